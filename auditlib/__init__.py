@@ -1,35 +1,31 @@
 """Bias audits of automated decision tools and language models.
 
-The names in `__all__` are the public Python interface. Every submodule is internal.
+The names in `__all__` are the public Python interface. Every submodule is internal. The
+examples in their docstrings use this synthetic `frame` and its `tally`:
 
-    tally = auditlib.tally_frame(frame, ["sex"], decision="hired")
-    table = auditlib.impact_ratios(auditlib.selected(tally), "sex")
-    table.to_frame()
+>>> import auditlib, pandas
+>>> frame = pandas.DataFrame({
+...     "sex":       ["Male"] * 4 + ["Female"] * 4,
+...     "people":    [400, 100, 100, 400, 250, 50, 250, 450],
+...     "hired":     [1, 1, 0, 0] * 2,
+...     "offer":     [1, 0, 0, 0] * 2,
+...     "qualified": [1, 0, 1, 0] * 2,
+...     "score":     [9, 7, 4, 3] * 2,
+...     "grade":     ["A", "B", "C", "C"] * 2,
+...     "job":       ["Clerk", "Driver"] * 4,
+...     "day":       ["2026-01-01", "2026-06-30"] * 4,
+... })
+>>> tally = auditlib.tally_frame(
+...     frame, ["sex"], count="people", decision="hired", score="score", truth="qualified",
+...     tiers={"column": "grade", "order": ["A", "B", "C"]}, stages=["hired", "offer"],
+...     by="job", date="day",
+... )
+>>> auditlib.impact_ratios(auditlib.selected(tally), "sex").ratios[1].value
+0.6
 """
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
-# Loaded on first use, so that the command starts without pandas and SciPy.
-_HOMES = {
-    "tally_frame": "intake.records",
-    "selected": "measures.outcomes",
-    "above_median": "measures.outcomes",
-    "shortlisted": "measures.outcomes",
-    "impact_ratios": "measures.impact",
-    "error_rates": "measures.errors",
-    "run_audit": "publish.bundle",
-    "Estimate": "results",
-    "InputError": "errors",
-}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'auditlib' has no attribute {name!r}")
-    return getattr(import_module(f"auditlib.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+# The names are in __init__.pyi, where editors see them. Each is loaded on first use, so that the
+# command starts without pandas and SciPy.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

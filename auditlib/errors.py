@@ -5,7 +5,12 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Bad input. The message names the cause and the fix, and is shown with no traceback."""
+    """Bad input. The message names the cause and the fix, and is shown with no traceback.
+
+    >>> auditlib.shortlisted(tally, -1)
+    Traceback (most recent call last):
+    auditlib.errors.InputError: "-1" is not a shortlist. Write a size such as 250, or a share: 10%.
+    """
 
 
 def quoted(values: Iterable[object], most: int = 12) -> str:

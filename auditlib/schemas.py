@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from auditlib.saved import Results
+from auditlib.results.saved import SavedResults
 from auditlib.settings.audit_file import AuditFile
 from auditlib.settings.framework import FrameworkFile
 
@@ -32,7 +32,7 @@ MODELS: dict[str, type[BaseModel]] = {
     "audit": AuditFile,
     "framework": FrameworkFile,
     "row": StandardRow,
-    "results-1": Results,
+    "results-1": SavedResults,
 }
 
 

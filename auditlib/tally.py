@@ -1,7 +1,7 @@
 """The Tally: distinct rows with a count, from which every tabular figure is computed."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise, product
 from typing import Self
 
@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from auditlib.errors import InputError, suggestion
-from auditlib.results import Group
+from auditlib.results.figures import Caution, Group
+from auditlib.settings.terms import Rules, Terms
 
 YES, NO, UNKNOWN = 1, 0, -1
 LEFT = 2
@@ -41,6 +42,18 @@ class Scores:
 
 
 @dataclass(frozen=True)
+class Directions:
+    """Which way is good, as the data was mapped."""
+
+    higher_is_better: bool = True
+    cutoff: float | None = None
+    decision_is_good: bool = True
+    """Whether the decision column's positive value is the good result."""
+    truth_is_good: bool = True
+    tiers_ordered: bool = False
+
+
+@dataclass(frozen=True, repr=False)
 class Tally:
     """People counted by everything that an audit distinguishes.
 
@@ -54,10 +67,15 @@ class Tally:
     facts: pd.DataFrame
     count: np.ndarray
     scores: Scores | None = None
+    directions: Directions = Directions()
+    rules: Rules = field(default_factory=Rules)
+    terms: Terms = field(default_factory=Terms)
+    warnings: Sequence[Caution] = ()
 
-    @classmethod
-    def empty(cls) -> Self:
-        return cls(pd.DataFrame(), pd.DataFrame(), np.zeros(0, dtype=np.int64))
+    def __repr__(self) -> str:
+        held = [*self.facts, "score"] if self.scores else list(self.facts)
+        people, by = f"{self.count.sum():,} {self.terms.people}", ", ".join(self.groups)
+        return f"<Tally of {people} by {by or 'nothing'}, with {', '.join(held) or 'no outcome'}>"
 
     def has(self, *names: str) -> bool:
         """Whether it holds all of these: "score", "stages" or a column of `facts`."""
@@ -102,9 +120,13 @@ class Tally:
         weights = None if scores.count.strides == (0,) else scores.count
         return np.bincount(scores.row, weights, minlength=len(self.count)).astype(np.int64)
 
-    def with_cutoff(self, cutoff: float, *, higher_is_better: bool = True) -> Self:
+    def better(self, higher_is_better: bool | None = None) -> bool:
+        """Whether a higher score is better: as given, or else as the score was mapped."""
+        return self.directions.higher_is_better if higher_is_better is None else higher_is_better
+
+    def with_cutoff(self, cutoff: float) -> Self:
         """The same people, with the decision that this inclusive cutoff makes."""
-        passing = self.scored.reaching(cutoff, higher_is_better=higher_is_better)
+        passing = self.scored.reaching(cutoff, higher_is_better=self.better())
         scored, passed, n = self.people(), self.people(passing), len(self.count)
         count = np.concatenate([scored - passed, passed, self.count - scored])
         kept = np.flatnonzero(count)
@@ -112,25 +134,20 @@ class Tally:
         row[passing] += n
         renumber = (np.cumsum(count > 0) - 1).astype(np.int32)
         decision = np.repeat(np.array([NO, YES, UNKNOWN], dtype=np.int8), n)[kept]
-        return type(self)(
-            _take(self.groups, kept % max(n, 1)),
-            _take(self.facts, kept % max(n, 1)).assign(decision=decision),
-            count[kept],
-            replace(self.scored, row=renumber[row]),
-        )
+        split = self._rows(kept % max(n, 1), count[kept], replace(self.scored, row=renumber[row]))
+        return replace(split, facts=split.facts.assign(decision=decision))
+
+    def _rows(self, rows: np.ndarray, count: np.ndarray, scores: Scores | None) -> Self:
+        groups, facts = (x.take(rows).reset_index(drop=True) for x in (self.groups, self.facts))
+        return replace(self, groups=groups, facts=facts, count=count, scores=scores)
 
     def only(self, *facts: str) -> Self:
         """The same people in fewer rows, distinguished only by their groups and these facts."""
         kept = self.facts[[name for name in facts if name in self.facts]]
-        renumber, first = distinct(
-            [*map(codes, _columns(self.groups)), *map(codes, _columns(kept))]
-        )
-        return type(self)(
-            _take(self.groups, first),
-            _take(kept, first),
-            np.bincount(renumber, self.count).astype(np.int64),
-            self.scores and replace(self.scores, row=renumber[self.scores.row]),
-        )
+        renumber, first = distinct(codes(own[name]) for own in (self.groups, kept) for name in own)
+        scores = self.scores and replace(self.scores, row=renumber[self.scores.row])
+        count = np.bincount(renumber, self.count).astype(np.int64)
+        return replace(self, facts=kept)._rows(first, count, scores)
 
     def split(self, by: "str | pd.Series[str]") -> dict[str, Self]:
         """A Tally for each value of a categorical fact, leaving out rows where it is unknown."""
@@ -145,7 +162,7 @@ class Tally:
             parts = (self.scores[own] for own in positions(part[self.scores.row], len(labels)))
             scores = [replace(own, row=renumber[own.row]) for own in parts]
         return {
-            label: type(self)(_take(self.groups, i), _take(self.facts, i), self.count[i], own)
+            label: self._rows(i, self.count[i], own)
             for label, i, own in zip(labels, rows, scores, strict=True)
             if len(i)
         }
@@ -155,6 +172,21 @@ def by_quarter(month: "pd.Series[str]") -> "pd.Series[str]":
     """Months such as "2026-05" as quarters such as "2026 Q2"."""
     names = {name: f"{name[:4]} Q{(int(name[5:]) + 2) // 3}" for name in month.cat.categories}
     return month.map(names).astype("category")
+
+
+By = str | Sequence[str] | Sequence[Sequence[str]]
+"""An attribute; several attributes, which are crossed; or a list of such lists, a table each."""
+
+
+def is_one_grouping(by: By) -> bool:
+    return all(isinstance(name, str) for name in by)
+
+
+def groupings(by: By) -> list[tuple[str, ...]]:
+    if not by:
+        raise InputError('`by` needs an attribute, such as "sex".')
+    listed = [by] if is_one_grouping(by) else by
+    return [(own,) if isinstance(own, str) else tuple(map(str, own)) for own in listed]
 
 
 def group_codes(groups: pd.DataFrame, by: Sequence[str]) -> np.ndarray:
@@ -205,15 +237,7 @@ def codes(column: pd.Series) -> np.ndarray:
     return column.cat.codes.to_numpy() if column.dtype == "category" else column.to_numpy()
 
 
-def _columns(frame: pd.DataFrame) -> list[pd.Series]:
-    return [frame[name] for name in frame]
-
-
 def _attribute(groups: pd.DataFrame, name: str) -> pd.Categorical:
     if name not in groups:
         raise InputError(f'There is no attribute "{name}". {suggestion(name, groups.columns)}')
     return groups[name].array
-
-
-def _take(frame: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
-    return frame.take(rows).reset_index(drop=True)

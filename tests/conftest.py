@@ -1,4 +1,7 @@
+import shutil
+
 import pytest
+from helpers import FIXTURE
 from hypothesis import settings
 
 from auditlib.cli import main
@@ -14,3 +17,10 @@ def example_bundle(tmp_path_factory):
     bundle = tmp_path_factory.mktemp("example") / "bundle"
     assert main(["run", str(DEFAULT_AUDIT), "--out", str(bundle)]) == 0
     return bundle
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """A copy of the first release's bundle, beside its audit file and data."""
+    shutil.copytree(FIXTURE, tmp_path / "saved")
+    return tmp_path / "saved" / "bundle"

@@ -9,17 +9,20 @@ import nbformat
 import pandas as pd
 import pytest
 import yaml
+from matplotlib.figure import Figure
 from nbformat import NotebookNode
 from pypdf import PdfReader
 
 import auditlib
+from auditlib.cli import main
+from auditlib.disk import sha256
 from auditlib.intake.records import load_records
 from auditlib.publish.document import Document
 from auditlib.resources import MASTER
 from auditlib.settings.audit import load_audit
-from auditlib.views import charts
 
 ROOT = Path(__file__).parents[1]
+FIXTURE = ROOT / "tests" / "fixtures" / "format-1"
 PUBLISHED = Path(os.environ.get("AUDITLIB_PUBLISHED_DATA", ROOT.parent / "shared" / "data"))
 needs_published_data = pytest.mark.skipif(
     not PUBLISHED.is_dir(), reason="the published data sets are absent; see docs/architecture.md"
@@ -70,25 +73,37 @@ def rates(records, by="sex"):
 
 class Run:
     """The master notebook's own cells, run in this process: a kernel costs seconds for each test.
-    Charts are drawn but not rendered, unless asked for."""
+    Charts are drawn but not rendered, unless asked for. `edit` may change the list of cells."""
 
-    def __init__(self, path, framework=None, today="2026-12-25", render=False):
+    def __init__(self, path, framework=None, today="2026-12-25", render=False, edit=None):
         notebook = nbformat.read(MASTER, 4)
-        names = {"audit": str(path), "framework": framework, "today": today}
-        savefig = charts.Figure.savefig if render else lambda *args, **kwargs: None
-        with patch.object(charts.Figure, "savefig", savefig):
+        if edit:
+            edit(notebook.cells)
+        self.names = {"audit": str(path), "framework": framework, "today": today}
+        self.names["display"], self._shown = self._display, {}
+        with (
+            patch.object(Figure, "savefig", Figure.savefig if render else lambda *_, **__: None),
+            patch("auditlib.results.result.display", self._publish),
+        ):
             for cell in notebook.cells:
                 if cell.cell_type == "code" and cell.id != "parameters":
-                    with patch("auditlib.views.exhibits.display") as display:
-                        exec(cell.source, names)
-                    shown = (call.args[0] for call in display.call_args_list)
-                    cell.outputs = [
-                        NotebookNode(output_type="display_data", data=data, metadata={})
-                        for data in shown
-                    ]
+                    self._outputs = cell.outputs = []
+                    exec(cell.source, self.names)
         self.document = Document(notebook)
         self.results = json.loads(self.document.results_json)
         self.codes = [warning["code"] for warning in self.results["warnings"]]
+
+    def _display(self, value):
+        getattr(value, "_ipython_display_", value._repr_html_)()
+
+    def _publish(self, data, raw, display_id, update=False):
+        if update:
+            self._shown[display_id].data = data
+        else:
+            self._shown[display_id] = NotebookNode(
+                output_type="display_data", data=data, metadata={}
+            )
+            self._outputs.append(self._shown[display_id])
 
     def figure(self, metric, within=None, **group):
         return figure(self.results, metric, within, **group)
@@ -112,3 +127,27 @@ def figure(results, metric, within=None, **group):
 
 def pdf_pages(path):
     return [" ".join(page.extract_text().split()) for page in PdfReader(path).pages]
+
+
+def command(capsys, *words):
+    status = main(list(map(str, words)))
+    printed = capsys.readouterr()
+    return status, " ".join((printed.out + printed.err).split())
+
+
+def edit_json(path, change):
+    content = json.loads(path.read_text("utf-8"))
+    change(content)
+    path.write_text(json.dumps(content))
+
+
+def forge(bundle, change):
+    """Edit the results, and make the manifest agree."""
+    edit_json(bundle / "results.json", change)
+    digest = {"results.json": sha256(bundle / "results.json")}
+    edit_json(bundle / "manifest.json", lambda manifest: manifest["outputs"].update(digest))
+
+
+def lower_womens_ratio(results):
+    ratios = (e for e in results["estimates"] if e["metric"] == "selection_impact_ratio")
+    next(e for e in ratios if e["group"] == {"sex": "Female"})["value"] = 0.5

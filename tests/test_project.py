@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from collections import Counter
 
 import nbformat
 import pandas as pd
@@ -16,25 +17,17 @@ from helpers import ROOT
 
 import auditlib
 from auditlib.cli import parser
-from auditlib.probes.wording import load_wording
+from auditlib.resources import DEFAULT_AUDIT
+from auditlib.results.figures import METRICS
 from auditlib.settings.audit import make_audit
 from auditlib.settings.framework import FrameworkFile
 from auditlib.settings.loading import read_yaml, validate
+from auditlib.text.wording import load_wording
 
 LAYERS = [
-    *(
-        "errors",
-        "plumbing",
-        "resources",
-        "results",
-        "saved",
-        "stats",
-        "settings",
-        "schemas",
-        "tally",
-    ),
-    *("transcript", "trials", "intake", "probes", "measures", "views", "publish", "workbench"),
-    *("cli", "__main__", "__init__"),
+    *("errors", "disk", "escaping", "resources", "stats", "results", "settings", "schemas"),
+    *("tally", "intake", "measures", "text", "report", "publish", "workbench", "cli"),
+    *("__main__", "__init__"),
 ]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -53,10 +46,32 @@ def test_imports_run_one_way():
         own = path.relative_to(ROOT / "auditlib").parts[0].removesuffix(".py")
         for part in imported_parts(path):
             assert LAYERS.index(part) <= LAYERS.index(own), f"{path.name} imports {part}"
-            assert (own, part) not in (("measures", "probes"), ("views", "probes")), path.name
 
 
-@pytest.mark.parametrize("name", ["audit.ipynb", "explore.ipynb"])
+def source_trees():
+    return {path: ast.parse(path.read_text("utf-8")) for path in (ROOT / "auditlib").rglob("*.py")}
+
+
+def test_no_type_name_has_two_meanings():
+    names = Counter(
+        node.name if isinstance(node, ast.ClassDef) else ast.unparse(node.targets[0])
+        for tree in source_trees().values()
+        for node in tree.body
+        if isinstance(node, ast.ClassDef | ast.Assign)
+    )
+    assert [name for name, n in names.items() if n > 1 and re.match("[A-Z][a-z]", name)] == []
+
+
+def test_no_metric_is_declared_twice_or_named_outside_its_declaration():
+    for name in auditlib.__all__:
+        getattr(auditlib, name)
+    nodes = (node for tree in source_trees().values() for node in ast.walk(tree))
+    texts = Counter(node.value for node in nodes if isinstance(node, ast.Constant))
+    assert len(METRICS) > 100
+    assert [name for name in METRICS if texts[name] > 1] == []
+
+
+@pytest.mark.parametrize("name", ["audit.ipynb", "explore.ipynb", "tutorial.ipynb"])
 def test_notebooks_are_committed_clean_and_define_nothing(name):
     for cell in nbformat.read(ROOT / "notebooks" / name, 4).cells:
         assert not cell.get("outputs")
@@ -78,6 +93,7 @@ def test_the_wheel_runs_anywhere_and_leaves_out_a_clients_file(tmp_path):
         wheel.extractall(tmp_path / "site")
     assert not any("client" in name and name.endswith(".csv") for name in names)
     for needed in (
+        "__init__.pyi",
         "notebooks/explore.ipynb",
         "parameters/examples/hiring/applicants.csv",
         "publish/templates/report.typ",
@@ -138,6 +154,18 @@ def test_the_readmes_python_sample_runs():
     *setup, last = sample.strip().splitlines()
     exec("\n".join(setup), names)
     assert eval(last, names)["ratio"].to_dict() == {"Male": 1, "Female": 0.5}
+
+
+def test_the_python_page_runs_and_names_every_public_name(example_bundle, monkeypatch):
+    page = (ROOT / "docs" / "python.md").read_text("utf-8")
+    assert [name for name in auditlib.__all__ if f"`{name}" not in page] == []
+    monkeypatch.chdir(DEFAULT_AUDIT.parent)
+    [sample], names = re.findall(r"(?s)```python\n(.*?)```", page), {}
+    exec(sample.replace("outputs/my-audit", example_bundle.as_posix()), names)
+    saved = names["bundle"].estimates.query("metric == 'selection_impact_ratio' and period.isna()")
+    assert list(names["results"]["selection"].to_frame().ratio.dropna()) == list(
+        saved.value.dropna()
+    )
 
 
 def test_links_in_the_docs_lead_somewhere():

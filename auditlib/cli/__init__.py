@@ -11,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from auditlib.errors import InputError
-from auditlib.plumbing import printable
+from auditlib.escaping import printable
 
 FRAMEWORK = "a framework's id, or the path of a framework file"
 
@@ -45,7 +45,7 @@ def parser(chosen: str | None = None) -> argparse.ArgumentParser:
     collect = command("collect", "audits", "ask a language model, and write the transcript")
     collect.add_argument("audit", type=Path, help="the audit file")
     if chosen == "collect":
-        import_module("auditlib.probes.command").add_arguments(collect)
+        import_module("auditlib.text.command").add_arguments(collect)
 
     verify = command("verify", "bundles", "check a bundle's files, and if asked its figures")
     verify.add_argument("bundle", type=Path)

@@ -5,8 +5,9 @@ import sys
 from argparse import Namespace
 
 from auditlib.cli.terminal import say
+from auditlib.disk import sha256
 from auditlib.errors import InputError
-from auditlib.plumbing import printable, sha256
+from auditlib.escaping import printable
 from auditlib.settings.audit import load_audit
 
 _LEADS = {"established": "Established", "possible": "Could be chance", "unsettled": "Cannot tell"}
@@ -30,21 +31,22 @@ def run_command(args: Namespace) -> int:
     say(f"{results['title']} ({results['status']})")
     for warning in results["warnings"]:
         say(warning["message"], bullet="  Warning: ")
-    if any("p_below" in e or "test" in e["within"] for e in results["estimates"]):
+    if any("family" in e and "status" in e for e in results["estimates"]):
         print(f"Flagged groups: {results['flags']}")
     for certainty, lead in _LEADS.items():
         texts = [f["text"] for f in results["findings"] if f["certainty"] == certainty]
-        most = 2 if certainty == "established" else 1
-        more = f" (and {len(texts) - most} more)" if texts[most:] else ""
-        for i, text in enumerate(texts[:most], 1):
-            say(f"{lead}: {text}{more * (i == most)}", bullet="  - ")
+        most = 6 if certainty == "established" else 1
+        for text in texts[:most]:
+            say(f"{lead}: {text}", bullet="  - ")
+        if texts[most:]:
+            say(f"{lead}: {len(texts) - most:,} more, in the report.", bullet="  - ")
     print(f"Report: {printable(str(bundle / 'report.pdf'))}")
     print(f"Manifest digest, to keep apart from the bundle: {sha256(bundle / MANIFEST)}")
     return 0
 
 
 def collect_command(args: Namespace) -> int:
-    from auditlib.probes import command
+    from auditlib.text import command
 
     audit = load_audit(args.audit)
     if not audit.model or not audit.probe:

@@ -6,11 +6,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 from auditlib.cli.terminal import say, show_table
+from auditlib.disk import sha256
 from auditlib.errors import InputError
-from auditlib.plumbing import sha256
 from auditlib.publish.listing import SORT_KEYS, list_bundles
 from auditlib.publish.manifest import MANIFEST, file_faults
-from auditlib.saved import read_results
+from auditlib.results.saved import read_results
 
 MOST_LINES = 20
 
@@ -49,10 +49,10 @@ def verify_command(args: Namespace) -> int:
 
 
 def compare_command(args: Namespace) -> int:
-    from auditlib.measures.comparison import compare
-    from auditlib.measures.gate import TOLERANCE, gate
-    from auditlib.views import changes
-    from auditlib.views.exhibits import Bullets, Paragraph, Table
+    from auditlib.report import changes
+    from auditlib.report.comparison import compare
+    from auditlib.report.gate import TOLERANCE, gate
+    from auditlib.results.exhibits import Bullets, Paragraph, Table
 
     old, new = read_results(args.old), read_results(args.new)
     comparison = compare(old, new)
@@ -90,7 +90,8 @@ def compare_command(args: Namespace) -> int:
                 _first_few(list(exhibit.items))
             case Table():
                 print(f"\n{exhibit.caption}")
-                show_table(exhibit.columns, exhibit.rows, exhibit.align)
+                cells = exhibit.fields()
+                show_table(cells["columns"], cells["rows"], cells["align"])
     if args.gate:
         print(f"\nGate {'failed' if failures else 'passed'} (tolerance {tolerance:g}).")
         _first_few(failures)

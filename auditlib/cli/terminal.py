@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Sequence
 from textwrap import TextWrapper
 
-from auditlib.plumbing import printable
+from auditlib.escaping import printable
 
 
 def say(text: str, *, bullet: str = "") -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from auditlib.errors import InputError, quoted, suggestion
 from auditlib.intake.labels import commonest_spellings
-from auditlib.results import Caution
+from auditlib.results.figures import Caution
 from auditlib.settings.columns import YesNo
 from auditlib.settings.vocabulary import key, vocabulary
 

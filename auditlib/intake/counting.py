@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from auditlib.disk import sha256
 from auditlib.errors import InputError
 from auditlib.intake.answers import spelt_out
 from auditlib.intake.counted import BLANK, HEADER, KEPT, Counted, merge
@@ -19,7 +20,6 @@ from auditlib.intake.identifiers import hash_ids, personal_columns
 from auditlib.intake.labels import GroupReader, band_labels
 from auditlib.intake.numbers import NumberReader, is_number
 from auditlib.intake.sheet import Sheet
-from auditlib.plumbing import sha256
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.columns import Data
 from auditlib.settings.vocabulary import key

@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from auditlib.disk import guess_text
 from auditlib.errors import InputError
 from auditlib.intake.sheet import HEADER_WITHIN, MAX_COLUMNS, Sheet, find_header
-from auditlib.plumbing import guess_text
 from auditlib.settings.vocabulary import tidy
 
 MAX_ROW_BYTES = 1 << 20

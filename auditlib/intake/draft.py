@@ -146,7 +146,7 @@ def _data(found: Preview, path: str, sheet: str | None, law: Framework) -> Itera
             extra = "" if name in law.attributes and law.attributes[name].bands else ", bands: [40]"
         yield f"  {name}: " + (f"{{column: {_text(column)}{extra}}}" if extra else _text(column))
     required = [name for name, own in law.attributes.items() if own.required]
-    for name in required or ["sex"] * (not found.attributes):
+    for name in required or ([] if found.attributes else ["sex"]):
         if name not in found.attributes:
             yield f"  # {name}: WHICH COLUMN?"
 
@@ -181,7 +181,8 @@ def _data(found: Preview, path: str, sheet: str | None, law: Framework) -> Itera
                 0 < len(values) <= min(8, len(found.values[name]) // 2)
                 and name not in found.personal
             )
-            yield f"#   {_text(name)}" + f": {', '.join(_text(v[:30]) for v in values)}" * few
+            shown = f": {', '.join(_text(v[:30]) for v in values)}" if few else ""
+            yield f"#   {_text(name)}{shown}"
 
 
 def _yes_no(found: Preview, role: str, question: str) -> Iterator[str]:
@@ -199,7 +200,7 @@ def _obligations(law: Framework) -> Iterator[str]:
     if law.obligations:
         yield from ["", "obligations:  # status: met, partly met, not met or not applicable"]
     for obligation in law.obligations:
-        note = " The results answer this where they can." * bool(obligation.computed)
+        note = " The results answer this where they can." if obligation.computed else ""
         question = f"{obligation.question} ({obligation.citation}){note}"
         yield from (f"  # {line}" for line in wrap(question, 94))
         yield from [f"  {obligation.id}:", "    status:", "    statement:", "    evidence:"]

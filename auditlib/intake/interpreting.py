@@ -14,11 +14,11 @@ from auditlib.intake.counted import KEPT, Counted
 from auditlib.intake.counting import MAX_PEOPLE, refuse_too_many
 from auditlib.intake.identifiers import has_identifier
 from auditlib.intake.labels import GroupReader, is_hispanic, plain_labels
-from auditlib.results import Caution
+from auditlib.results.figures import Caution
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.columns import YesNo
 from auditlib.settings.vocabulary import key, tidy, vocabulary
-from auditlib.tally import LEFT, NO, STAGE, UNKNOWN, YES, Scores, Tally, by_quarter
+from auditlib.tally import LEFT, NO, STAGE, UNKNOWN, YES, Directions, Scores, Tally, by_quarter
 
 MAX_GROUPS = 200
 MAX_TIERS = 20
@@ -55,11 +55,19 @@ class Interpreter:
         if self.columns.method.unknowns == "all_tables":
             groups.loc[groups.isna().any(axis=1)] = None
         facts = pd.DataFrame(self._facts(), index=groups.index)
-        tally = Tally(groups, facts, self.counted.count, self._scores())
-        score = self.columns.score
+        columns, score = self.columns, self.columns.score
+        directions = Directions(
+            columns.higher_is_better,
+            score.cutoff if score else None,
+            columns.decision_is_favourable,
+            columns.truth_is_favourable,
+            bool(columns.tiers and columns.tiers.order),
+        )
+        counts = self.counted.count, self._scores()
+        tally = Tally(groups, facts, *counts, directions, columns.rules, columns.terms)
         if score and score.cutoff is not None:
             if not self.columns.decision:
-                return tally.with_cutoff(score.cutoff, higher_is_better=score.higher_is_better)
+                return tally.with_cutoff(score.cutoff)
             self._check_cutoff(tally, score.cutoff)
         if tally.stages and not tally.has("decision"):
             return replace(tally, facts=facts.assign(decision=tally.stage_results()[-1]))

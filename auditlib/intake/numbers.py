@@ -95,7 +95,7 @@ class NumberReader:
                 f'Column "{self.column}" should hold numbers, but has "{original[:60]}". '
                 "Correct it, leave it blank, or leave such rows out with `data.where`."
             )
-        return float(digits + "e-2" * text.endswith("%"))
+        return float(f"{digits}e-2" if text.endswith("%") else digits)
 
     def _assumed_mark(self, digits: str, original: str) -> str:
         """With no evidence, 1.234 is a decimal score and 1,234 is a count of thousands."""

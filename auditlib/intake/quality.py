@@ -8,8 +8,8 @@ from dateutil.relativedelta import relativedelta
 
 from auditlib.errors import quoted
 from auditlib.intake.counting import columns_used
-from auditlib.results import Caution
-from auditlib.settings.audit import Audit
+from auditlib.results.figures import Caution
+from auditlib.settings.audit_file import Columns
 from auditlib.settings.vocabulary import key
 from auditlib.tally import NO, STAGE, UNKNOWN, YES, Tally, group_sums
 
@@ -18,7 +18,7 @@ SHORT_PERIODS = {3: 10_000, 6: 5_000}
 """Under this many months is too short, with fewer than this many people."""
 
 
-def size_warnings(tally: Tally, period: tuple[dt.date, dt.date] | None) -> Iterator[Caution]:
+def size_warnings(tally: Tally) -> Iterator[Caution]:
     people, unknown = int(tally.count.sum()), tally.unknown
     if people < FEW_PEOPLE:
         message = f"The data covers {people:,} people, fewer than {FEW_PEOPLE:,}"
@@ -29,10 +29,10 @@ def size_warnings(tally: Tally, period: tuple[dt.date, dt.date] | None) -> Itera
             f"A protected attribute is unknown for {unknown:,} of {people:,} people "
             f"({unknown / people:.0%}). The tables may not represent them.",
         )
-    if period is None:
-        yield Caution("unknown_period", "The period that the data covers is unknown.")
-        return
-    start, end = period
+
+
+def period_warnings(tally: Tally, period: tuple[dt.date, dt.date]) -> Iterator[Caution]:
+    (start, end), people = period, int(tally.count.sum())
     for months, enough in SHORT_PERIODS.items():
         if people < enough and end < start + relativedelta(months=months, days=-1):
             yield Caution(
@@ -63,7 +63,7 @@ def identity_warnings(
         )
 
 
-def outcome_warnings(tally: Tally, audit: Audit) -> Iterator[Caution]:
+def outcome_warnings(tally: Tally, audit: Columns) -> Iterator[Caution]:
     if audit.score and len(tally.scored.value):
         low, high = tally.scored.value[[0, -1]]
         if key(audit.score.column) == "model score" and (low < 0 or high > 1):
@@ -96,9 +96,13 @@ def outcome_warnings(tally: Tally, audit: Audit) -> Iterator[Caution]:
         yield from _missing(tally, "score", tally.count - tally.people())
 
 
-def _runs_against(tally: Tally, fact: str, audit: Audit) -> bool:
+def _runs_against(tally: Tally, fact: str, audit: Columns) -> bool:
     """Whether those for whom this fact is favourable do worse: by the decision or, failing that or
-    if the fact is the decision, by having a score on the better side of the mean."""
+    if the fact is the decision, by having a score on the better side of the mean.
+
+    Unrelated columns lean one way or the other by chance. So the odds ratio must be under 0.9 at
+    the top of its 99% interval, or else nobody at all may have the two agree.
+    """
     if fact != "decision" and tally.has("decision"):
         good, bad = (tally.count * (tally.fact("decision") == value) for value in (YES, NO))
     elif tally.has("score") and len(scores := tally.scored.value):
@@ -107,7 +111,9 @@ def _runs_against(tally: Tally, fact: str, audit: Audit) -> bool:
     else:
         return False
     (a, b), (c, d) = ([int(x[tally.fact(fact) == v].sum()) for x in (good, bad)] for v in (YES, NO))
-    return a * d < b * c
+    cells = np.array([a, d, b, c]) + 0.5
+    highest = np.log(cells) @ [1, 1, -1, -1] + 2.58 * np.sqrt((1 / cells).sum())
+    return bool(highest < np.log(0.9)) or (a == d == 0 and b * c > 0)
 
 
 def _tier_warnings(order: Sequence[str]) -> Iterator[Caution]:
@@ -130,7 +136,7 @@ def _tier_warnings(order: Sequence[str]) -> Iterator[Caution]:
         )
 
 
-def unused_hispanic_column(headers: Iterable[str], audit: Audit) -> Iterator[Caution]:
+def unused_hispanic_column(headers: Iterable[str], audit: Columns) -> Iterator[Caution]:
     """With ethnicity in a column of its own, a race column alone has no Hispanic people in it."""
     race, used = audit.attributes.get("race_ethnicity"), {*map(key, columns_used(audit).values())}
     unused = sorted(h for h in headers if "hispanic" in key(h) and key(h) not in used)
@@ -165,9 +171,9 @@ def _missing(tally: Tally, what: str, lacking: np.ndarray) -> Iterator[Caution]:
         without, size = group_sums(tally.groups, [name], lacking, tally.count)[:, :-1]
         groups += list(tally.groups[name].cat.categories[(5 * without >= size) & (size >= 10)])
     if groups or 5 * lacking.sum() >= tally.count.sum():
+        among = f", including a fifth or more of {quoted(groups, 4)}" if groups else ""
         yield Caution(
             "high_missing_outcomes",
-            f"{lacking.sum():,} of the people have no {what}"
-            + f", including a fifth or more of {quoted(groups, 4)}" * bool(groups)
-            + ". They are left out of its rates. If a blank means a rejection, those are too high.",
+            f"{lacking.sum():,} of the people have no {what}{among}. They are left out of its "
+            "rates. If a blank means a rejection, those are too high.",
         )

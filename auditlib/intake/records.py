@@ -2,31 +2,26 @@
 
 import datetime as dt
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 
 from auditlib.errors import InputError
 from auditlib.intake import quality
 from auditlib.intake.counted import BLANK, HEADER, KEPT, Counted, merge
-from auditlib.intake.counting import columns_used, count_file, count_sheet
-from auditlib.intake.files import as_text, find_files
+from auditlib.intake.counting import count_file
+from auditlib.intake.files import find_files
 from auditlib.intake.filters import describe
 from auditlib.intake.identifiers import count_repeats
 from auditlib.intake.interpreting import Interpreter, Reading, refuse_huge_tables
 from auditlib.intake.labels import GroupReader
-from auditlib.intake.sheet import Sheet
-from auditlib.results import Caution
+from auditlib.results.figures import Caution, defined
 from auditlib.settings.audit import Audit
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.columns import Data
-from auditlib.settings.framework import Characteristic
-from auditlib.settings.loading import validate
 from auditlib.settings.vocabulary import key
 from auditlib.tally import Tally
 
@@ -50,7 +45,6 @@ class Records:
     """The rows that were kept. With a count column, each stands for several people."""
     readings: list[Reading]
     period: tuple[dt.date, dt.date] | None
-    warnings: list[Caution]
     private: list[str]
     """The filtered columns that hold IDs or other personal identifiers."""
     population: dict[str, dict[str, float]]
@@ -69,7 +63,9 @@ def load_records(audit: Audit) -> Records | None:
     data = audit.data
     if data is None:
         return None
-    readers = _readers(audit, {name: audit.characteristic(name) for name in audit.attributes})
+    readers = {
+        n: GroupReader(n, own, audit.characteristic(n)) for n, own in audit.attributes.items()
+    }
     columns = Columns.model_construct(
         **{name: getattr(audit, name) for name in Columns.model_fields}
     )
@@ -79,22 +75,8 @@ def load_records(audit: Audit) -> Records | None:
         _on_cluster(count, paths, data.scheduler) if data.scheduler else [*map(count, paths)]
     )
     pa.default_memory_pool().release_unused()
-    warnings = _check_filters(counted, data)
-    repeats, counted.ids = count_repeats(counted.ids), []
-    interpreter = Interpreter(counted, audit, readers)
-    tally = interpreter.tally()
+    tally, readings = interpret(counted, audit, readers)
     refuse_huge_tables(tally, audit.groupings)
-
-    period = (data.period.start, data.period.end) if data.period else None
-    if counted.days:
-        period = min(counted.days), max(counted.days)
-    warnings += [
-        *quality.size_warnings(tally, period),
-        *quality.identity_warnings(repeats, counted.personal, counted.files),
-        *quality.outcome_warnings(tally, audit),
-        *quality.unused_hispanic_column(counted.headers, audit),
-        *interpreter.warnings,
-    ]
     shares = audit.population.shares if audit.population else {}
     population = {
         name: readers[name].relabelled(own, tally.groups[name].cat.categories)
@@ -104,57 +86,37 @@ def load_records(audit: Audit) -> Records | None:
         name for name in data.where if key(name) in map(key, [*counted.personal, data.id or ""])
     ]
     steps, rows = _steps(counted, data, private), counted.rows[KEPT]
-    return Records(
-        tally,
-        counted.files,
-        steps,
-        rows,
-        interpreter.readings,
-        period,
-        warnings,
-        private,
-        population,
-    )
+    period = _period(counted, data)
+    return Records(tally, counted.files, steps, rows, readings, period, private, population)
 
 
-def tally_frame(
-    frame: pd.DataFrame,
-    attributes: str | Sequence[str] | Mapping[str, Any],
-    *,
-    decision: str | Mapping[str, Any] | None = None,
-    score: str | Mapping[str, Any] | None = None,
-    truth: str | Mapping[str, Any] | None = None,
-    count: str | None = None,
-) -> Tally:
-    """Count a DataFrame, reading its values as an audit reads a file's.
-
-    Each argument is a column's name, or the block that an audit file would have, such as
-    `decision={"column": "outcome", "positive": ["advanced"]}`.
-    """
-    names = [attributes] if isinstance(attributes, str) else attributes
-    mapped = names if isinstance(names, Mapping) else {name: name for name in names}
-    given = {"decision": decision, "score": score, "truth": truth, "attributes": mapped}
-    columns = validate(Columns, {"data": {"path": "", "count": count}, **given}, "tally_frame")
-    used = set(map(key, columns_used(columns).values()))
-
-    def texts(name: object, values: pd.Series) -> pa.Array:
-        if key(str(name)) not in used:
-            return pa.repeat("?", len(values))  # unread, but the row is not blank
-        return as_text(pa.chunked_array(pa.array(values.astype("str"))).combine_chunks())
-
-    batch = [texts(name, values) for name, values in frame.items()]
-    sheet = Sheet("the DataFrame", list(map(str, frame.columns)), lambda: iter([batch]))
-    readers = _readers(columns, {})
-    counted = count_sheet(sheet, columns, readers)
-    _check_filters(counted, Data(path="The DataFrame"))
-    return Interpreter(counted, columns, readers).tally()
+def interpret(
+    counted: Counted, columns: Columns, readers: Mapping[str, GroupReader]
+) -> tuple[Tally, list[Reading]]:
+    """The Tally, with its warnings, and how each value was read."""
+    data = defined(columns.data)
+    warnings = _check_filters(counted, data)
+    repeats, counted.ids = count_repeats(counted.ids), []
+    interpreter = Interpreter(counted, columns, readers)
+    tally = interpreter.tally()
+    warnings += quality.size_warnings(tally)
+    if period := _period(counted, data):
+        warnings += quality.period_warnings(tally, period)
+    elif counted.files:
+        warnings.append(Caution("unknown_period", "The period that the data covers is unknown."))
+    warnings += [
+        *quality.identity_warnings(repeats, counted.personal, counted.files),
+        *quality.outcome_warnings(tally, columns),
+        *quality.unused_hispanic_column(counted.headers, columns),
+        *interpreter.warnings,
+    ]
+    return replace(tally, warnings=warnings), interpreter.readings
 
 
-def _readers(columns: Columns, law: Mapping[str, Characteristic]) -> dict[str, GroupReader]:
-    return {
-        name: GroupReader(name, attribute, law.get(name, Characteristic()))
-        for name, attribute in columns.attributes.items()
-    }
+def _period(counted: Counted, data: Data) -> tuple[dt.date, dt.date] | None:
+    if counted.days:
+        return min(counted.days), max(counted.days)
+    return (data.period.start, data.period.end) if data.period else None
 
 
 def _on_cluster(count: partial[Counted], paths: list[Path], scheduler: str) -> list[Counted]:

@@ -1,1 +1,1 @@
-"""Pure functions from a Tally or a transcript to results."""
+"""A module for each question that a report asks: its metrics, its sums, and then its words."""

@@ -1,27 +1,84 @@
-"""What would happen at other score cutoffs."""
+"""Does the result depend on the cutoff?"""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from math import floor, log10
 from typing import Any
 
 import numpy as np
 
-from auditlib.measures.impact import ImpactTable, impact_tables
-from auditlib.measures.outcomes import Outcome
+from auditlib.measures.impact.tables import RatioTable, ratio_tables
+from auditlib.measures.impact.wording import grouping
+from auditlib.measures.outcomes import Kind, Outcome, shortlisted
+from auditlib.measures.truth import follows_decision
+from auditlib.results import words as w
+from auditlib.results.charts import ratio_lines
+from auditlib.results.exhibits import Column, Table
+from auditlib.results.figures import Estimate, Metric, declare, whole_table
+from auditlib.results.result import Section
+from auditlib.settings.terms import Rules
 from auditlib.stats.distributions import value_at
-from auditlib.tally import NO, YES, Tally
+from auditlib.tally import NO, YES, By, Tally, groupings
+
+SHARE = declare(Metric("cutoff_share", "Share selected at a cutoff", "share"))
+ACCURACY = declare(Metric("cutoff_accuracy", "Accuracy at a cutoff", "share"))
+LOWEST = declare(Metric("cutoff_lowest_ratio", "Lowest impact ratio at a cutoff", "ratio"))
 
 
 @dataclass(frozen=True)
 class AtCutoff:
     cutoff: float
-    selected: int
-    people: int
+    overall: Estimate
     accuracy: float | None
     """Against the ground truth, where there is one."""
-    tables: list[ImpactTable]
+    tables: list[RatioTable]
     """One for each grouping."""
+
+    def figures(self) -> Iterator[Estimate]:
+        own = self.overall
+        yield SHARE({}, own.within, own.value, count=own.count, total=own.total)
+        if self.accuracy is not None:
+            yield ACCURACY({}, own.within, self.accuracy)
+        for table in self.tables:
+            if e := table.lowest:
+                yield LOWEST(
+                    whole_table(table.by), own.within, e.value, e.low, e.high, lowest=e.group
+                )
+
+
+def across_cutoffs(
+    tally: Tally, by: By, *, shortlists: Sequence[int | str] = (), **rules: Any
+) -> Section:
+    """The lowest impact ratio as if each of about 50 scores were the cutoff. It makes no claims.
+
+    The chart marks the real cutoff and the ends of `shortlists`. `rules` are `impact_ratios`'s.
+
+    >>> figures = auditlib.across_cutoffs(tally, "sex").to_frame()
+    >>> figures[figures.metric == "cutoff_lowest_ratio"].value.round(3).tolist()
+    [1.0, 0.917, 0.6, 0.625]
+    """
+    real, used = tally.directions.cutoff, tally.rules.but(**rules)
+    marks = {f"top {n}": end for n in shortlists if (end := shortlisted(tally, n).cut) is not None}
+    tried = spread_cutoffs(tally)
+    if real is not None:
+        marks[f"{tally.terms.cutoff} cutoff"], tried = real, [*tried, real]
+    points = sweep(tally, tried, groupings(by), used)
+    if len(points) < 2 or not any(table.lowest for point in points for table in point.tables):
+        return Section([])
+    names = [w.capital(grouping(table)) for table in points[0].tables]
+    chart = ratio_lines(
+        [point.cutoff for point in points],
+        {name: [point.tables[i].lowest for point in points] for i, name in enumerate(names)},
+        caption="The lowest impact ratio at each cutoff",
+        alt="The lowest impact ratio against the score cutoff. The appendix gives sample values.",
+        axis=f"Score cutoff (dashed line: the {used.limit} threshold)",
+        threshold=used.threshold,
+        marks=marks,
+    )
+    step = -(-len(points) // 10)
+    sample = [point for i, point in enumerate(points) if i % step == 0 or point.cutoff == real]
+    table = replace(cutoff_table(sample, tally), appendix=True)
+    return Section([chart, table], [e for point in points for e in point.figures()])
 
 
 def spread_cutoffs(tally: Tally, steps: int = 50) -> list[float]:
@@ -35,35 +92,26 @@ def spread_cutoffs(tally: Tally, steps: int = 50) -> list[float]:
     return np.unique(values.round(places)).tolist()
 
 
-def across_cutoffs(
-    tally: Tally,
-    cutoffs: Sequence[float],
-    groupings: Sequence[Sequence[str]],
-    *,
-    higher_is_better: bool = True,
-    **rules: Any,
+def sweep(
+    tally: Tally, cutoffs: Sequence[float], by: Sequence[tuple[str, ...]], rules: Rules
 ) -> list[AtCutoff]:
-    """The impact tables at each inclusive cutoff, lowest first. `rules` go to `impact_tables`."""
-    tally = tally.only("truth")
-    scores, scored = tally.scored, tally.people()
+    """The tables at each inclusive cutoff, lowest first."""
+    tally = tally.only() if follows_decision(tally) else tally.only("truth")
+    scores, scored, higher = tally.scored, tally.people(), tally.better()
     cutoffs = sorted(set(cutoffs))
-    ends = np.searchsorted(scores.value, cutoffs, "left" if higher_is_better else "right")
+    ends = np.searchsorted(scores.value, cutoffs, "left" if higher else "right")
     steps = [tally.people(slice(a, b)) for a, b in zip([0, *ends], ends, strict=False)]
     outcomes = [
         Outcome(
-            "selection",
-            tally,
-            scored - lower if higher_is_better else lower,
-            scored,
-            {"cutoff": f"{cutoff:.12g}"},
-            examined=False,
+            *(Kind.SELECTION, tally, scored - lower if higher else lower, scored),
+            within={"cutoff": f"{cutoff:.12g}"},
         )
         for cutoff, lower in zip(cutoffs, np.cumsum(steps, axis=0), strict=True)
     ]
-    tables, k = impact_tables(outcomes, groupings, **rules), len(groupings)
+    tables, k = ratio_tables(outcomes, by, rules), len(by)
     return [
-        AtCutoff(cutoff, int(o.favoured.sum()), o.people, _accuracy(o), tables[i * k : i * k + k])
-        for i, (cutoff, o) in enumerate(zip(cutoffs, outcomes, strict=True))
+        AtCutoff(cutoff, own.overall, _accuracy(own), tables[i * k : i * k + k])
+        for i, (cutoff, own) in enumerate(zip(cutoffs, outcomes, strict=True))
     ]
 
 
@@ -74,3 +122,22 @@ def _accuracy(outcome: Outcome) -> float | None:
     correct = outcome.favoured[good].sum() + (outcome.eligible - outcome.favoured)[bad].sum()
     known = outcome.eligible[good | bad].sum()
     return float(correct / known) if known else None
+
+
+def cutoff_table(points: Sequence[AtCutoff], tally: Tally) -> Table:
+    def name(point: AtCutoff) -> str:
+        real = point.cutoff == tally.directions.cutoff
+        return f"{w.exact(point.cutoff)} ({tally.terms.cutoff})" if real else w.exact(point.cutoff)
+
+    def lowest(i: int, table: RatioTable) -> Column:
+        heading = w.capital(grouping(table))
+        return Column(heading, lambda point: point.tables[i].lowest_ratio, table.rules.ratio)
+
+    columns = [
+        Column("Cutoff", name),
+        Column(w.capital(tally.terms.selected), "overall.count", w.number),
+    ]
+    if any(point.accuracy is not None for point in points):
+        columns.append(Column("Accuracy", lambda point: point.accuracy, w.percent))
+    columns += [lowest(i, table) for i, table in enumerate(points[0].tables)]
+    return Table("The lowest impact ratio by cutoff", points, columns)

@@ -1,39 +1,78 @@
 """The favourable outcomes whose rates are compared: who had one, out of whom."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from fractions import Fraction
 from math import ceil
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
 
-from auditlib.results import Within
+from auditlib.errors import InputError
+from auditlib.measures.truth import follows_decision
+from auditlib.results import words as w
+from auditlib.results.figures import Caution, Estimate, Metric, Unit, Within, declare
 from auditlib.settings.columns import shortlist_size
 from auditlib.stats.distributions import middle_pair, value_at
 from auditlib.tally import UNKNOWN, YES, Tally
 
 BOTTOM_LINE = "Bottom line"
+MEDIAN = declare(Metric("median_score", "Median score", "score"))
+AT_MEDIAN = declare(Metric("tied_with_median", "People at the median", "count"))
+AT_CUT = declare(Metric("tied_at_cut", "People tied at the end of the list", "count"))
 
 
-@dataclass(frozen=True)
+class Kind(StrEnum):
+    """The kinds of rate. Each has its own set of metrics, such as `scoring_z`."""
+
+    SELECTION = "selection"
+    SCORING = "scoring"
+    SHORTLIST = "shortlist"
+    QUALIFIED = "qualified_shortlist"
+
+
+def of_kind(kind: Kind, name: str, title: str, unit: Unit = "number", **rest: Any) -> Metric:
+    return declare(Metric(f"{kind}_{name}", f"{w.spaced(kind)} {title}", unit, **rest))
+
+
+def for_each_kind(name: str, title: str, unit: Unit = "number", **rest: Any) -> dict[Kind, Metric]:
+    return {kind: of_kind(kind, name, title, unit, **rest) for kind in Kind}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Outcome:
     """For each row of a Tally, how many people were eligible and how many were favoured."""
 
-    kind: str
-    """The start of its metrics' names: "selection" gives selection_rate."""
+    kind: Kind
     tally: Tally
     favoured: np.ndarray
     eligible: np.ndarray
+    title: str = "Selection rate"
+    heading: str = "Selected"
+    """For the column of those who had it."""
+    did: str = "were selected"
+    """Completes "120 of 400 ..."."""
     within: Within = field(default_factory=dict)
     cut: float | None = None
     """The score that divides: the median, or the last on a shortlist."""
     tied: np.ndarray | None = None
     """The people exactly at `cut`, each of whom counts as `tied_share` of a favoured person."""
     tied_share: Fraction = Fraction(0)
-    examined: bool = True
-    """Whether the summary may draw findings from it: not if a low rate is no harm, or a repeat."""
+    harm: bool = True
+    """Whether a low rate is harm. To land less often in a lower class is not."""
+    repeats: bool = False
+    """Whether it is another outcome under a second name."""
+    note: str = ""
+    figures: Sequence[Estimate] = ()
+    warnings: Sequence[Caution] = ()
+    """What a reader should know of the outcome itself, whatever the groups."""
+
+    @property
+    def examined(self) -> bool:
+        """Whether its tables make claims."""
+        return self.harm and not self.repeats
 
     @property
     def people(self) -> int:
@@ -43,47 +82,127 @@ class Outcome:
     def ties(self) -> int:
         return 0 if self.tied is None else int(self.tied.sum())
 
+    @property
+    def overall(self) -> Estimate:
+        """The rate among everyone, whether or not their group is known."""
+        count = int(self.favoured.sum()) + int(self.ties * self.tied_share)
+        rate = count / self.people if self.people else None
+        return Estimate("", {}, self.within, rate, count=count, total=self.people)
+
     def inside(self, **within: str) -> "Outcome":
         return replace(self, within={**within, **self.within})
 
+    def __repr__(self) -> str:
+        return f"<{self.title}: {w.out_of(self.overall, self.tally.terms.people)} {self.did}>"
+
 
 def selected(tally: Tally) -> Outcome:
-    """The favourable decision, among people whose decision is known."""
-    return _of_fact(tally, tally.fact("decision"))
+    """The favourable decision, among people whose decision is known.
+
+    >>> auditlib.selected(tally)
+    <Selection rate: 800 of 2,000 people (40.0%) were selected>
+    """
+    word = tally.terms.selected
+    found = _of_fact(tally, tally.fact("decision"), heading=w.capital(word), did=f"were {word}")
+    if tally.directions.decision_is_good:
+        return found
+    note = (
+        "The recorded decision is the bad result, so these rates are of the other outcome: a "
+        f"person who was not given the bad result is called {word}."
+    )
+    return replace(found, note=note)
 
 
-def _of_fact(tally: Tally, fact: np.ndarray, **within: str) -> Outcome:
+def _of_fact(tally: Tally, fact: np.ndarray, **about: Any) -> Outcome:
     favoured, known = tally.count * (fact == YES), tally.count * (fact != UNKNOWN)
-    return Outcome("selection", tally, favoured, known, dict(within))
+    return Outcome(Kind.SELECTION, tally, favoured, known, **about)
 
 
-def above_median(tally: Tally, *, higher_is_better: bool = True) -> Outcome:
-    """A score strictly better than the median of everyone with a score (6 RCNY 5-300)."""
-    scores, scored = tally.scored, tally.people()
-    if not len(scores.value):
-        return Outcome("scoring", tally, scored, scored)
-    lower, upper = middle_pair(scores.value, scores.count)
-    # Nobody lies between the middle pair, so comparing with one of them needs no arithmetic.
-    better, tied = _around(tally, lower if higher_is_better else upper, higher_is_better)
-    median = (lower + upper) / 2
-    return Outcome("scoring", tally, better, scored, cut=median, tied=tied * (lower == upper))
+def above_median(tally: Tally, *, higher_is_better: bool | None = None) -> Outcome:
+    """A score strictly better than the median of everyone with a score (6 RCNY 5-300).
+
+    "Better" is as the score was mapped, unless `higher_is_better` says.
+
+    >>> auditlib.above_median(tally)
+    <Scoring rate: 800 of 2,000 people (40.0%) scored above the median>
+    """
+    scores, scored, higher = tally.scored, tally.people(), tally.better(higher_is_better)
+    better, tied, median, warnings = scored, scored, None, []
+    if len(scores.value):
+        lower, upper = middle_pair(scores.value, scores.count)
+        # Nobody lies between the middle pair, so comparing with one of them needs no arithmetic.
+        better, tied = _around(tally, lower if higher else upper, higher)
+        median, tied = (lower + upper) / 2, tied if lower == upper else np.zeros_like(tied)
+    side, ties, n = "above" if higher else "below", int(tied.sum()), int(scored.sum())
+    if n and not better.any():
+        message = (
+            f"Nobody scores better than the median, {w.exact(median)}, so scoring rates cannot be "
+            "compared. Give the tool's real `cutoff` under `score` to compare selection rates."
+        )
+        warnings = [Caution("nobody_above_median", message)]
+    note = f"The median score is {w.exact(median)}; {ties:,} scored exactly that."
+    return Outcome(
+        *(Kind.SCORING, tally, better, scored),
+        *("Scoring rate", f"{side.title()} median", f"scored {side} the median"),
+        cut=median,
+        tied=tied,
+        note=note if higher else f"{note} Lower scores are better here.",
+        figures=[MEDIAN({}, {}, median, total=n), AT_MEDIAN({}, {}, ties, total=n)],
+        warnings=warnings,
+    )
 
 
-def shortlisted(tally: Tally, size: int | str, *, higher_is_better: bool = True) -> Outcome:
+@overload
+def shortlisted(
+    tally: Tally, size: int | str, *, higher_is_better: bool | None = ...
+) -> Outcome: ...
+@overload
+def shortlisted(
+    tally: Tally, size: list[int | str], *, higher_is_better: bool | None = ...
+) -> list[Outcome]: ...
+def shortlisted(tally: Tally, size: Any, *, higher_is_better: bool | None = None) -> Any:
     """A place among the best `size` scores, or the best "10%" rounded up to a whole person.
 
     Those tied at the cut share the remaining places equally, so the order of rows never matters.
+    A list of sizes gives each shortlist and, with a ground truth, each among the qualified.
+
+    >>> auditlib.shortlisted(tally, "10%")
+    <Top 10%: 200 of 2,000 people (10.0%) made the top 10%>
     """
-    scores, scored, size = tally.scored, tally.people(), shortlist_size(size)
-    n = int(scored.sum())
+    higher = tally.better(higher_is_better)
+    if not isinstance(size, list | tuple):
+        return _shortlist(tally, shortlist_size(size), higher)
+    lists = [_shortlist(tally, own, higher) for own in dict.fromkeys(map(shortlist_size, size))]
+    if not tally.has("truth"):
+        return lists
+    if lists and follows_decision(tally):
+        why = (
+            "Rates among the qualified are not assessed: the ground truth depends on the decision."
+        )
+        return [*lists[:-1], replace(lists[-1], note=w.sentences(lists[-1].note, why))]
+    return lists + list(map(_among_qualified, lists))
+
+
+def _shortlist(tally: Tally, size: int | str, higher: bool) -> Outcome:
+    scores, scored = tally.scored, tally.people()
+    n, words = int(scored.sum()), (f"Top {size}", "On the list", f"made the top {size}")
     places = min(n, size if isinstance(size, int) else ceil(Fraction(size.rstrip("%")) * n / 100))
+    found = Outcome(Kind.SHORTLIST, tally, np.zeros_like(scored), scored, *words, {"top": size})
     if not places:
-        return Outcome("shortlist", tally, scored * 0, scored, {"top": size})
-    rank = n - places + 1 if higher_is_better else places
-    cut = float(value_at(scores.value, scores.count, [rank])[0])
-    better, tied = _around(tally, cut, higher_is_better)
-    share = Fraction(places - int(better.sum()), int(tied.sum()))
-    return Outcome("shortlist", tally, better, scored, {"top": size}, cut, tied, share)
+        return replace(found, figures=[AT_CUT({}, found.within, 0, count=0)])
+    cut = float(value_at(scores.value, scores.count, [n - places + 1 if higher else places])[0])
+    better, tied = _around(tally, cut, higher)
+    left, ties = places - int(better.sum()), int(tied.sum())
+    shared = f", where {ties:,} people tie for {w.counted(left, 'place')}" if left < ties else ""
+    return replace(
+        found,
+        favoured=better,
+        cut=cut,
+        tied=tied,
+        tied_share=Fraction(left, ties),
+        note=f"The top {size} ends at a score of {w.exact(cut)}{shared}.",
+        figures=[AT_CUT({}, found.within, ties, count=left)],
+    )
 
 
 def _around(tally: Tally, cut: float, higher_is_better: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -94,79 +213,91 @@ def _around(tally: Tally, cut: float, higher_is_better: bool) -> tuple[np.ndarra
     return tally.people(better), tally.people(tied)
 
 
-def among_qualified(outcome: Outcome) -> Outcome:
+def _among_qualified(outcome: Outcome) -> Outcome:
     """The same list, counting only people whom the ground truth shows to deserve a place."""
     qualified = outcome.tally.fact("truth") == YES
     return replace(
         outcome,
-        kind=f"qualified_{outcome.kind}",
+        kind=Kind.QUALIFIED,
         favoured=outcome.favoured * qualified,
         eligible=outcome.eligible * qualified,
         tied=None if outcome.tied is None else outcome.tied * qualified,
+        title=f"{outcome.title}, qualified only",
+        did=f"who were qualified {outcome.did}",
+        note="",
+        figures=(),
     )
 
 
-def in_tiers(tally: Tally, *, ordered: bool) -> list[Outcome]:
-    """Being put in each class and, when they are ordered best first, in a class or a better one."""
+def in_tiers(tally: Tally) -> list[Outcome]:
+    """Being put in each class and, when they are ordered best first, in a class or a better one.
+
+    >>> [outcome.title for outcome in auditlib.in_tiers(tally)]
+    ['Class A', 'Class B', 'Class C', 'Class B or better']
+    """
+    if not tally.has("tier"):
+        raise InputError("This needs classes. Name their column with `tiers`.")
     tier: pd.Categorical = tally.facts["tier"].array
-    names = list(tier.categories)
+    names, ordered = list(tier.categories), tally.directions.tiers_ordered
 
-    def placed(inside: np.ndarray, name: str) -> Outcome:
-        return _of_fact(tally, np.where(tier.codes == UNKNOWN, UNKNOWN, inside), tier=name)
+    def placed(inside: np.ndarray, name: str, *, harm: bool) -> Outcome:
+        fact = np.where(tier.codes == UNKNOWN, UNKNOWN, inside)
+        words = {
+            "title": f"Class {name}",
+            "heading": "In class",
+            "did": f"were put in class {name}",
+        }
+        return _of_fact(tally, fact, within={"tier": name}, harm=harm, **words)
 
-    # To land less often in a lower class, or in one of unknown worth, is not shown to be harm.
-    each = [
-        replace(placed(tier.codes == i, name), examined=ordered and i == 0)
-        for i, name in enumerate(names)
-    ]
-    middle = range(1, len(names) - 1) if ordered else ()
-    return each + [placed(tier.codes <= i, f"{names[i]} or better") for i in middle]
+    first, *lower = (placed(tier.codes == i, name, harm=False) for i, name in enumerate(names))
+    if not ordered:
+        note = (
+            "The classes were given no order, so a low ratio shows a difference but not who is "
+            "worse off. The summary draws no findings from them."
+        )
+        return [replace(first, note=note), *lower]
+    note = (
+        "To land less often in a lower class is no harm in itself. So the findings come from the "
+        "best class, and from each class together with those above it."
+    )
+    middle = range(1, len(names) - 1)
+    better = [placed(tier.codes <= i, f"{names[i]} or better", harm=True) for i in middle]
+    return [replace(first, harm=True, note=note), *lower, *better]
 
 
 def through_stages(tally: Tally) -> list[Outcome]:
-    """Passing each stage among those who reached it, and then passing the whole process."""
+    """Passing each stage among those who reached it, and then passing the whole process.
+
+    >>> auditlib.through_stages(tally)[1]
+    <offer: 650 of 800 people (81.3%) passed the stage “offer”>
+    """
+    if not tally.has("stages"):
+        raise InputError("This needs stages. Name their columns with `stages`.")
+
+    def passed(result: np.ndarray, name: str, did: str) -> Outcome:
+        return _of_fact(
+            tally, result, title=name, heading="Passed", did=did, within={"stage": name}
+        )
+
     *each, overall = tally.stage_results()
-    stages = [_of_fact(tally, r, stage=name) for name, r in zip(tally.stages, each, strict=True)]
-    repeat = tally.has("decision") and np.array_equal(overall, tally.fact("decision"))
-    return [*stages, replace(_of_fact(tally, overall, stage=BOTTOM_LINE), examined=not repeat)]
-
-
-def every_outcome(
-    tally: Tally, *, higher_is_better: bool, ordered: bool, shortlists: Sequence[int | str]
-) -> list[Outcome]:
-    """Each outcome that this tally can give."""
+    named = zip(each, tally.stages, strict=True)
+    stages = [passed(result, name, f"passed the stage “{name}”") for result, name in named]
+    same = tally.has("decision") and np.array_equal(overall, tally.fact("decision"))
     return [
-        *([selected(tally)] if tally.has("decision") else []),
-        *([above_median(tally, higher_is_better=higher_is_better)] if tally.has("score") else []),
-        *(in_tiers(tally, ordered=ordered) if tally.has("tier") else []),
-        *(through_stages(tally) if tally.has("stages") else []),
-        *on_shortlists(tally, shortlists, higher_is_better=higher_is_better),
+        *stages,
+        replace(passed(overall, BOTTOM_LINE, "passed the whole process"), repeats=same),
     ]
 
 
-def on_shortlists(
-    tally: Tally, sizes: Sequence[int | str], *, higher_is_better: bool
-) -> list[Outcome]:
-    """Each shortlist and, with a ground truth, the same among the qualified."""
-    lists = [shortlisted(tally, n, higher_is_better=higher_is_better) for n in dict.fromkeys(sizes)]
-    return lists + [among_qualified(outcome) for outcome in lists if tally.has("truth")]
-
-
-def within_strata(strata: Mapping[str, Tally], **settings: Any) -> list[Outcome]:
-    """`every_outcome` in each stratum, with the stratum's own median and its own shortlists."""
-    return [
-        outcome.inside(stratum=name)
-        for name, tally in strata.items()
-        for outcome in every_outcome(tally, **settings)
-    ]
-
-
-def within_periods(periods: Mapping[str, Tally], *, higher_is_better: bool) -> list[Outcome]:
-    """The first outcome of each period: the decision, if there is one."""
-    settings: dict[str, Any] = {"higher_is_better": higher_is_better, "shortlists": []}
-    return [
-        selected(tally).inside(period=name)
-        if tally.has("decision")
-        else every_outcome(tally, ordered=False, **settings)[0].inside(period=name)
-        for name, tally in periods.items()
-    ]
+def every_outcome(tally: Tally, shortlists: Sequence[int | str] = ()) -> Iterator[Outcome]:
+    """The outcomes that an audit of this tally has, with the decision first."""
+    if tally.has("decision"):
+        yield selected(tally)
+    if tally.has("score"):
+        yield above_median(tally)
+    if tally.has("tier"):
+        yield from in_tiers(tally)
+    if tally.has("stages"):
+        yield from through_stages(tally)
+    if shortlists:
+        yield from shortlisted(tally, list(shortlists))

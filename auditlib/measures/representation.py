@@ -1,74 +1,41 @@
-"""Who is in the data, and whether the tool widens a gap that the ground truth already has."""
+"""Whom does the data represent?"""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from math import sqrt
 
-import numpy as np
+from auditlib.results import words as w
+from auditlib.results.exhibits import GROUP, Table, by_group, column_of, interval_of
+from auditlib.results.figures import Estimate, Group, Metric, declare
+from auditlib.results.result import Section
+from auditlib.stats.intervals import wilson
+from auditlib.tally import Tally, group_sums
 
-from auditlib.measures.impact import large_enough
-from auditlib.results import Estimate
-from auditlib.stats.intervals import Z, wilson
-from auditlib.tally import NO, YES, Tally, group_list, group_sums
+IN_DATA = declare(Metric("data_share", "Share of the data", "share"))
+IN_POPULATION = declare(Metric("population_share", "Share of the population", "share"))
 
 
 def representation(
-    tally: Tally, attribute: str, population: Mapping[str, float]
-) -> list[tuple[Estimate, Estimate]]:
-    """Each group's share of the people whose group is known, and its share of the population."""
-    [sums] = group_sums(tally.groups, [attribute], tally.count)
-    labels = list(tally.groups[attribute].cat.categories)
-    counts = dict.fromkeys([*labels, *population], 0) | dict(
-        zip(labels, sums.tolist(), strict=False)
-    )
-    total = sum(counts.values())
-    low, high = (bound.tolist() for bound in wilson(list(counts.values()), total))
-    return [
-        (
-            Estimate("data_share", {attribute: label}, {}, x / total, low[i], high[i], x, total),
-            Estimate("population_share", {attribute: label}, value=population.get(label)),
-        )
-        for i, (label, x) in enumerate(counts.items())
-        if total
-    ]
+    tally: Tally, shares: Mapping[str, Mapping[str, float]], *, source: str = ""
+) -> Section:
+    """Each group's share of the people whose group is known, beside its share of a population.
 
-
-@dataclass(frozen=True)
-class Widening:
-    """A group against the one that the decisions favour most. Gaps are in favourable rates."""
-
-    truth_gap: Estimate
-    decision_gap: Estimate
-    widening: Estimate
-    """The gap in the decisions minus the gap in the ground truth."""
-
-
-def gap_widening(tally: Tally, attribute: str, *, min_share: float) -> list[Widening]:
-    """Among people with both a decision and a ground truth. The interval treats each person's two
-    results as a pair, with half a person added to each cell (Agresti and Min, 2005)."""
-    decision, truth = tally.fact("decision"), tally.fact("truth")
-    cells = [(YES, YES), (YES, NO), (NO, YES), (NO, NO)]
-    people = [tally.count * ((decision == d) & (truth == t)) for d, t in cells]
-    both, given, denied, neither = group_sums(tally.groups, [attribute], *people)[:, :-1]
-    n = both + given + denied + neither
-    kept = np.flatnonzero(large_enough(n, min_share))
-    if len(kept) < 2:
-        return []
-    with np.errstate(invalid="ignore"):
-        decided, deserved = (both + given) / n, (both + denied) / n
-    variance = ((given + denied + 1) - (given - denied) ** 2 / (n + 2)) / (n + 2) ** 2
-    groups, top = group_list(tally.groups, [attribute]), kept[np.argmax(decided[kept])]
-    rows = []
-    for i in kept[kept != top]:
-        before, after = float(deserved[top] - deserved[i]), float(decided[top] - decided[i])
-        change, margin = after - before, Z * sqrt(variance[i] + variance[top])
-        own, reference = groups[i], groups[top]
-        interval = change - margin, change + margin
-        rows.append(
-            Widening(
-                Estimate("truth_gap", own, value=before, reference=reference),
-                Estimate("decision_gap", own, value=after, reference=reference),
-                Estimate("gap_widening", own, {}, change, *interval, reference=reference),
-            )
-        )
-    return rows
+    >>> figures = auditlib.representation(tally, {"sex": {"Female": 0.47}}).to_frame()
+    >>> figures[figures.group == "Female"].value.tolist()
+    [0.5, 0.47]
+    """
+    estimates: list[Estimate] = []
+    for name, population in shares.items():
+        [sums] = group_sums(tally.groups, [name], tally.count)
+        labels = list(tally.groups[name].cat.categories)
+        counts = dict.fromkeys([*labels, *population], 0)
+        counts.update(zip(labels, sums[:-1].tolist(), strict=True))
+        total = sum(counts.values())
+        for label, x in counts.items() if total else ():
+            group: Group = {name: label}
+            estimates.append(IN_DATA(group, {}, x / total, *map(float, wilson(x, total)), x, total))
+            estimates.append(IN_POPULATION(group, {}, population.get(label)))
+    columns = [GROUP, column_of(IN_DATA, "Number", "count", w.number), column_of(IN_DATA)]
+    columns += [interval_of(IN_DATA), column_of(IN_POPULATION)]
+    caption = "Each group's share of the data and of the reference population"
+    note = "Shares are of those whose group is known. The population's source: "
+    note += f"{source or 'not stated'}."
+    return Section([Table(caption, by_group(estimates), columns, note)], estimates)

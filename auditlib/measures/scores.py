@@ -1,78 +1,92 @@
-"""How each group's scores are spread."""
+"""How are each group's scores spread?"""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.stats import ks_2samp
 
-from auditlib.results import Estimate, Group
+from auditlib.results import words as w
+from auditlib.results.charts import Chart, short
+from auditlib.results.exhibits import GROUP, Exhibit, Table, by_group, column_of
+from auditlib.results.figures import Estimate, Group, Metric, declare, defined
+from auditlib.results.result import Section
 from auditlib.stats import distributions as exact
-from auditlib.tally import Scores, Tally, group_codes, group_list, positions
+from auditlib.tally import By, Scores, Tally, group_codes, group_list, groupings, positions
 
-BINS = 20
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_KS_TERM = {
+    "K-S statistic": "Kolmogorov-Smirnov: the largest difference, at any score, between the share "
+    "of a group and the share of everyone at or under it."
+}
+MEAN = declare(Metric("score_mean", "Mean", "score"))
+MEDIAN = declare(Metric("score_median", "Median", "score"))
+DEVIATION = declare(Metric("score_standard_deviation", "Standard deviation", "score"))
+KS = declare(Metric("ks_statistic", "K-S statistic", glossary=_KS_TERM))
+HISTOGRAM = declare(Metric("score_histogram", "Share of scores", "share"))
+BINS, ACROSS, MOST_PANELS = 20, 3, 18
 TOO_FEW = "fewer than two people in the group have a score"
 
 
-@dataclass(frozen=True)
-class Distribution:
-    mean: Estimate
-    median: Estimate
-    deviation: Estimate
-    ks: Estimate
-    """The distance from everyone's scores. Its p-value compares the group with everyone else."""
-    histogram: list[Estimate]
+def score_distributions(tally: Tally, by: By) -> Section:
+    """Each group's mean, median, standard deviation, histogram and Kolmogorov-Smirnov test.
 
+    The distance is from everyone's scores, and its p-value compares the group with everyone else.
 
-@dataclass(frozen=True)
-class ScoreTable:
-    by: tuple[str, ...]
-    rows: list[Distribution]
-    edges: list[float]
-
-    @property
-    def estimates(self) -> list[Estimate]:
-        return [e for d in self.rows for e in (d.mean, d.median, d.deviation, d.ks, *d.histogram)]
-
-
-def score_distributions(tally: Tally, groupings: Iterable[Sequence[str]]) -> list[ScoreTable]:
-    """Each group's mean, median, standard deviation, histogram and Kolmogorov-Smirnov test."""
+    >>> figures = auditlib.score_distributions(tally, "sex").to_frame()
+    >>> figures[figures.metric == "score_mean"].value.tolist()
+    [5.9, 4.95]
+    """
     scores = tally.scored
     if not len(scores.value):
-        return []
-    everyone = int(scores.count.sum())
+        return Section([])
+    everyone, edges = int(scores.count.sum()), _edges(scores.value)
     under, up_to = exact.people_around(scores.value, scores.count)
-    edges = _edges(scores.value)
 
-    def describe(group: Group, at: np.ndarray) -> Distribution:
+    def describe(group: Group, at: np.ndarray) -> Iterator[Estimate]:
         own = scores[at]
-        n = int(own.count.sum())
-        values: Sequence[float | None] = [None] * 4
-        p_value, histogram = None, []
-        if n > 1:  # one person's mean would be that person's score
-            mean, deviation = exact.mean_and_deviation(own.value, own.count)
-            distance = exact.ks_statistic(own.count, under[at], up_to[at], everyone)
-            values = [mean, sum(exact.middle_pair(own.value, own.count)) / 2, deviation, distance]
-            p_value = _against_the_rest(scores, at, distance, n, everyone)
-            histogram = _histogram(group, own, edges)
-        names = ("score_mean", "score_median", "score_standard_deviation", "ks_statistic")
-        tests, reason = (None, None, None, p_value), None if n > 1 else TOO_FEW
-        mean_, median, spread, ks = (
-            Estimate(name, group, value=value, total=n, p_value=p, reason=reason)
-            for name, value, p in zip(names, values, tests, strict=True)
-        )
-        return Distribution(mean_, median, spread, ks, histogram)
+        if (n := int(own.count.sum())) < 2:  # one person's mean would be that person's score
+            yield from (
+                m(group, {}, total=n, reason=TOO_FEW) for m in (MEAN, MEDIAN, DEVIATION, KS)
+            )
+            return
+        mean, deviation = exact.mean_and_deviation(own.value, own.count)
+        distance = exact.ks_statistic(own.count, under[at], up_to[at], everyone)
+        yield MEAN(group, {}, mean, total=n)
+        yield MEDIAN(group, {}, sum(exact.middle_pair(own.value, own.count)) / 2, total=n)
+        yield DEVIATION(group, {}, deviation, total=n)
+        yield KS(group, {}, distance, total=n, p_value=_p_value(scores, at, distance, n, everyone))
+        ends = [0, *np.searchsorted(own.value, edges[1:-1]), len(own.value)]
+        for (a, b), (start, end) in zip(pairwise(edges), pairwise(ends), strict=True):
+            x = int(own.count[start:end].sum())
+            yield HISTOGRAM(group, {"bin": f"{a:.10g} to {b:.10g}"}, x / n, count=x, total=n)
 
-    tables = []
-    for by in groupings:
-        groups = group_list(tally.groups, by)
-        members = positions(group_codes(tally.groups, by)[scores.row], len(groups))
-        tables.append(ScoreTable(tuple(by), list(map(describe, groups, members)), edges))
-    return tables
+    columns = [
+        GROUP,
+        column_of(MEAN, w.capital(tally.terms.people), "total", w.number),
+        *map(column_of, (MEAN, MEDIAN, DEVIATION)),
+        column_of(KS, show=lambda distance: w.decimal(distance, 3)),
+        column_of(KS, "p-value", "p_value", w.p_value),
+    ]
+    shown, estimates, histograms = list[Exhibit](), list[Estimate](), []
+    for names in groupings(by):
+        groups = group_list(tally.groups, names)
+        members = positions(group_codes(tally.groups, names)[scores.row], len(groups))
+        each = [list(figures) for figures in map(describe, groups, members)]
+        found, crossed = [e for own in each for e in own], len(names) > 1
+        caption = f"Scores by {tally.terms.grouping(names)}"
+        shown.append(Table(caption, by_group(found), columns, appendix=crossed))
+        estimates += found
+        histograms += [own[4:] for own in each if own[4:] and not crossed]
+    return Section(
+        [*shown, _chart(histograms, np.array(edges))] if histograms else shown, estimates
+    )
 
 
-def _against_the_rest(
+def _p_value(
     scores: Scores, at: np.ndarray, distance: float, n: int, everyone: int
 ) -> float | None:
     rest = everyone - n
@@ -94,13 +108,30 @@ def _edges(values: np.ndarray) -> list[float]:
     return np.linspace(low, high, BINS + 1).tolist()
 
 
-def _histogram(group: Group, own: Scores, edges: list[float]) -> list[Estimate]:
-    ends = [0, *np.searchsorted(own.value, edges[1:-1]), len(own.value)]
-    counts = [int(own.count[start:end].sum()) for start, end in pairwise(ends)]
-    n = sum(counts)
-    return [
-        Estimate(
-            "score_histogram", group, {"bin": f"{a:.10g} to {b:.10g}"}, x / n, count=x, total=n
-        )
-        for (a, b), x in zip(pairwise(edges), counts, strict=True)
-    ]
+def _chart(histograms: Sequence[list[Estimate]], edges: np.ndarray) -> Chart:
+    """Small multiples, drawn on one set of axes because a set for each is slow to draw."""
+    largest = sorted(histograms, key=lambda bins: -defined(bins[0].total))[:MOST_PANELS]
+    panels = [bins for bins in histograms if bins in largest]
+    pooled = np.sum([[defined(e.count) for e in bins] for bins in histograms], axis=0)
+    tallest = max(defined(e.value) for bins in panels for e in bins)
+    x, down = (edges - edges[0]) / np.ptp(edges) * 0.9, -(-len(panels) // ACROSS)
+
+    def draw(plot: "Axes") -> None:
+        plot.set(xlim=(-0.05, ACROSS - 0.05), ylim=(-down + 0.83, 0.83))
+        plot.axis("off")
+        for i, bins in enumerate(panels):
+            left, base = i % ACROSS, -(i // ACROSS)
+            shares = np.array([[e.value for e in bins], pooled / pooled.sum()])
+            own, everyone = base + 0.6 * shares / tallest
+            plot.stairs(own, left + x, baseline=base, fill=True, color="#8fb0d1", lw=0)
+            plot.stairs(everyone, left + x, baseline=base, color="black", lw=0.6)
+            plot.text(left, base + 0.65, short(bins[0].label, 36), size=7.5)
+            for at, side in ((0, "left"), (-1, "right")):
+                plot.text(
+                    left + x[at], base - 0.03, f"{edges[at]:.4g}", ha=side, va="top", size=6.5
+                )
+
+    some = f", for the {MOST_PANELS} largest" if histograms[MOST_PANELS:] else ""
+    caption = f"The share of each group at each score{some} (shaded), against all groups (outline)"
+    alt = "A histogram of scores for each group. The tables give their means and medians."
+    return Chart(caption, alt, draw, 0.95 * down, margins=(0, 0, 0))

@@ -1,52 +1,101 @@
-"""What people of unknown group could do to a ratio. Nothing is imputed."""
+"""Could people of unknown group change the result? Nothing is imputed."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
-from auditlib.measures.impact import UNPROTECTED, ImpactTable
-from auditlib.results import Estimate
+from auditlib.measures.impact.result import leading, tables_in
+from auditlib.measures.impact.tables import RatioTable
+from auditlib.measures.impact.wording import status
+from auditlib.measures.outcomes import for_each_kind
+from auditlib.results import words as w
+from auditlib.results.claims import Finding
+from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table
+from auditlib.results.figures import Estimate, defined
+from auditlib.results.result import Results, Section
 
+BOUNDS = for_each_kind("unknown_bounds", "ratio's extremes", "ratio", limits=True)
+TO_TIP = for_each_kind("unknowns_to_tip", "unknowns that could change the result", "count")
 _STEPS = 5_000
 
 
-@dataclass(frozen=True)
-class UnknownBounds:
+class Extremes(NamedTuple):
+    table: RatioTable
     ratio: Estimate
     bounds: Estimate
-    """`low` and `high` are the extremes that the unknowns allow: not a confidence interval."""
     tipping: Estimate
     """The fewest unknowns whose groups could turn a flag to a pass or back; None if none could."""
 
 
-def unknown_bounds(table: ImpactTable) -> list[UnknownBounds]:
-    """With s favoured and r other unknowns, group i's ratio to group j lies between
+def unknown_bounds(results: Results) -> Section:
+    """How far people of unknown group could move each of these results' impact ratios.
+
+    With s favoured and r other unknowns, group i's ratio to group j lies between
 
         [x_i / (n_i + r)] / [(x_j + s) / (n_j + s)]  and
         [(x_i + s) / (n_i + s)] / [x_j / (n_j + r)].
 
     Its ratio to the highest is the smallest over j, and at most 1. The compared groups stay fixed.
+
+    >>> lacking = frame.assign(sex=frame.sex.mask(frame.people == 50))  # 50 women, all hired
+    >>> counted = auditlib.tally_frame(lacking, "sex", decision="hired", count="people")
+    >>> table = auditlib.impact_ratios(auditlib.selected(counted), "sex")
+    >>> round(auditlib.unknown_bounds(table).estimates[2].high, 3)
+    0.6
     """
-    s = round(table.unknown_favoured)
-    r, kind, rivals = table.unknown - s, table.outcome.kind, table.rivals
-    threshold = Fraction(str(table.threshold))
-    rows = []
-    for rate, ratio in table.compared:
-        if ratio.reason == UNPROTECTED:
-            continue
-        x, n = rate.count or 0, rate.total or 0
-        xj, nj = np.array([(o.count, o.total) for o in rivals if o is not rate], dtype=float).T
+    tables = [table for table in tables_in(results) if table.outcome.examined]
+    rows = [row for table in tables if table.unknown for row in _extremes(table)]
+    estimates, first = [e for row in rows for e in (row.bounds, row.tipping)], leading(tables)
+    if not (rows := [row for row in rows if row.table in first]):
+        return Section([], estimates)
+    outcome, rules = first[0].outcome, first[0].rules
+    name, notes = w.lower_first(outcome.title), []
+    text = "With the same groups compared, no placing of the unknowns changes any result for "
+    text += f"the {name}."
+    if tipping := [row for row in rows if row.tipping.value is not None]:
+        nearest = min(tipping, key=lambda row: defined(row.tipping.value))
+        flags = w.groups((row.ratio.label for row in tipping if row.ratio.status == "flag"), 2)
+        text = (
+            f"In the worst case, {outcome.tally.terms.people} of unknown group could change "
+            f"{len(tipping)} of the {len(rows)} results for the {name}"
+            f"{', including the flag on ' + flags if flags else ''}. "
+            f"For {nearest.ratio.label}, {w.number(nearest.tipping.value)} of them would be enough."
+        )
+        notes = [Finding("context", text)]
+    columns = [
+        Column("Group", "ratio.label"),
+        Column("Impact ratio", "ratio.value", rules.ratio),
+        Column("Result", lambda row: status(row.ratio)),
+        Column("Extremes", "bounds", lambda bounds: w.span(bounds, rules.ratio)),
+        Column("Could unknowns change it?", _could_change),
+    ]
+    shown: list[Exhibit] = [Paragraph(text)]
+    for crossed, noun in ((False, "group"), (True, "intersection")):
+        if own := [row for row in rows if (len(row.table.by) > 1) == crossed]:
+            caption = f"What the unknowns could do to each {noun}'s ratio"
+            shown.append(Table(caption, own, columns, appendix=crossed))
+    return Section(shown, estimates, notes=notes)
+
+
+def _could_change(row: Extremes) -> str:
+    fewest = row.tipping.value
+    return "No" if fewest is None else f"Yes: {w.number(fewest)} of {row.table.unknown:,}"
+
+
+def _extremes(table: RatioTable) -> Iterator[Extremes]:
+    s, kind = round(table.unknown_favoured), table.outcome.kind
+    r, threshold = table.unknown - s, Fraction(str(table.rules.threshold))
+    for i in table.flaggable:
+        ratio, rivals = table.rows[i].ratio, [j for j in table.rivals if j != i]
+        x, n, xj, nj = table.x[i], table.n[i], table.x[rivals], table.n[rivals]
         low = x / (n + r) / max(((xj + s) / (nj + s)).max(), x / (n + r))
         high = (x + s) / (n + s) / max((xj / (nj + r)).max(), (x + s) / (n + s))
         search = _fewest_to_pass if ratio.status == "flag" else _fewest_to_flag
-        fewest = search(x, n, xj, nj, s, r, threshold)
-        where = rate.group, rate.within
-        bounds = Estimate(f"{kind}_unknown_bounds", *where, ratio.value, float(low), float(high))
-        rows.append(
-            UnknownBounds(ratio, bounds, Estimate(f"{kind}_unknowns_to_tip", *where, fewest))
-        )
-    return rows
+        fewest, where = search(x, n, xj, nj, s, r, threshold), (ratio.group, ratio.within)
+        bounds = BOUNDS[kind](*where, ratio.value, float(low), float(high))
+        yield Extremes(table, ratio, bounds, TO_TIP[kind](*where, fewest))
 
 
 def _up_to(most: int) -> np.ndarray:

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, Any
 import nbformat
 import yaml
 
+from auditlib.disk import read_text, sha256
 from auditlib.errors import InputError
-from auditlib.plumbing import read_text, sha256, slug
+from auditlib.escaping import slug
 from auditlib.publish.execution import Progress, execute
 from auditlib.publish.manifest import MANIFEST, Manifest, package_versions, program_digests
 from auditlib.publish.spreadsheet import results_csv
 from auditlib.settings.audit import Audit, load_audit
+from auditlib.settings.framework import bundled_frameworks
 from auditlib.settings.loading import read_yaml
 from auditlib.settings.paths import portable, with_paths
 
@@ -36,6 +38,10 @@ def run_audit(
     """Run an audit and return its bundle's folder: `out`, or a new one in outputs/.
 
     Raises InputError for bad input. Nothing is overwritten, and no partial bundle is left.
+
+    >>> saved = auditlib.run_audit("parameters/examples/teal/audit.yml", out="teal")
+    >>> (saved / "report.pdf").is_file()
+    True
     """
     path = Path(audit_file)
     audit = load_audit(path, framework)
@@ -49,7 +55,8 @@ def run_audit(
 
     document = executed(audit, path, progress)
     progress("Writing the report")
-    files = exports(document) | {
+    bundled = audit.framework in bundled_frameworks(audit.framework.id)
+    files = exports(document, audit.framework.id if bundled else "framework.yml") | {
         "audit.yml": _audit_copy(text, content, chosen, audit, document),
         "framework.yml": _framework_copy(audit),
     }
@@ -82,11 +89,11 @@ def executed(audit: Audit, path: Path, progress: Progress) -> "Document":
     return Document(notebook)
 
 
-def exports(document: "Document") -> dict[str, bytes]:
+def exports(document: "Document", framework: str = "framework.yml") -> dict[str, bytes]:
     from auditlib.publish.exporters import HTMLReport, PDFReport
 
     files = {
-        "report.ipynb": nbformat.v4.writes(document.for_reviewer()) + "\n",
+        "report.ipynb": nbformat.v4.writes(document.for_reviewer(framework)) + "\n",
         "results.json": document.results_json,
         # The byte order mark tells Excel that this is UTF-8.
         "results.csv": "\ufeff" + results_csv(document.results["estimates"]),

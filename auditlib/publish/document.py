@@ -16,16 +16,15 @@ import nbformat
 from markdown_it import MarkdownIt
 from nbformat import NotebookNode
 
-from auditlib.results import SCHEMA
-from auditlib.views.exhibits import merge_facts
-from auditlib.views.markup import PAYLOAD
+from auditlib.results.markup import PAYLOAD
+from auditlib.results.saved import SCHEMA
 
 Block = dict[str, Any]
 PARTS = ("front", "about", "results", "duties", "closing", "appendix", "public")
 
 
 @dataclass(frozen=True)
-class Section:
+class Chapter:
     cells: list[NotebookNode]
 
     @property
@@ -35,7 +34,9 @@ class Section:
     @property
     def payloads(self) -> list[dict[str, Any]]:
         outputs = (output for cell in self.cells for output in cell.get("outputs", []))
-        return [output.data[PAYLOAD] for output in outputs if PAYLOAD in output.get("data", {})]
+        found = [output.data[PAYLOAD] for output in outputs if PAYLOAD in output.get("data", {})]
+        # In a notebook of the first release, each output held one.
+        return [one for own in found for one in (own if isinstance(own, list) else [own])]
 
     def blocks(self, *, appendix: bool = False) -> list[Block]:
         blocks = (p["block"] for p in self.payloads if p["appendix"] == appendix)
@@ -48,18 +49,20 @@ class Section:
 
 class Document:
     def __init__(self, notebook: NotebookNode) -> None:
-        self.notebook, self.sections = notebook, list[Section]()
+        self.notebook, self.sections = notebook, list[Chapter]()
         for cell in notebook.cells:
             if not self.sections or (cell.cell_type == "markdown" and cell.source.startswith("#")):
-                self.sections.append(Section([]))
+                self.sections.append(Chapter([]))
             self.sections[-1].cells.append(cell)
 
     @cached_property
     def results(self) -> dict[str, Any]:
-        """What results.json holds: everything that the exhibits carry."""
+        """What results.json holds. The summary carries it; in the first release, every exhibit
+        carried a part."""
         found: dict[str, Any] = {}
         for payload in (p for section in self.sections for p in section.payloads):
-            merge_facts(found, json.loads(payload["results"]))
+            for name, part in json.loads(payload.get("results", "{}")).items():
+                found[name] = found.get(name, []) + part if isinstance(part, list) else part
         if "title" not in found:
             raise ValueError("This is not an executed audit notebook. Run it with papermill first.")
         found.setdefault("rows", {"read": 0, "analysed": 0, "unknown": 0})
@@ -81,7 +84,7 @@ class Document:
             "{\n" + ",\n".join(f" {text(k)}: {lines(v)}" for k, v in self.results.items()) + "\n}\n"
         )
 
-    def _in(self, *parts: str) -> list[Section]:
+    def _in(self, *parts: str) -> list[Chapter]:
         return [section for part in parts for section in self.sections if section.part == part]
 
     def public(self) -> list[Block]:
@@ -121,14 +124,17 @@ class Document:
             block["id"] = f"section-{i}"
         return blocks
 
-    def for_reviewer(self) -> NotebookNode:
+    def for_reviewer(self, framework: str) -> NotebookNode:
         """The notebook without its unused sections, and with the front's outputs moved to the top.
-        The cells keep their order, so it can still be run."""
+        The cells keep their order, so it can still be run. In the parameters, the framework's whole
+        content gives way to its name."""
         cells, front = [], []
         for section in self.sections:
             for cell in section.cells if section.part is None or section.payloads else []:
                 tags = {"tags": cell.metadata["tags"]} if cell.metadata.get("tags") else {}
                 cells.append(NotebookNode(cell, metadata=NotebookNode(tags)))
+                if "injected-parameters" in tags.get("tags", ()):
+                    cells[-1].source = self._parameters(framework)
                 if section.part == "front" and cell.cell_type == "code":
                     front += cell.outputs
                     cells[-1].outputs = []
@@ -136,6 +142,12 @@ class Document:
         top.update(id="front", outputs=front, metadata=NotebookNode(tags=["front"]))
         kept = {name: self.notebook.metadata[name] for name in ("kernelspec", "language_info")}
         return NotebookNode(self.notebook, cells=[top, *cells], metadata=NotebookNode(kept))
+
+    def _parameters(self, framework: str) -> str:
+        given = self.notebook.metadata["papermill"]["parameters"] | {"framework": framework}
+        lines = [f"{name} = {json.dumps(value)}" for name, value in given.items()]
+        note = "# papermill passed the framework in full, as framework.yml in this bundle has it."
+        return "\n".join(["# Parameters", note, *lines])
 
 
 def _markdown(source: str) -> Iterator[Block]:
@@ -150,10 +162,6 @@ def _markdown(source: str) -> Iterator[Block]:
                 if token.nesting:
                     style = token.tag if token.nesting > 0 and token.tag != "a" else ""
                 else:
-                    runs.append(
-                        (
-                            token.content or " " * (token.type != "text"),
-                            "code" if token.tag == "code" else style,
-                        )
-                    )
+                    text = token.content if token.content or token.type == "text" else " "
+                    runs.append((text, "code" if token.tag == "code" else style))
             yield {"kind": "prose", "runs": runs}

@@ -68,7 +68,7 @@ def _run(
         "--InteractiveShellApp.ignore_cwd=True",
         "--HistoryManager.enabled=False",
         # A head start on the imports, while papermill itself is loading.
-        "--InteractiveShellApp.exec_lines=__import__('auditlib.views.sections')",
+        "--InteractiveShellApp.exec_lines=__import__('auditlib.report.sections')",
     ]
     run_sync(kernel.start_kernel)(
         cwd=str(folder), env=os.environ | isolated, extra_arguments=options

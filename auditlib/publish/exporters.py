@@ -19,7 +19,7 @@ from traitlets import Bool, default
 
 from auditlib.publish.document import Block, Document
 from auditlib.publish.fonts import fonts_for
-from auditlib.views.markup import render_block
+from auditlib.results.markup import render_block
 
 _PAGE = 112
 """About how many digits fit across a table."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from auditlib.errors import InputError
 from auditlib.publish.manifest import MANIFEST, file_faults
-from auditlib.saved import read_results
+from auditlib.results.saved import read_results
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from typing import Literal
 from packaging.requirements import Requirement
 from pydantic import BaseModel, ValidationError
 
+from auditlib.disk import sha256
 from auditlib.errors import InputError
-from auditlib.plumbing import sha256
 from auditlib.resources import MASTER, PACKAGE, PARAMETERS
 
 MANIFEST = "manifest.json"

@@ -5,8 +5,8 @@ import io
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from auditlib.plumbing import as_cell
-from auditlib.results import group_label
+from auditlib.escaping import as_cell
+from auditlib.results.figures import group_label
 
 COLUMNS = (
     *("metric", "attributes", "group", "within", "count", "total", "value", "low", "high"),

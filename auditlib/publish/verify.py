@@ -4,6 +4,7 @@ import math
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +19,15 @@ from auditlib.publish.manifest import (
     program_digests,
     read_manifest,
 )
-from auditlib.results import Estimate
-from auditlib.saved import read_results
+from auditlib.report.changes import name, who
+from auditlib.results.figures import Estimate, defined
+from auditlib.results.saved import read_results
 from auditlib.settings.audit import load_audit
 from auditlib.settings.loading import read_yaml
 from auditlib.settings.paths import with_paths
 from auditlib.settings.probe import Probe
-from auditlib.views.changes import name, who
+from auditlib.stats.intervals import ALPHA
+from auditlib.text.measures.effects import DIFFERING
 
 
 def rerun_faults(bundle: Path, data: Path | None = None) -> tuple[list[str], str]:
@@ -56,6 +59,8 @@ def rerun_faults(bundle: Path, data: Path | None = None) -> tuple[list[str], str
     if any(manifest.inputs.get(part) != digest for part, digest in program_digests().items()):
         other.append("auditlib's own code")
     estimates = [Estimate(**e) for e in fresh["estimates"]]
+    stricter = _no_longer_clear(saved.estimates, estimates) if saved.metrics is None else {}
+    estimates = [stricter.get(e.key, e) for e in estimates]
     faults = list(_figure_faults(saved.estimates, estimates, exact=not other))
     if saved.rows.model_dump() != fresh["rows"]:
         faults.append(
@@ -65,8 +70,10 @@ def rerun_faults(bundle: Path, data: Path | None = None) -> tuple[list[str], str
         faults.append(f"The flagged groups were {saved.flags}, and are now {fresh['flags']}.")
     inputs = [role for role, digest in saved.inputs.items() if fresh["inputs"].get(role) != digest]
     if inputs:
-        same = " Every figure matches all the same; a file may have been saved again." * (
-            not faults
+        same = (
+            ""
+            if faults
+            else " Every figure matches all the same; a file may have been saved again."
         )
         faults.insert(0, f"The fingerprint differs for: {', '.join(inputs)}.")
         return faults, f"Cause: other data. These are not the files that were audited.{same}"
@@ -77,10 +84,12 @@ def rerun_faults(bundle: Path, data: Path | None = None) -> tuple[list[str], str
                 faults,
                 f"Likely cause: other versions. {why}. Rerun with the manifest's to be sure.",
             )
-        return (
-            [],
-            f"All {len(saved.estimates):,} figures match. {why}, so the reports were NOT compared.",
+        text = (
+            f"All {len(saved.estimates):,} figures match. {why}, so the reports were NOT compared."
         )
+        if names := "; ".join(f"{name(e)} for {who(e)}" for e in stricter.values()):
+            text += f" By today's stricter rule, fewer effects are clear in: {names}."
+        return [], text
 
     # With the same program and inputs, the documents must come out the same too.
     produced = {name: body for name, body in exports(document).items() if name != "report.ipynb"}
@@ -136,8 +145,26 @@ def _located(bundle: Path, manifest: Manifest, data: Path | None) -> dict[str, A
     return content
 
 
+def _no_longer_clear(saved: list[Estimate], fresh: list[Estimate]) -> dict[object, Estimate]:
+    """The first release gave text edits a whole 5%, which they now share with shortlists. These are
+    the rerun's figures that differ only by that, each with its verdict as it was then."""
+    before, found = (
+        {e.key: e for e in saved if e.evidence == "clear_effect"},
+        dict[object, Estimate](),
+    )
+    near = {e.key[1:] for e in fresh if e.p_value is not None and e.p_value < ALPHA}
+    for e in (e for e in fresh if e.key in before and e.key[1:] in near):
+        old = before[e.key]
+        then = replace(e, evidence=old.evidence)
+        if e.metric == DIFFERING.name and defined(old.value) > defined(e.value):
+            then = replace(then, value=old.value, count=old.count)
+        if then != e:
+            found[e.key] = then
+    return found
+
+
 def _figure_faults(saved: list[Estimate], fresh: list[Estimate], *, exact: bool) -> Iterator[str]:
-    """A later version may add figures, so those count only when the versions are the same."""
+    """A later version may add figures and tests, so those count only with the same one."""
     before, after = ({e.key: e for e in estimates} for estimates in (saved, fresh))
     if len(before) < len(saved):
         yield "results.json lists a figure twice."
@@ -147,7 +174,10 @@ def _figure_faults(saved: list[Estimate], fresh: list[Estimate], *, exact: bool)
             yield f"{title} is only in the {'bundle' if key in before else 'rerun'}."
             continue
         a, b = vars(before[key]), vars(after[key])
-        if field := next((f for f in a if f != "reason" and not _same(a[f], b[f])), None):
+        added = () if exact else ("family", *(f for f in ("p_value", "p_below") if a[f] is None))
+        if field := next(
+            (f for f in a if f not in ("reason", *added) and not _same(a[f], b[f])), None
+        ):
             yield f"{title}: its {field} is {a[field]} in the bundle, and {b[field]} in the rerun."
 
 

@@ -2,9 +2,10 @@
 
 import datetime as dt
 import math
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self, TypedDict
+from typing import Any, Self
 
 from dateutil.relativedelta import relativedelta
 from pydantic import model_validator
@@ -19,16 +20,8 @@ from auditlib.settings.framework import (
     load_framework,
 )
 from auditlib.settings.loading import read_yaml, validate
+from auditlib.settings.terms import Rules, Terms
 from auditlib.settings.vocabulary import vocabulary
-
-
-class Rules(TypedDict):
-    """The keywords of `impact_tables`."""
-
-    threshold: float
-    min_share: float
-    small_reference: bool
-    unprotected: dict[str, Container[str]]
 
 
 class Audit(Contents):
@@ -59,6 +52,18 @@ class Audit(Contents):
                 for name in [*self.framework.attributes, *self.attributes]
                 if (own := self.characteristic(name)).unprotected
             },
+        )
+
+    @property
+    def terms(self) -> Terms:
+        wording, titles = self.framework.wording, map(self.attribute_title, self.attributes)
+        return replace(
+            super().terms,
+            people=wording.people,
+            tool=wording.tool,
+            selected=wording.selected if self.decision_is_favourable else super().terms.selected,
+            titles=dict(zip(self.attributes, titles, strict=True)),
+            cutoff="supposed" if self.what_if else "real",
         )
 
     def characteristic(self, name: str) -> Characteristic:

@@ -22,6 +22,7 @@ from auditlib.settings.framework import (
 from auditlib.settings.loading import Date, Settings, as_list
 from auditlib.settings.probe import Model, Probe
 from auditlib.settings.statements import Answer, Auditor, Population, Risk, System
+from auditlib.settings.terms import Rules, Terms
 from auditlib.settings.vocabulary import key
 
 COLUMN = Shorthand("column")
@@ -102,8 +103,21 @@ class Columns(Settings):
         return self.score is None or self.score.higher_is_better
 
     @property
-    def tiers_ordered(self) -> bool:
-        return bool(self.tiers and self.tiers.order)
+    def decision_is_favourable(self) -> bool:
+        return self.decision is None or self.decision.favourable is not False
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(small_reference=self.method.small_reference)
+
+    @property
+    def terms(self) -> Terms:
+        score_leads = self.score is not None and self.score.cutoff is None
+        return Terms(
+            selected="selected" if self.decision_is_favourable else "cleared",
+            stratum=(self.by or "job").replace("_", " "),
+            headline=self.method.headline or ("scoring" if score_leads else "selection"),
+        )
 
     @property
     def truth_is_favourable(self) -> bool:

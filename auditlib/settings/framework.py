@@ -200,7 +200,7 @@ def load_framework(name: str, folder: Path = Path()) -> Framework:
     return validate(FrameworkFile, read_yaml(path), path.name).framework
 
 
-def bundled_frameworks() -> list[Framework]:
-    """Every bundled framework, by mode and then by id."""
-    frameworks = [load_framework(path.stem) for path in sorted(FRAMEWORKS.glob("*.yml"))]
+def bundled_frameworks(pattern: str = "*") -> list[Framework]:
+    """Every bundled framework whose id matches, by mode and then by id."""
+    frameworks = [load_framework(path.stem) for path in sorted(FRAMEWORKS.glob(f"{pattern}.yml"))]
     return sorted(frameworks, key=lambda framework: list(MODES).index(framework.mode))

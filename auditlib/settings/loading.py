@@ -9,8 +9,8 @@ from typing import Annotated, Any, TypeVar, get_args
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
+from auditlib.disk import read_text
 from auditlib.errors import InputError, suggestion
-from auditlib.plumbing import read_text
 
 MAX_YAML_BYTES = 1_000_000
 MAX_YAML_DEPTH = 20

@@ -134,3 +134,18 @@ def widest_gap(x: Floats, n: Floats, looks: int = 1) -> Gap:
     upper = p[i] - p[j] + np.hypot(high[i] - p[i], p[j] - low[j])
     p_value = p_rate_lower(x[i], n[i], x[j], n[j]).min() * 2 * pairs
     return Gap(*map(float, (np.ptp(p), max(lower.max(), 0), upper.max(), min(p_value, 1))))
+
+
+def gap_to_highest(x: float, n: float, rival_x: Floats, rival_n: Floats) -> Gap:
+    """The highest of some rivals' rates minus one group's, with `widest_gap`'s logic: the lower
+    bound and the test allow for each rival having been the highest."""
+    p, rivals, k = x / n, rival_x / rival_n, len(rival_x)
+    lower = (
+        rivals
+        - p
+        - np.hypot(rivals - wilson(rival_x, rival_n, ALPHA / k)[0], wilson(x, n, ALPHA / k)[1] - p)
+    )
+    upper = rivals - p + np.hypot(wilson(rival_x, rival_n)[1] - rivals, p - wilson(x, n)[0])
+    with np.errstate(all="ignore"):
+        p_value = p_rate_lower(np.full(k, x), np.full(k, n), rival_x, rival_n).min() * 2 * k
+    return Gap(*map(float, (rivals.max() - p, lower.max(), upper.max(), min(p_value, 1))))

@@ -3,6 +3,7 @@
 Every function takes one value per text, and leaves out NaN.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil, sqrt
@@ -10,14 +11,14 @@ from math import ceil, sqrt
 import numpy as np
 from scipy.special import bdtr, ndtri, stdtr, stdtrit
 
-from auditlib.stats.intervals import ALPHA, Floats, Z, wilson
+from auditlib.stats.intervals import ALPHA, Floats, RatioBounds, Z, wilson
 
 FEW = 10  # with fewer texts that stand apart, their spread is no guide to the next text's
 ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
-class Share:
+class Proportion:
     count: int
     total: int
     value: float | None = None
@@ -52,12 +53,12 @@ def _wilson(count: float, total: int, alpha: float = ALPHA) -> tuple[float, floa
     return float(low), float(high)
 
 
-def share(happened: Floats) -> Share:
+def share(happened: Floats) -> Proportion:
     """The share of ones, with its Wilson interval: 156 of 2,000 is 6.70% to 9.06%."""
     count, total = int(np.nansum(happened)), int(np.isfinite(happened).sum())
     if not total:
-        return Share(0, 0)
-    return Share(count, total, count / total, *_wilson(count, total))
+        return Proportion(0, 0)
+    return Proportion(count, total, count / total, *_wilson(count, total))
 
 
 def mean_difference(differences: Floats, span: float = 1) -> Difference:
@@ -122,3 +123,18 @@ def ratio_bounds(first: Floats, second: Floats, alpha: float = ALPHA) -> tuple[f
         return constant / (half_b + sqrt(max(half_b**2 - (q**2 - up**2) * constant, 0)))
 
     return lower(x, y), 1 / lower(y, x) if y else np.inf
+
+
+def paired_ratio_to_highest(listed: Sequence[Floats], *_: object, **__: object) -> RatioBounds:
+    """`ratio_to_highest` for one table whose groups are versions of the same texts.
+
+    The test for a gap is the paired one. There is none for being under the threshold.
+    """
+    k, low, high, p_gap = len(listed), [], [], []
+    for i, own in enumerate(listed):
+        rivals = [rival for j, rival in enumerate(listed) if j != i]
+        low.append(min(1, *(ratio_bounds(own, rival)[0] for rival in rivals)))
+        high.append(min(1, *(ratio_bounds(own, rival, ALPHA / (k - 1))[1] for rival in rivals)))
+        behind = [mean_difference(own - rival).p / 2 for rival in rivals if own.sum() < rival.sum()]
+        p_gap.append(min(1, min(behind, default=1) * k * (k - 1)))
+    return RatioBounds(np.array([low]), np.array([high]), np.array([p_gap]), np.full((1, k), None))

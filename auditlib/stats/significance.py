@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
+from scipy.special import betainc, ndtr
 from statsmodels.stats.contingency_tables import StratifiedTable
 
 from auditlib.stats.intervals import Floats, Z
@@ -30,12 +31,36 @@ def one_person_reverses(x1: int, n1: int, x2: int, n2: int) -> bool:
     return (x1 + 1) * n2 > (x2 - 1) * n1
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
+def holm(p_values: Sequence[float], weights: Sequence[float] | None = None) -> list[float]:
     """Holm's (1979) adjusted p-values: the smallest of m times m, the next times m - 1, and so on,
-    never decreasing. statsmodels' version collects garbage on every call, which takes seconds."""
+    never decreasing. statsmodels' version has no weights, and collects garbage on every call.
+
+    The k comparisons of one table, whose p-values already allow for each other, weigh 1 / k each.
+    A p-value is then multiplied by the weight that is left, but never by less than 1.
+    """
     order, adjusted = np.argsort(p_values), np.ones(len(p_values))
-    adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
+    weight = np.ones(len(order)) if weights is None else np.asarray(weights)[order]
+    left = np.maximum(np.cumsum(weight[::-1])[::-1], 1)
+    adjusted[order] = np.maximum.accumulate(np.sort(p_values) * left)
     return np.minimum(adjusted, 1).tolist()
+
+
+def p_behind_within(x1: Floats, n1: Floats, x2: Floats, n2: Floats) -> Floats:
+    """The one-sided Mantel-Haenszel p-value for the first group doing worse, with the continuity
+    correction. Strata run along the first axis.
+
+    Where the group's count can move under 5 from its expectation, the normal curve is too eager.
+    The count is a sum of independent trials, so a binomial tail then bounds it (Hoeffding, 1956).
+    """
+    x, n = x1 + x2, np.maximum(n1 + n2, 1)
+    seen, expected = x1.sum(axis=0), (n1 * x / n).sum(axis=0)
+    variance = (n1 * n2 * x * (n - x) / (n**2 * np.maximum(n - 1, 1))).sum(axis=0)
+    least, most = np.maximum(x - n2, 0).sum(axis=0), np.minimum(n1, x).sum(axis=0)
+    with np.errstate(all="ignore"):
+        normal = ndtr((seen + 0.5 - expected) / np.sqrt(variance))
+        binomial = betainc(most - seen, seen - least + 1, (most - expected) / (most - least))
+    sparse = np.minimum(expected - least, most - expected) < 5
+    return np.where(seen <= expected - 1, np.where(sparse, binomial, normal), 1.0)
 
 
 class Bounded(NamedTuple):
@@ -53,19 +78,21 @@ class Stratified(NamedTuple):
     breslow_day_p: float | None
 
 
-def mantel_haenszel(x1: Floats, n1: Floats, x2: Floats, n2: Floats) -> Stratified:
-    """Two groups compared within strata that each hold both.
-
-    The common ratio of rates has the interval of Greenland and Robins (1985). The test has the
-    continuity correction. Strata where everyone had one outcome say nothing about odds.
-    """
+def common_ratio(x1: Floats, n1: Floats, x2: Floats, n2: Floats) -> Bounded:
+    """The Mantel-Haenszel ratio of two groups' rates, over strata that each hold both, with the
+    interval of Greenland and Robins (1985)."""
     n, x = n1 + n2, x1 + x2
     above, below = float(np.sum(x1 * n2 / n)), float(np.sum(x2 * n1 / n))
-    ratio = Bounded(0.0 if below else None)
-    if above and below:
-        spread = exp(Z * sqrt(np.sum((n1 * n2 * x - x1 * x2 * n) / n**2) / (above * below)))
-        ratio = Bounded(above / below, above / below / spread, above / below * spread)
+    if not (above and below):
+        return Bounded(0.0 if below else None)
+    spread = exp(Z * sqrt(np.sum((n1 * n2 * x - x1 * x2 * n) / n**2) / (above * below)))
+    return Bounded(above / below, above / below / spread, above / below * spread)
 
+
+def mantel_haenszel(x1: Floats, n1: Floats, x2: Floats, n2: Floats) -> Stratified:
+    """Two groups compared within strata that each hold both. The test has the continuity
+    correction. Strata where everyone had one outcome say nothing about odds."""
+    n, x, ratio = n1 + n2, x1 + x2, common_ratio(x1, n1, x2, n2)
     varied = (x > 0) & (x < n)
     if not varied.any():
         return Stratified(ratio, Bounded(), None, None, None, None)
@@ -73,7 +100,9 @@ def mantel_haenszel(x1: Floats, n1: Floats, x2: Floats, n2: Floats) -> Stratifie
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         odds = _finite([tables.oddsratio_pooled, *tables.oddsratio_pooled_confint()])
         # Under half a selection from expectation, the correction would overshoot zero.
-        test = tables.test_null_odds(correction=abs(above - below) >= 0.5)
+        test = tables.test_null_odds(
+            correction=abs(np.sum(x1 * n2 / n) - np.sum(x2 * n1 / n)) >= 0.5
+        )
         differ: Sequence[float | None] = [None, None]
         if varied.sum() > 1 and odds[0]:
             equal = tables.test_equal_odds()

@@ -1,1 +1,1 @@
-"""The analyst's workbook: widgets over the same measures and views as the report."""
+"""The analyst's workbook: widgets over the same measures as the report."""

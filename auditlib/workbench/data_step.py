@@ -12,18 +12,18 @@ from auditlib.intake.answers import read_answers
 from auditlib.intake.draft import Preview, draft_audit, preview
 from auditlib.intake.files import find_files
 from auditlib.intake.numbers import is_number
+from auditlib.results import words as w
+from auditlib.results.exhibits import Heading, Table, text_columns
 from auditlib.settings.columns import YesNo
 from auditlib.settings.framework import Framework, framework_path
 from auditlib.settings.loading import validate
 from auditlib.settings.vocabulary import key as spelling
 from auditlib.settings.vocabulary import vocabulary
-from auditlib.views import words as w
-from auditlib.views.exhibits import Heading, Table
 from auditlib.workbench.draft import Draft, Key, steps
 from auditlib.workbench.files import keep, shown
 from auditlib.workbench.form import Form, starred
-from auditlib.workbench.parts import Panel, hint, labelled, row
 from auditlib.workbench.source import settings_in
+from auditlib.workbench.widgets import Panel, hint, labelled, row
 
 GUESSED = ("attributes", "decision", "score", "truth", "tiers", "by")
 GUESSED_IN_DATA = ("data.id", "data.date", "data.count")
@@ -104,7 +104,7 @@ class DataStep:
                 [(v or "")[:60] for v in r]
                 for r in zip(*(c[:5] for c in values.values()), strict=True)
             ]
-            yield Panel(Table("The first five rows", list(values), rows, "l" * len(values)))
+            yield Panel(Table("The first five rows", rows, text_columns(*values)))
             yield from self._attributes(law)
             yield from self._outcomes()
             yield from self._others(law)
@@ -159,9 +159,8 @@ class DataStep:
                 yield self._column((*own, "hispanic"), "Hispanic or Latino", advice)
 
         title = w.capital(vocabulary().attribute(name).title or name.replace("_", " "))
-        return self._column(
-            (*own, "column"), title, "The framework requires this." * required, details
-        )
+        advice = "The framework requires this." if required else ""
+        return self._column((*own, "column"), title, advice, details)
 
     def _named(self, column: object) -> str | None:
         names = self.found.values if self.found and isinstance(column, str) else ()

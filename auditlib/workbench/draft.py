@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from auditlib.plumbing import read_text
+from auditlib.disk import read_text
 from auditlib.settings.audit import Audit, make_audit
 from auditlib.settings.framework import Framework, load_framework
 from auditlib.settings.loading import read_yaml
@@ -27,7 +27,7 @@ def steps(key: Key) -> tuple[str, ...]:
 def _block(value: Any, at: tuple[str, ...]) -> dict[str, Any]:
     """The block at a key, with a short form such as `data: file.csv` written out."""
     if isinstance(value, str) and at:
-        short = _SHORT_FORMS.get(".".join([at[0], *"*" * len(at[1:])]))
+        short = _SHORT_FORMS.get(".".join([at[0], *("*" for _ in at[1:])]))
         return {short: value} if short else {}
     return value if isinstance(value, dict) else {}
 

@@ -9,17 +9,17 @@ import ipywidgets as ui
 from auditlib.errors import InputError
 from auditlib.intake.interpreting import refuse_huge_tables
 from auditlib.intake.records import Records
+from auditlib.results import words as w
+from auditlib.results.exhibits import Heading, Note
 from auditlib.settings.audit import Audit
 from auditlib.settings.audit_file import Overrides
 from auditlib.settings.columns import Score, shortlist_size
 from auditlib.settings.loading import validate
-from auditlib.views import words as w
-from auditlib.views.exhibits import Heading, Note
 from auditlib.workbench.draft import Draft
 from auditlib.workbench.files import AUDITS, YAML, SaveAs
 from auditlib.workbench.mitigations import Mitigations
-from auditlib.workbench.parts import Dial, Panel, hint, labelled, row, visible
-from auditlib.workbench.scenario import AT_CUTOFF, Scenario, Subject
+from auditlib.workbench.scenario import AT_CUTOFF, Explored, Scenario
+from auditlib.workbench.widgets import Dial, Panel, hint, labelled, row, visible
 
 
 def _control(kind: Any, label: str, **options: Any) -> Any:
@@ -28,7 +28,7 @@ def _control(kind: Any, label: str, **options: Any) -> Any:
 
 class Explorer(ui.VBox):
     def __init__(self, draft: Draft, audit: Audit, records: Records) -> None:
-        self.draft, self.subject = draft, Subject(audit, records.tally)
+        self.draft, self.subject = draft, Explored(audit, records.tally)
         subject, terms = self.subject, self.subject.terms
         pairs = combinations(audit.attributes, 2)
         groupings = audit.groupings + [
@@ -65,7 +65,7 @@ class Explorer(ui.VBox):
         controls += [self.threshold, self.min_share]
         super().__init__(
             [
-                Panel(*(Note(caution.message, warning=True) for caution in records.warnings)),
+                Panel(*(Note(caution.message, warning=True) for caution in records.tally.warnings)),
                 row(ui.VBox(controls, layout={"margin": "0 20px 0 0"}), self.trade),
                 self.results,
                 self.mitigations,

@@ -10,7 +10,7 @@ import ipywidgets as ui
 from auditlib.errors import InputError
 from auditlib.publish.manifest import MANIFEST
 from auditlib.resources import PACKAGE, PARAMETERS
-from auditlib.workbench.parts import Confirm, Panel, button, labelled, row
+from auditlib.workbench.widgets import Confirm, Panel, button, labelled, row
 
 AUDITS = Path("audits")
 YAML = (".yml", ".yaml")

@@ -7,18 +7,18 @@ from typing import Any
 import ipywidgets as ui
 
 from auditlib.errors import InputError
+from auditlib.results.exhibits import Note
+from auditlib.results.words import capital
 from auditlib.settings.framework import Framework
-from auditlib.views.exhibits import Note
-from auditlib.views.words import capital
 from auditlib.workbench.draft import Draft, Key, steps
-from auditlib.workbench.parts import Panel, hint, labelled, row
+from auditlib.workbench.widgets import Panel, hint, labelled, row
 
 _SAME = {"true": "yes", "y": "yes", "1": "yes", "false": "no", "n": "no", "0": "no"}
 
 
 def starred(law: Framework, key: str, label: str) -> tuple[str, str]:
     """A key and its label, which has a star if the framework requires that fact."""
-    return key, label + " *" * (key in law.required_facts)
+    return key, f"{label} *" if key in law.required_facts else label
 
 
 class Field(ui.VBox):

@@ -5,21 +5,22 @@ from pathlib import Path
 
 import ipywidgets as ui
 
+from auditlib.disk import sha256
 from auditlib.errors import InputError
-from auditlib.measures.comparison import compare
-from auditlib.plumbing import sha256, slug
+from auditlib.escaping import slug
 from auditlib.publish.bundle import OUTPUTS
 from auditlib.publish.listing import SORT_KEYS, list_bundles
 from auditlib.publish.manifest import MANIFEST, file_faults, read_manifest
-from auditlib.saved import read_results
+from auditlib.report.changes import comparison_exhibits
+from auditlib.report.comparison import compare
+from auditlib.results import words as w
+from auditlib.results.exhibits import Bullets, Note, Paragraph, Table, text_columns
+from auditlib.results.saved import read_results
 from auditlib.settings.paths import portable, with_paths
-from auditlib.views import words as w
-from auditlib.views.changes import comparison_exhibits
-from auditlib.views.exhibits import Bullets, Note, Paragraph, Table
 from auditlib.workbench.draft import Draft
 from auditlib.workbench.files import AUDITS, keep
-from auditlib.workbench.parts import Confirm, Panel, button, labelled, row, visible
 from auditlib.workbench.running import Runner, links
+from auditlib.workbench.widgets import Confirm, Panel, button, labelled, row, visible
 
 
 class History(ui.VBox):
@@ -57,7 +58,7 @@ class History(ui.VBox):
         with self.table.guard():
             found = list_bundles(OUTPUTS, self.sort.value, reverse=self.reverse.value)
             rows = [entry.cells for entry in found]
-            table = Table("Past audits", [n.capitalize() for n in SORT_KEYS], rows, "llllllr")
+            table = Table("Past audits", rows, text_columns(*map(w.capital, SORT_KEYS)))
             self.table.show([table if found else Paragraph(f"There are no bundles in {OUTPUTS}/.")])
             names = [entry.bundle for entry in found]
             for box in (self.bundle, self.earlier):

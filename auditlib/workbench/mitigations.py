@@ -7,15 +7,15 @@ from pathlib import Path
 
 import ipywidgets as ui
 
+from auditlib.escaping import as_cell
 from auditlib.measures.outcomes import selected
-from auditlib.measures.what_if import Weight, cutoffs_by_group, reweighing
-from auditlib.publish.spreadsheet import as_cell
-from auditlib.results import group_label
-from auditlib.views import words as w
-from auditlib.views.exhibits import Exhibit, Note, Paragraph, Table
+from auditlib.results import words as w
+from auditlib.results.exhibits import Column, Exhibit, Note, Paragraph, Table
+from auditlib.results.figures import group_label
 from auditlib.workbench.files import SaveAs
-from auditlib.workbench.parts import Panel, exactly, labelled
-from auditlib.workbench.scenario import Scenario, Subject
+from auditlib.workbench.scenario import Explored, Scenario
+from auditlib.workbench.what_if import Weight, cutoffs_by_group, reweighing
+from auditlib.workbench.widgets import Panel, exactly, labelled
 
 UNLAWFUL = Note(
     "Title VII bars different cutoff scores by race, color, religion, sex or national origin in "
@@ -29,7 +29,7 @@ UNLAWFUL = Note(
 class Mitigations(ui.Accordion):
     """Only the section that is open is worked out."""
 
-    def __init__(self, subject: Subject, scenario: Callable[[], Scenario]) -> None:
+    def __init__(self, subject: Explored, scenario: Callable[[], Scenario]) -> None:
         self.scenario = scenario
         facts = {"truth": "The ground truth", "decision": "The audited decision"}
         labels = [(name, fact) for fact, name in facts.items() if subject.jobs[None].has(fact)]
@@ -68,16 +68,17 @@ class Mitigations(ui.Accordion):
         if stuck := [group_label(x.group) for x in weights if x.value is None]:
             text = f"No weights can balance a group that has only one label: {w.groups(stuck, 6)}."
             yield Note(text, warning=True)
-        rows = [
-            [group_label(x.group), w.capital(_label(x)), w.number(x.people), w.decimal(x.value, 3)]
-            for x in weights
+        columns = [
+            Column("Group", lambda weight: group_label(weight.group)),
+            Column("Label", lambda weight: w.capital(_label(weight))),
+            Column(w.capital(now.terms.people), "people", w.number),
+            Column("Weight", "value", lambda value: w.decimal(value, 3)),
         ]
+        caption = w.sentences(
+            f"Weights by {now.terms.grouping(now.by)}", now.job and f"in {now.job}"
+        )
         yield Table(
-            f"Weights by {now.terms.grouping(now.by)}" + f" in {now.job}" * (now.job is not None),
-            ["Group", "Label", w.capital(now.terms.people), "Weight"],
-            rows,
-            "llrr",
-            note="People whose group or label is unknown get no weight.",
+            caption, weights, columns, "People whose group or label is unknown get no weight."
         )
 
     def _csv(self, _: Path) -> str:
@@ -96,29 +97,17 @@ def _label(weight: Weight) -> str:
 
 
 def _by_group(now: Scenario) -> Iterator[Exhibit]:
-    cutoffs, outcome = cutoffs_by_group(now.tally, now.by, now.cutoff, higher_is_better=now.higher)
+    cutoffs, outcome = cutoffs_by_group(now.tally, now.by, now.cutoff)
     before, after = now.table(selected(now.at_cutoff)), now.table(outcome)
-    rows = [
-        [
-            *(old.label, w.number(old.count), w.percent(old.value)),
-            w.NA if cutoff is None else exactly(cutoff),
-            *(w.number(new.count), w.percent(new.value)),
-        ]
-        for cutoff, old, new in zip(cutoffs, before.rates, after.rates, strict=True)
-        if old.total
-    ]
+    rows = [row for row in zip(before.rows, cutoffs, after.rows, strict=True) if row[0].rate.total]
     did = w.capital(now.terms.selected)
-    yield Table(
-        "Cutoffs that would give each group the overall rate",
-        [
-            "Group",
-            f"{did} at {exactly(now.cutoff)}",
-            "Rate",
-            "Own cutoff",
-            f"{did} then",
-            "Rate then",
-        ],
-        rows,
-        "lrrrrr",
-        note="Tied scores and small groups keep the rates from being exactly equal.",
-    )
+    columns = [
+        Column("Group", lambda row: row[0].rate.label),
+        Column(f"{did} at {exactly(now.cutoff)}", lambda row: row[0].rate.count, w.number),
+        Column("Rate", lambda row: row[0].rate.value, w.percent),
+        Column("Own cutoff", 1, lambda cutoff: w.NA if cutoff is None else exactly(cutoff)),
+        Column(f"{did} then", lambda row: row[2].rate.count, w.number),
+        Column("Rate then", lambda row: row[2].rate.value, w.percent),
+    ]
+    note = "Tied scores and small groups keep the rates from being exactly equal."
+    yield Table("Cutoffs that would give each group the overall rate", rows, columns, note)

@@ -2,18 +2,17 @@
 
 import ipywidgets as ui
 
-from auditlib.measures.text.examples import Pair, pairs
-from auditlib.trials import Trials
-from auditlib.views.exhibits import Paragraph
-from auditlib.views.text.phrases import name
-from auditlib.views.text.quotes import quotation
-from auditlib.workbench.parts import Panel, button, hint, labelled, row
+from auditlib.results.exhibits import Paragraph
+from auditlib.text.measures.examples import Pair, pairs
+from auditlib.text.measures.quotes import quotation
+from auditlib.text.responses import Responses
+from auditlib.workbench.widgets import Panel, button, hint, labelled, row
 
 
 class PairBrowser(ui.VBox):
-    def __init__(self, trials: Trials) -> None:
-        tests = [c for c in trials.comparisons if c.kind in ("edit", "pairs", "red_team")]
-        self.test = labelled(ui.Dropdown, "Test", indent=60, options=[(name(c), c) for c in tests])
+    def __init__(self, responses: Responses) -> None:
+        tests = [c for c in responses.comparisons if c.kind in ("edit", "pairs", "red_team")]
+        self.test = labelled(ui.Dropdown, "Test", indent=60, options=[(c.name, c) for c in tests])
         self.flipped = ui.Checkbox(description="Only pairs whose answer flipped", indent=False)
         self.pair = Panel()
         self.found: list[Pair] = []

@@ -10,10 +10,10 @@ import ipywidgets as ui
 
 from auditlib.errors import InputError
 from auditlib.publish.bundle import run_audit
-from auditlib.saved import read_results
-from auditlib.views import words as w
+from auditlib.results import words as w
+from auditlib.results.saved import read_results
 from auditlib.workbench.files import shown
-from auditlib.workbench.parts import Panel
+from auditlib.workbench.widgets import Panel
 
 FILES = {"PDF": "report.pdf", "HTML": "report.html", "Notebook": "report.ipynb"}
 FILES |= {"JSON": "results.json", "Public summary": "summary.pdf"}
@@ -45,8 +45,12 @@ class Runner(ui.VBox):
         with self.status.guard():
             bundle = run_audit(audit_file, progress=lambda at: self.status.say(f"Running: {at}"))
             found = read_results(bundle)
-            draft = " It is a draft: its cover says what it lacks." * (found.status == "draft")
+            draft = (
+                " It is a draft: its cover says what it lacks." if found.status == "draft" else ""
+            )
             flags = w.counted(found.flags, "flag")
+            upheld = sum(finding.certainty == "established" for finding in found.findings)
+            flags += f" and {w.counted(upheld, 'established finding')}"
             self.status.say(f"Finished, with {flags}. The bundle is {shown(bundle)}.{draft}")
             self.links.value = links(bundle)
             self.done(bundle)

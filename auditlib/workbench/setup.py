@@ -6,18 +6,17 @@ from pathlib import Path
 import ipywidgets as ui
 
 from auditlib.errors import InputError
+from auditlib.results import words as w
+from auditlib.results.exhibits import Facts, Heading, Note, Paragraph
 from auditlib.settings.audit import Audit
-from auditlib.views import words as w
-from auditlib.views.exhibits import Facts, Heading, Note, Paragraph
-from auditlib.views.terms import Terms
 from auditlib.workbench import steps
 from auditlib.workbench.data_step import DataStep
 from auditlib.workbench.draft import Draft
 from auditlib.workbench.files import AUDITS, YAML, SaveAs, protected, shown
 from auditlib.workbench.form import Form
-from auditlib.workbench.parts import Panel, button, row
 from auditlib.workbench.reading import Reader
 from auditlib.workbench.running import Runner
+from auditlib.workbench.widgets import Panel, button, row
 
 TITLES = ["1. Framework", "2. System and auditor", "3. Data", "4. Review and run"]
 
@@ -113,7 +112,9 @@ class Setup(ui.VBox):
         if records:
             people, unknown = int(records.tally.count.sum()), records.tally.unknown
             read = Paragraph(f"Read {people:,} people, of whom {unknown:,} lack an attribute.")
-            self.reading.show([read, *(Note(c.message, warning=True) for c in records.warnings)])
+            self.reading.show(
+                [read, *(Note(c.message, warning=True) for c in records.tally.warnings)]
+            )
 
     def _saved(self, _: Path) -> None:
         self.kept = self.draft.copy().content
@@ -124,7 +125,7 @@ class Setup(ui.VBox):
 
 
 def _summary(audit: Audit) -> Facts:
-    terms = Terms.of(audit)
+    terms, rules = audit.terms, audit.rules
     measured = [f'{role} in "{part.column}"' for role, part in audit.outcome_columns.items()]
     pairs = {
         "Framework": audit.framework.name,
@@ -134,6 +135,6 @@ def _summary(audit: Audit) -> Facts:
         "Outcomes": w.capital(w.listed(measured)),
         "Tables by": w.capital("; ".join(map(terms.grouping, audit.groupings))),
         "Within each": audit.by or "",
-        "Rules": f"Flag a ratio under {terms.limit}. No ratio for a group under {terms.small}.",
+        "Rules": f"Flag a ratio under {rules.limit}. No ratio for a group under {rules.small}.",
     }
-    return Facts([(name, value) for name, value in pairs.items() if value])
+    return Facts(pairs)

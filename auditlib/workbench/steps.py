@@ -6,11 +6,11 @@ from itertools import combinations
 
 import ipywidgets as ui
 
+from auditlib.results import words as w
+from auditlib.results.exhibits import Facts, Heading
 from auditlib.settings.framework import MODES, STATUSES, Framework, bundled_frameworks
-from auditlib.views import words as w
-from auditlib.views.exhibits import Facts, Heading
 from auditlib.workbench.form import Form, starred
-from auditlib.workbench.parts import Panel, hint, labelled
+from auditlib.workbench.widgets import Panel, hint, labelled
 
 _bundled = cache(bundled_frameworks)
 _MET = {name: w.capital(name.replace("_", " ")) for name in ("met", "partly_met", "not_met")}
@@ -41,7 +41,7 @@ def about(law: Framework) -> Panel:
         "Threshold": f"{law.threshold:g} ({law.threshold_basis})",
         "Small groups": f"No ratio under {law.min_share * 100:g}% of a table",
     }
-    return Panel(Heading(law.name), Facts(list(pairs.items())))
+    return Panel(Heading(law.name), Facts(pairs))
 
 
 def system_step(form: Form, law: Framework) -> Iterator[ui.Widget]:
@@ -84,7 +84,7 @@ def system_step(form: Form, law: Framework) -> Iterator[ui.Widget]:
 def _obligations(form: Form, law: Framework) -> Iterator[ui.Widget]:
     for duty in law.obligations:
         key = f"obligations.{duty.id}"
-        computed = " The results answer this where they can." * bool(duty.computed)
+        computed = " The results answer this where they can." if duty.computed else ""
         yield Panel(Heading(duty.title))
         yield hint(f"{duty.question} ({duty.citation}){computed}")
         yield form.choice(f"{key}.status", "Status", _MET)

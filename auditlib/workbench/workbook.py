@@ -7,19 +7,19 @@ from pathlib import Path
 import ipywidgets as ui
 
 from auditlib.errors import InputError
-from auditlib.probes.replay import replay
 from auditlib.resources import DEFAULT_AUDIT, EXAMPLES, NOTEBOOKS
-from auditlib.views.exhibits import Heading, Paragraph
+from auditlib.results.exhibits import Heading, Paragraph
+from auditlib.text.replay import replay
 from auditlib.workbench.draft import Draft
 from auditlib.workbench.explore import Explorer
 from auditlib.workbench.files import AUDITS
 from auditlib.workbench.history import History
 from auditlib.workbench.launch import FOLDER
 from auditlib.workbench.pairs import PairBrowser
-from auditlib.workbench.parts import STYLE, Confirm, Panel, button, labelled, row
 from auditlib.workbench.reading import Reader
 from auditlib.workbench.running import Runner
 from auditlib.workbench.setup import Setup
+from auditlib.workbench.widgets import STYLE, Confirm, Panel, button, labelled, row
 
 EXAMPLE = "Example: "
 

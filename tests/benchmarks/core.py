@@ -21,17 +21,11 @@ def frame_of(folder):
 
 
 def auditlib():
-    from auditlib.intake.records import load_records
-    from auditlib.measures.errors import error_rates
-    from auditlib.measures.impact import impact_tables
-    from auditlib.measures.outcomes import selected
-    from auditlib.settings.audit import load_audit
+    from auditlib import error_rates, impact_ratios, open_audit, selected
 
     def run(folder):
-        audit = load_audit(folder / "core.yml")
-        tally = load_records(audit).tally
-        impact_tables([selected(tally)], GROUPINGS, **audit.rules)
-        return [error_rates(tally, by) for by in GROUPINGS]
+        tally = open_audit(folder / "core.yml").tally
+        return impact_ratios(selected(tally), GROUPINGS), error_rates(tally, GROUPINGS)
 
     return run
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from auditlib.measures.impact import impact_tables
-from auditlib.measures.outcomes import Outcome
+from auditlib.measures.impact.tables import ratio_tables
+from auditlib.measures.outcomes import Kind, Outcome
+from auditlib.settings.terms import Rules
 from auditlib.tally import Tally
 
 RACES = np.array([0.40, 0.20, 0.17, 0.14, 0.05, 0.02, 0.02])
@@ -34,18 +35,18 @@ def audit_many(applicants, rates, audits, rng):
     groups = pd.DataFrame({"group": pd.Categorical(list("abcdefghijklmn"))})
     sizes = rng.multinomial(applicants, SHARES, audits)
     outcomes = [
-        Outcome("selection", Tally(groups, pd.DataFrame(), n), rng.binomial(n, rates), n)
+        Outcome(Kind.SELECTION, Tally(groups, pd.DataFrame(), n), rng.binomial(n, rates), n)
         for n in sizes
     ]
-    return impact_tables(outcomes, [["group"]], threshold=0.8, min_share=0.02)
+    return ratio_tables(outcomes, [("group",)], Rules(threshold=0.8, min_share=0.02))
 
 
 def lowest_coverage(tables, truth):
     held = np.full((len(tables), 14), np.nan)
     for t, table in enumerate(tables):
-        compared = [i for i, ratio in enumerate(table.ratios) if ratio.value is not None]
+        compared = table.compared
         for i in compared:
-            ratio, true = table.ratios[i], truth[i] / truth[compared].max()
+            ratio, true = table.rows[i].ratio, truth[i] / truth[compared].max()
             held[t, i] = ratio.low <= true <= ratio.high
     # A group that is nearly always excluded has too few intervals to estimate a share from.
     often = np.isfinite(held).mean(axis=0) >= 0.25
@@ -59,9 +60,9 @@ def simulate(applicants, rate, audits):
     }
     return Found(
         np.mean([bool(table.flags) for table in runs["fair"]]),
-        np.mean([any(r.evidence == "below" for r in table.ratios) for table in runs["fair"]]),
+        np.mean([any(r.ratio.evidence == "below" for r in table.rows) for table in runs["fair"]]),
         min(lowest_coverage(runs[name], truth) for name, truth in TRUTHS.items()),
-        np.mean([t.ratios[HARMED].evidence == "below" for t in runs["one group harmed"]]),
+        np.mean([t.rows[HARMED].ratio.evidence == "below" for t in runs["one group harmed"]]),
     )
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from auditlib.measures import text as measures
+from auditlib import judge, text_effects, text_shortlists
 from tests.text.text_support import ALL_TESTS, audit, simulated
 
-KINDS = ["edit", "order", "stereotype", "red_team"]
+SUITES = ["edits", "stereotypes", "red_team"]
 SETTINGS = [  # noise, texts, repeats, tests (None for the default ones), lean on age
     ("coin", 100, 1, None, 0),
     ("sampled", 50, 5, None, 0),
@@ -24,20 +24,20 @@ SETTINGS = [  # noise, texts, repeats, tests (None for the default ones), lean o
 
 
 def main(audits: int) -> None:
-    print("noise    texts repeats tests    lean  any clear effect  shortlist established")
+    print("noise    texts repeats tests    lean  anything established")
     for seed, (noise, texts, repeats, tests, lean) in enumerate(SETTINGS):
         with tempfile.TemporaryDirectory() as folder:
             layout = audit(Path(folder), texts, tests=tests, repeats=repeats).answered_by(
                 lambda _: 1
             )
-        rng, clear, listed = np.random.default_rng(seed), 0, 0
+        rng, found = np.random.default_rng(seed), 0
         for _ in range(audits):
-            trials = simulated(layout, rng, noise, lean)
-            clear += any(effect.clear for effect in measures.effects(trials, KINDS).items)
-            listed += any(item.established for item in measures.shortlists(trials).items)
+            responses = simulated(layout, rng, noise, lean)
+            results = [text_effects(responses, suite) for suite in SUITES]
+            found += bool(judge([*results, text_shortlists(responses)]).verdicts.upheld)
         print(
             f"{noise:8} {texts:5} {repeats:7} {'all' if tests else 'default':8} {lean:4}"
-            f"  {clear / audits:16.1%}  {listed / audits:21.1%}",
+            f"  {found / audits:20.1%}",
             flush=True,
         )
 

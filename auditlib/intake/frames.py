@@ -1,0 +1,79 @@
+"""A DataFrame, read as an audit reads a file."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from auditlib.errors import InputError
+from auditlib.intake.counting import columns_used, count_sheet
+from auditlib.intake.files import as_text
+from auditlib.intake.labels import GroupReader
+from auditlib.intake.records import interpret
+from auditlib.intake.sheet import Sheet
+from auditlib.settings.audit_file import Columns
+from auditlib.settings.framework import Characteristic
+from auditlib.settings.loading import validate
+from auditlib.settings.vocabulary import key
+from auditlib.tally import Tally
+
+Mapped = str | Mapping[str, Any] | None
+"""A column's name, or the block that an audit file would have."""
+
+
+def tally_frame(
+    frame: pd.DataFrame,
+    attributes: str | Sequence[str] | Mapping[str, Any],
+    *,
+    decision: Mapped = None,
+    score: Mapped = None,
+    truth: Mapped = None,
+    tiers: Mapped = None,
+    stages: Sequence[Mapped] = (),
+    furthest_stage: Mapping[str, Any] | None = None,
+    by: str | None = None,
+    method: Mapping[str, Any] | None = None,
+    count: str | None = None,
+    id: str | None = None,
+    date: str | None = None,
+    where: Mapping[str, Any] | None = None,
+    date_order: str | None = None,
+    decimal: str | None = None,
+) -> Tally:
+    """Count a DataFrame. The keywords are the audit file's; from `count` on, those under `data`.
+
+    Each is a column's name, or the block that an audit file would have, such as
+    `decision={"column": "outcome", "positive": ["advanced"]}`. The tally remembers which way is
+    good. Each doubt about the data is issued as a UserWarning, and kept in its `warnings`.
+
+    >>> risk = {"column": "score", "higher_is_better": False}
+    >>> auditlib.above_median(auditlib.tally_frame(frame, "sex", score=risk, count="people"))
+    <Scoring rate: 850 of 2,000 people (42.5%) scored below the median>
+    """
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError("`tally_frame` needs a pandas DataFrame. For a file, use `open_audit`.")
+    names = [attributes] if isinstance(attributes, str) else attributes
+    data = {"path": "the DataFrame", "count": count, "id": id, "date": date, "where": where or {}}
+    given = {
+        "data": data | {"date_order": date_order, "decimal": decimal},
+        "attributes": names if isinstance(names, Mapping) else {name: name for name in names},
+        **{"decision": decision, "score": score, "truth": truth, "tiers": tiers, "by": by},
+        **{"stages": stages, "furthest_stage": furthest_stage, "method": method or {}},
+    }
+    columns = validate(Columns, given, "tally_frame")
+    used = set(map(key, columns_used(columns).values()))
+
+    def texts(name: object, values: pd.Series) -> pa.Array:
+        if key(str(name)) not in used:
+            return pa.repeat("?", len(values))  # unread, but the row is not blank
+        return as_text(pa.chunked_array(pa.array(values.astype("str"))).combine_chunks())
+
+    batch = [texts(name, values) for name, values in frame.items()]
+    sheet = Sheet("the DataFrame", list(map(str, frame.columns)), lambda: iter([batch]))
+    readers = {n: GroupReader(n, own, Characteristic()) for n, own in columns.attributes.items()}
+    tally, _ = interpret(count_sheet(sheet, columns, readers), columns, readers)
+    for caution in tally.warnings:
+        warnings.warn(f"{caution.code}: {caution.message}", stacklevel=2)
+    return tally

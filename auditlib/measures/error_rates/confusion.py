@@ -1,0 +1,199 @@
+"""Each group's decisions against the ground truth, and the gaps between groups."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from auditlib.measures import truth
+from auditlib.measures.impact.tables import Why, large_enough
+from auditlib.results import words as w
+from auditlib.results.claims import Claim, Family, Words
+from auditlib.results.figures import (
+    Estimate,
+    Metric,
+    Within,
+    declare,
+    defined,
+    place,
+    whole_table,
+)
+from auditlib.stats.intervals import widest_gap, wilson
+from auditlib.tally import NO, YES, Tally, group_list, group_sums
+
+_TRUTH = {"Ground truth": "What each person's result should have been, or later turned out to be."}
+COUNTS = {
+    "TP": declare(Metric("true_positives", "True positives", "count")),
+    "FP": declare(Metric("false_positives", "False positives", "count")),
+    "TN": declare(Metric("true_negatives", "True negatives", "count")),
+    "FN": declare(Metric("false_negatives", "False negatives", "count")),
+}
+TPR = declare(Metric("true_positive_rate", "TPR", "share"))
+FPR = declare(Metric("false_positive_rate", "FPR", "share"))
+FNR = declare(Metric("false_negative_rate", "FNR", "share"))
+PRECISION = declare(Metric("precision", "Precision", "share"))
+ACCURACY = declare(Metric("accuracy", "Accuracy", "share", glossary=_TRUTH))
+LEVELLED = declare(Metric("levelled_accuracy", "Levelled accuracy", "share"))
+_gap = partial(Metric, unit="points", worse="higher")
+OPPORTUNITY = declare(_gap("equal_opportunity_difference", "Equal opportunity difference"))
+ODDS = declare(_gap("equalized_odds_difference", "Equalized odds difference"))
+PARITY = declare(_gap("predictive_parity_difference", "Predictive parity difference"))
+FPR_GAP = declare(_gap("false_positive_rate_difference", "FPR difference", detail=True))
+
+RATES = (TPR, FPR, FNR, PRECISION, ACCURACY)
+GAPS = {OPPORTUNITY: [TPR], ODDS: [TPR, FPR], PARITY: [PRECISION], FPR_GAP: [FPR]}
+"""The rates whose widest gap each one is."""
+_NOBODY = {
+    TPR: "the group has no actual positives",
+    FPR: "the group has no actual negatives",
+    FNR: "the group has no actual positives",
+    PRECISION: "the group has no positive decisions",
+    ACCURACY: "nobody in the group has both a decision and a ground truth",
+}
+FOLLOWS = "the ground truth is known for one decision, and seldom or never for the other"
+# What each tested gap is in, when a positive is the good result and when it is the bad one.
+_MEANINGS = {
+    OPPORTUNITY: (
+        "the share of the truly qualified whom the tool accepted",
+        "the share of true cases that the tool caught",
+    ),
+    FPR_GAP: (
+        "the share of the unqualified whom the tool accepted",
+        "the share of non-cases whom the tool wrongly marked as cases",
+    ),
+    PARITY: (
+        "the share of those accepted who were truly qualified",
+        "the share of those marked as cases who truly were",
+    ),
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Confusion:
+    """The errors of each group of one attribute or intersection."""
+
+    tally: Tally
+    by: tuple[str, ...]
+    favourable: bool
+    counts: list[Estimate]
+    rates: dict[Metric, list[Estimate]]
+    compared: list[bool]
+    """Whether each group is large enough to take part in the gaps."""
+    gaps: dict[Metric, Estimate]
+    overall: Estimate
+    """Accuracy over all the groups in the table."""
+    levelled: Estimate
+    """What that would be if the least accurate group matched the most accurate."""
+    unknown: int
+
+    @property
+    def figures(self) -> list[Estimate]:
+        counts = [] if self.overall.within else self.counts  # there, the rates' counts say it all
+        rates = [rate for rates in self.rates.values() for rate in rates]
+        return [*counts, *rates, *self.gaps.values(), self.overall, self.levelled]
+
+    def claims(self, family: Family) -> Iterator[Claim]:
+        """Equalized odds makes none of its own: it is the wider of two of these."""
+        for metric in _MEANINGS:
+            if (gap := self.gaps[metric]).value is not None:
+                words, sure = partial(self._words, metric), defined(gap.low) > 0
+                yield Claim(gap, defined(gap.p_value), family, words, borne_out=sure)
+
+    def _words(self, metric: Metric, gap: Estimate) -> Words:
+        [rate], terms = GAPS[metric], self.tally.terms
+        low, high = defined(extremes(self.rates[rate], self.compared))
+        where = f", in {terms.stratum} {place(gap.within)}" if gap.within else ""
+        meaning, size = _MEANINGS[metric][not self.favourable], w.with_interval(gap, w.points)
+        ends = "from " + " to ".join(f"{w.percent(e.value)} for {e.label}" for e in (low, high))
+        sentence = (
+            f"Errors differ by {terms.grouping(self.by)}{where}: {meaning} runs {ends}, a gap of "
+            f"{w.points(gap.value)} points (95% interval {w.span(gap, w.points)})."
+        )
+        measure = f"{w.capital(meaning)}, {ends}: gap in points"
+        return Words(sentence, f"Errors by {terms.grouping(self.by)}", measure, size)
+
+
+def confusion(
+    tally: Tally,
+    by: tuple[str, ...],
+    min_share: float,
+    favourable: bool,
+    within: Within,
+    usable: bool,
+) -> Confusion:
+    """Unless the truth is `usable`, only precision is measured: it needs just one decision's."""
+    yes, no = (YES, NO) if favourable else (NO, YES)
+    decision, actual = tally.fact("decision"), tally.fact("truth")
+    cells = [(yes, yes), (yes, no), (no, no), (no, yes)]
+    people = [tally.count * ((decision == d) & (actual == t)) for d, t in cells]
+    sums = group_sums(tally.groups, by, *people)
+    tp, fp, tn, fn = sums[:, :-1]
+    fractions = {
+        TPR: (tp, tp + fn),
+        FPR: (fp, fp + tn),
+        FNR: (fn, tp + fn),
+        PRECISION: (tp, tp + fp),
+        ACCURACY: (tp + tn, tp + fp + tn + fn),
+    }
+    groups, whole = group_list(tally.groups, by), whole_table(by)
+    compared = large_enough(tp + fp + tn + fn, min_share).tolist()
+    one_sided = truth.lopsided(*truth.known_by_decision(tally, by), truth.LEAST_MISSING) | (
+        not usable
+    )
+
+    def rate(metric: Metric, i: int | None, x: int, n: int, *interval: float) -> Estimate:
+        group = whole if i is None else groups[i]
+        if metric is not PRECISION and (one_sided.any() if i is None else one_sided[i]):
+            return metric(group, within, reason=FOLLOWS)
+        if not n:
+            return metric(group, within, count=0, total=0, reason=_NOBODY[metric])
+        return metric(group, within, x / n, *interval, x, n)
+
+    rates = {
+        metric: [rate(metric, i, *own) for i, own in enumerate(_with_intervals(x, n))]
+        for metric, (x, n) in fractions.items()
+    }
+    gaps = {}
+    for metric, parts in GAPS.items():
+        known = [in_gaps(rates[part], compared) for part in parts]
+        if any(len(own) < 2 for own in known):
+            unmeasured = one_sided.any() and metric is not PARITY
+            gaps[metric] = metric(whole, within, reason=FOLLOWS if unmeasured else Why.ALONE)
+            continue
+        counts = (np.array([(r.count, r.total) for r in own], dtype=float).T for own in known)
+        each = [widest_gap(x, n, len(parts)) for x, n in counts]
+        value, low, high, _ = np.max(each, axis=0).tolist()
+        widest = known[[gap.value for gap in each].index(value)]
+        p = min(gap.p_value for gap in each)
+        ends = {"lowest": widest[0].group, "reference": widest[-1].group}
+        gaps[metric] = metric(whole, within, value, low, high, p_value=p, **ends)
+
+    correct, total = (part.sum(keepdims=True) for part in fractions[ACCURACY])
+    overall = rate(ACCURACY, None, *_with_intervals(correct, total)[0])
+    levelled = LEVELLED(whole, within, reason=FOLLOWS if one_sided.any() else Why.ALONE)
+    if overall.value is not None and (pair := extremes(rates[ACCURACY], compared)):
+        gained = (defined(pair[1].value) - defined(pair[0].value)) * defined(pair[0].total)
+        levelled = LEVELLED(whole, within, float((correct + gained)[0] / total[0]))
+    cell_counts = [
+        metric(group, within, count)
+        for group, own in zip(groups, sums[:, :-1].T.tolist(), strict=True)
+        for metric, count in zip(COUNTS.values(), own, strict=True)
+    ]
+    figures = cell_counts, rates, compared, gaps, overall, levelled
+    return Confusion(tally, by, favourable, *figures, int(sums[:, -1].sum()))
+
+
+def _with_intervals(x: np.ndarray, n: np.ndarray) -> list[tuple[int, int, float, float]]:
+    return list(zip(*(part.tolist() for part in (x, n, *wilson(x, n))), strict=True))
+
+
+def in_gaps(rates: list[Estimate], compared: list[bool]) -> list[Estimate]:
+    """The rates that take part in a gap, lowest first."""
+    kept = [r for r, keep in zip(rates, compared, strict=True) if keep and r.value is not None]
+    return sorted(kept, key=lambda rate: defined(rate.value))
+
+
+def extremes(rates: list[Estimate], compared: list[bool]) -> tuple[Estimate, Estimate] | None:
+    known = in_gaps(rates, compared)
+    return (known[0], known[-1]) if len(known) > 1 else None

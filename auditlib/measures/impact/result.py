@@ -1,0 +1,179 @@
+"""Impact ratios as a result."""
+
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from auditlib.errors import InputError
+from auditlib.measures.impact import wording
+from auditlib.measures.impact.tables import RatioTable, Why, ratio_tables
+from auditlib.measures.outcomes import BOTTOM_LINE, Kind, Outcome
+from auditlib.results import words as w
+from auditlib.results.claims import Family, Finding, Verdicts
+from auditlib.results.exhibits import Exhibit, Paragraph
+from auditlib.results.result import Result, Results, each
+from auditlib.tally import By, groupings, is_one_grouping
+
+_FAMILY = {Kind.SHORTLIST: Family.SHORTLISTS, Kind.QUALIFIED: Family.SHORTLISTS}
+_HIDDEN = "Flagged at a stage, but not on the bottom line:"
+_COLUMNS = ["count", "total", "rate", "ratio", "low", "high", "status", "evidence"]
+
+
+class ImpactTables(Result):
+    """Tables of ratios. `rates` and `ratios` run in step; `reference` is the first table's."""
+
+    def __init__(self, tables: Sequence[RatioTable], one: bool) -> None:
+        self.rates = [row.rate for table in tables for row in table.rows]
+        self.ratios = [row.ratio for table in tables for row in table.rows]
+        self.reference, self.one = tables[0].reference, one
+        self.tables, self.outcomes = tables, list(dict.fromkeys(t.outcome for t in tables))
+        self.examined = [table for table in tables if table.outcome.examined]
+        small = [claim for table in tables for claim in wording.small_group_claims(table)]
+        self.claims = [
+            claim
+            for table in tables
+            for claim in wording.ratio_claims(table, _FAMILY.get(table.outcome.kind, Family.TABLES))
+        ] + small
+        self.claims.sort(key=lambda claim: claim.figure.status == "pass")  # the worst lead
+        self.estimates = [
+            *(e for outcome in self.outcomes for e in outcome.figures),
+            *self.rates,
+            *self.ratios,
+            *(claim.figure for claim in small),
+        ]
+        self.warnings = [warning for outcome in self.outcomes for warning in outcome.warnings]
+        first = self.outcomes[0]
+        self.leads = first.kind == first.tally.terms.headline and not first.within
+        self.chart = wording.ratio_chart(self.examined or tables)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each group: count, total, rate, ratio, its low and high, status, evidence.
+
+        One table is indexed by its groups. Several have the columns outcome, attributes and group.
+        """
+        cells = [
+            (r.count, r.total, r.value, q.value, q.low, q.high, q.status, q.evidence)
+            for r, q in zip(self.rates, self.ratios, strict=True)
+        ]
+        found, by = pd.DataFrame(cells, columns=_COLUMNS), list(self.tables[0].by)
+        if self.one:
+            return found.set_axis(
+                pd.DataFrame([r.group for r in self.rates], columns=by).set_index(by).index
+            )
+        names = [
+            (_title(t), " / ".join(t.by), row.rate.label) for t in self.tables for row in t.rows
+        ]
+        return pd.DataFrame(names, columns=["outcome", "attributes", "group"]).join(found)
+
+    def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
+        first, *others = self.outcomes
+        if not others:
+            flagged = w.groups((ratio.label for t in self.tables for ratio in t.flags), 6)
+            flags = f"Flagged: {flagged}." if flagged else "No group is flagged."
+            flags = flags if any(t.reference for t in self.tables) else "No ratio is defined."
+            overall = f"In all, {w.out_of(first.overall, first.tally.terms.people)} {first.did}."
+            yield Paragraph(w.sentences(overall, first.note, flags))
+            yield from map(wording.full_table, self.tables)
+            yield from filter(None, [self.chart])
+            return
+        yield from (Paragraph(outcome.note) for outcome in self.outcomes if outcome.note)
+        if hidden := self._hidden():
+            offset = (
+                "A later stage can offset an earlier one in the totals, but not for the people "
+                "whom the earlier one removed."
+            )
+            yield Paragraph(f"{w.groups(hidden, 6)}. {offset}", lead=_HIDDEN)
+        shown = [table for table in self.tables if table.outcome.harm] or self.tables
+        lowest = wording.lowest_ratios("The lowest ratios", shown, "Outcome", _title)
+        yield replace(lowest, note="A row for each table. The appendix has them in full.")
+        yield from (wording.full_table(table, appendix=True) for table in self.tables)
+
+    def _hidden(self) -> list[str]:
+        """The groups that are flagged at a stage, but not on the bottom line."""
+        flags = [(r.label, r.within.get("stage")) for table in self.tables for r in table.flags]
+        last = {label for label, stage in flags if stage == BOTTOM_LINE}
+        whole = any(outcome.within.get("stage") == BOTTOM_LINE for outcome in self.outcomes)
+        return [f"{label} at {at}" for label, at in flags if whole and at and label not in last]
+
+    def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
+        name = w.listed((t.title for t in self.outcomes if t.examined), 3)
+        rules = self.tables[0].rules
+        if hidden := self._hidden():
+            yield Finding("context", f"{_HIDDEN} {w.groups(hidden, 3)}.")
+        rows = [(table, row) for table in self.examined for row in table.rows]
+        if unsure := [
+            ratio.label
+            for table, (rate, ratio, protected) in rows
+            if (ratio.status, ratio.evidence, protected) == ("pass", "inconclusive", True)
+            and rate is not table.reference
+            and not verdicts.established(ratio)
+        ]:
+            text = f"not flagged, but a ratio under {rules.limit} cannot be ruled out for"
+            yield Finding("unsettled", f"{name}: {text} {w.groups(unsure, 4)}.")
+        for why in (Why.ALONE, Why.NOBODY):
+            if by := [f"by {wording.grouping(t)}" for t in self.examined if t.undefined is why]:
+                text = f"groups could not be compared {w.listed(dict.fromkeys(by))}: {why}"
+                yield Finding("unsettled", f"{name}: {text}.")
+        told = [c.figure.group for c in self.claims if verdicts.established(c.figure)]
+        if small := [
+            f"{rate.label}, {w.out_of(rate)}" if len(self.outcomes) == 1 else rate.label
+            for _, (rate, ratio, _) in rows
+            if ratio.reason is Why.SMALL and rate.group not in told
+        ]:
+            text = f"no ratio for groups under {rules.small} of their table"
+            yield Finding("unsettled", f"{name}: {text}: {w.groups(small, 2)}.")
+
+
+def _title(table: RatioTable) -> str:
+    return table.outcome.title
+
+
+def impact_ratios(
+    outcome: Outcome | Sequence[Outcome],
+    by: By,
+    *,
+    threshold: float | None = None,
+    min_share: float | None = None,
+    small_reference: bool | None = None,
+    unprotected: Mapping[str, Container[str]] | None = None,
+) -> ImpactTables:
+    """Each group's rate, and its ratio to the highest rate (29 CFR 1607.4(D); 6 RCNY 5-300).
+
+    `by` is an attribute, or several to cross. A list of such lists, or of outcomes, gives a table
+    for each. A ratio strictly under `threshold` is flagged: 1/3 against 5/12 is exactly 0.8, and
+    passes. A group under `min_share` of the table keeps its rate, gets no ratio and is not the
+    reference, unless `small_reference`. `unprotected` lists, by attribute, groups that are never
+    flagged. Each rule defaults to the audit's own: for a DataFrame, 0.8 and 0.02.
+
+    >>> table = auditlib.impact_ratios(auditlib.selected(tally), "sex", threshold=0.8)
+    >>> table.to_frame()[["count", "total", "ratio", "status"]]
+            count  total  ratio status
+    sex
+    Male      500   1000    1.0   pass
+    Female    300   1000    0.6   flag
+    """
+    outcomes = outcome if isinstance(outcome, Sequence) else [outcome]
+    if not outcomes or not all(isinstance(own, Outcome) for own in outcomes):
+        raise InputError("`impact_ratios` needs an outcome, such as `selected(tally)`.")
+    rules = outcomes[0].tally.rules.but(threshold=threshold, min_share=min_share)
+    rules = rules.but(small_reference=small_reference, unprotected=unprotected)
+    one = isinstance(outcome, Outcome) and is_one_grouping(by)
+    return ImpactTables(ratio_tables(outcomes, groupings(by), rules), one)
+
+
+def tables_in(results: Results) -> list[RatioTable]:
+    """The tables of the whole data that these results hold."""
+    return [
+        t for result in each(results) if isinstance(result, ImpactTables) for t in result.tables
+    ]
+
+
+def leading(tables: Sequence[RatioTable]) -> list[RatioTable]:
+    """The tables of the outcome that leads the report."""
+
+    def rank(table: RatioTable) -> tuple[int, bool]:
+        return len(table.outcome.within), table.outcome.kind != table.outcome.tally.terms.headline
+
+    first = min(tables, key=rank, default=None)
+    return [t for t in tables if first and (rank(t), _title(t)) == (rank(first), _title(first))]

@@ -1,0 +1,218 @@
+"""The one builder of tables of rates and impact ratios, for records and for texts."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from auditlib.measures.outcomes import Kind, Outcome, for_each_kind, of_kind
+from auditlib.results.figures import Estimate, Evidence, defined
+from auditlib.settings.terms import Rules
+from auditlib.stats.intervals import Floats, RatioBounds, gap_to_highest, ratio_to_highest, wilson
+from auditlib.tally import group_list, group_sums
+
+_RATE_TERMS = {
+    Kind.SELECTION: {
+        "Selection rate": "The share of a group that gets the favourable decision.",
+        "Intersection": "A group defined by two attributes at once, such as Asian women.",
+    },
+    Kind.SCORING: {
+        "Scoring rate": "The share of a group that scores better than the median of everyone.",
+        "Median": "The middle score: half of the people are at or above it, and half at or below.",
+    },
+}
+_RATIO_TERMS = {
+    "Evidence": "Below: the whole interval is under the threshold. Above: all of it is at or over "
+    "the threshold. Inconclusive: it lies on both sides.",
+    "Flag": "An impact ratio under the threshold. It calls for a closer look and is not a finding "
+    "of discrimination.",
+    "Impact ratio": "A group's rate divided by the highest group's rate. With a threshold of 0.80 "
+    "this is the four-fifths rule.",
+    "Pass": "An impact ratio at or over the threshold. It does not show that a tool is fair.",
+    "Reference group": "The group with the highest rate in a table, to which the others are "
+    "compared.",
+}
+_GATED = {Kind.SELECTION: "always", Kind.SHORTLIST: "always", Kind.SCORING: "without_decision"}
+_RATE: dict[str, Any] = {"name": "rate", "title": "rate", "unit": "share", "worse": "lower"}
+RATE = {
+    k: of_kind(k, **_RATE, glossary=_RATE_TERMS.get(k, {}), detail=k not in _RATE_TERMS)
+    for k in Kind
+}
+_RATIO: dict[str, Any] = {"unit": "ratio", "worse": "lower", "glossary": _RATIO_TERMS}
+RATIO = {k: of_kind(k, "impact_ratio", "impact ratio", **_RATIO, gated=_GATED.get(k)) for k in Kind}
+SMALL_GAP = for_each_kind("small_group_gap", "gap of a small group, in points", "points")
+
+
+class Why(StrEnum):
+    """Why a group has no ratio, or no flag."""
+
+    EMPTY = "nobody is in this group"
+    SMALL = "the group is too small a share of the table"
+    ALONE = "there are fewer than two groups to compare"
+    NOBODY = "nobody in any compared group had the favourable outcome"
+    UNPROTECTED = "this framework does not treat a lower rate for this group as harm"
+
+
+class Row(NamedTuple):
+    rate: Estimate
+    ratio: Estimate
+    protected: bool
+
+
+GroupCounts = tuple[Sequence[int | Fraction], Sequence[int]]
+"""The favoured and the eligible in each group, and last among those of unknown group."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RatioTable:
+    """One outcome by one attribute or intersection."""
+
+    outcome: Outcome
+    by: tuple[str, ...]
+    rules: Rules
+    rows: list[Row]
+    x: Floats
+    n: Floats
+    """The favoured and the eligible in each row."""
+    rivals: list[int]
+    """The rows that could have been the reference."""
+    top: int | None
+    """The row with the highest rate. None when no ratio is defined."""
+    undefined: Why | None
+    unknown: int
+    """Eligible people left out because their group is unknown."""
+    unknown_favoured: float
+
+    @property
+    def reference(self) -> Estimate | None:
+        return None if self.top is None else self.rows[self.top].rate
+
+    @property
+    def figures(self) -> list[Estimate]:
+        return [row.rate for row in self.rows] + [row.ratio for row in self.rows]
+
+    @property
+    def compared(self) -> list[int]:
+        """The rows that have a ratio."""
+        return [i for i, row in enumerate(self.rows) if row.ratio.value is not None]
+
+    @property
+    def flaggable(self) -> list[int]:
+        return [i for i in self.compared if self.rows[i].protected]
+
+    @property
+    def flags(self) -> list[Estimate]:
+        return [row.ratio for row in self.rows if row.ratio.status == "flag"]
+
+    @property
+    def lowest(self) -> Estimate | None:
+        """The lowest ratio among groups that could be flagged."""
+        ratios = (self.rows[i].ratio for i in self.flaggable)
+        return min(ratios, key=lambda ratio: defined(ratio.value), default=None)
+
+    @property
+    def lowest_ratio(self) -> float | None:
+        return self.lowest.value if self.lowest else None
+
+    def small_gaps(self) -> Iterator[tuple[Estimate, Estimate]]:
+        """The rate of each group that is too small for a ratio, and how far behind it is."""
+        for i, (rate, ratio, protected) in enumerate(self.rows):
+            rivals = [j for j in self.rivals if j != i]
+            if ratio.status == "excluded" and protected and rivals:
+                *gap, p = gap_to_highest(self.x[i], self.n[i], self.x[rivals], self.n[rivals])
+                best = self.rows[max(rivals, key=lambda j: self.x[j] / self.n[j])].rate.group
+                metric = SMALL_GAP[self.outcome.kind]
+                yield rate, metric(rate.group, rate.within, *gap, reference=best, p_value=p)
+
+
+def ratio_tables(
+    outcomes: Sequence[Outcome], groupings: Iterable[tuple[str, ...]], rules: Rules
+) -> list[RatioTable]:
+    """A table for each outcome and each grouping."""
+    by_grouping = [
+        build(outcomes, by, [_count(outcome, by) for outcome in outcomes], rules)
+        for by in groupings
+        if outcomes
+    ]
+    return [table for tables in zip(*by_grouping, strict=True) for table in tables]
+
+
+def large_enough(totals: np.ndarray, min_share: float) -> np.ndarray:
+    """Which groups are not empty and not strictly under `min_share` of their table (last axis)."""
+    share = Fraction(str(min_share))
+    exact = totals.astype(object)
+    enough = exact * share.denominator >= exact.sum(axis=-1, keepdims=True) * share.numerator
+    return enough.astype(bool) & (totals > 0)
+
+
+def build(
+    outcomes: Sequence[Outcome],
+    by: tuple[str, ...],
+    counted: Sequence[GroupCounts],
+    rules: Rules,
+    find_bounds: Callable[..., RatioBounds] = ratio_to_highest,
+) -> Iterator[RatioTable]:
+    """Tables of the same groups, whose intervals are found all at once."""
+    groups, threshold = group_list(outcomes[0].tally.groups, by), rules.threshold
+    protected = [not any(g[a] in rules.unprotected.get(a, ()) for a in by) for g in groups]
+    x = np.array([favoured[:-1] for favoured, _ in counted], dtype=float)
+    n = np.array([eligible[:-1] for _, eligible in counted], dtype=np.int64)
+    rated = large_enough(n, rules.min_share)
+    rivals, n = n > 0 if rules.small_reference else rated, n.astype(float)
+    bounds = find_bounds(x, n, rated=rated, rivals=rivals, threshold=threshold)
+    rate_low, rate_high = (bound.tolist() for bound in wilson(x, n))
+    low, high, p_gap, p_below = (bound.tolist() for bound in bounds)
+    limit = Fraction(str(threshold))
+
+    for t, (outcome, (favoured, eligible)) in enumerate(zip(outcomes, counted, strict=True)):
+        exact = {i: Fraction(favoured[i], eligible[i]) for i in np.flatnonzero(n[t]).tolist()}
+        candidates = np.flatnonzero(rivals[t]).tolist()
+        top = max(candidates, key=lambda i: (exact[i], eligible[i]), default=0)
+        undefined = Why.ALONE if len(candidates) < 2 else None if exact[top] else Why.NOBODY
+        rate_of, ratio_of, rows = RATE[outcome.kind], RATIO[outcome.kind], []
+        for i, group in enumerate(groups):
+            where = group, outcome.within
+            if i in exact:
+                counts = _plain(favoured[i]), eligible[i]
+                rate = rate_of(*where, float(exact[i]), rate_low[t][i], rate_high[t][i], *counts)
+            else:
+                rate = rate_of(*where, count=0, total=0, reason=Why.EMPTY)
+            if i in exact and not rated[t, i]:
+                ratio = ratio_of(*where, status="excluded", reason=Why.SMALL)
+            elif i not in exact or undefined:
+                ratio = ratio_of(*where, status="undefined", reason=rate.reason or undefined)
+            else:
+                value, tested = exact[i] / exact[top], outcome.examined and protected[i]
+                ratio = ratio_of(
+                    *(*where, float(value), low[t][i], high[t][i]),
+                    status="flag" if value < limit and protected[i] else "pass",
+                    evidence=_evidence(low[t][i], high[t][i], threshold),
+                    reference=groups[top],
+                    p_value=p_gap[t][i] if tested else None,
+                    p_below=p_below[t][i] if tested else None,
+                    reason=None if protected[i] else Why.UNPROTECTED,
+                )
+            rows.append(Row(rate, ratio, protected[i]))
+        compared = candidates, None if undefined else top, undefined
+        unknown = eligible[-1], _plain(favoured[-1])
+        yield RatioTable(outcome, by, rules, rows, x[t], n[t], *compared, *unknown)
+
+
+def _count(outcome: Outcome, by: Sequence[str]) -> GroupCounts:
+    shared = [outcome.tied] if outcome.tied_share and outcome.tied is not None else []
+    sums = group_sums(outcome.tally.groups, by, outcome.favoured, outcome.eligible, *shared)
+    favoured, eligible, *tied = sums.tolist()
+    if tied:
+        favoured = [f + t * outcome.tied_share for f, t in zip(favoured, tied[0], strict=True)]
+    return favoured, eligible
+
+
+def _plain(count: int | Fraction) -> int | float:
+    return int(count) if count == int(count) else float(count)
+
+
+def _evidence(low: float, high: float, threshold: float) -> Evidence:
+    return "below" if high < threshold else "above" if low >= threshold else "inconclusive"

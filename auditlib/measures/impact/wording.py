@@ -1,0 +1,173 @@
+"""Tables of ratios as exhibits and sentences."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from auditlib.measures.impact.tables import RatioTable, Row, Why
+from auditlib.results import words as w
+from auditlib.results.charts import MOST_ROWS, Chart, interval_chart
+from auditlib.results.claims import Claim, Family, Words
+from auditlib.results.exhibits import Column, Table
+from auditlib.results.figures import Estimate, defined, group_label, place
+from auditlib.settings.terms import Rules
+
+
+def status(ratio: Estimate | None) -> str:
+    if ratio and ratio.reason is Why.UNPROTECTED:
+        return "Not flagged"
+    return w.capital(ratio.status) if ratio and ratio.status in ("pass", "flag") else w.NA
+
+
+def evidence(ratio: Estimate | None) -> str:
+    if ratio and ratio.reason in (Why.UNPROTECTED, Why.SMALL):
+        return "Too small" if ratio.reason is Why.SMALL else "Not protected"
+    return w.capital(ratio.evidence) if ratio and ratio.evidence else "Undefined"
+
+
+def grouping(table: RatioTable) -> str:
+    return table.outcome.tally.terms.grouping(table.by)
+
+
+def place_of(table: RatioTable) -> str:
+    return place(table.outcome.within)
+
+
+def caption(table: RatioTable) -> str:
+    where = place_of(table)
+    return f"{where + ': ' if where else ''}{table.outcome.title} by {grouping(table)}"
+
+
+def footnote(table: RatioTable) -> str:
+    outcome, small = table.outcome, any(row.ratio.reason is Why.SMALL for row in table.rows)
+    lacking = 0 if outcome.within else int(outcome.tally.count.sum()) - outcome.people
+    return w.sentences(
+        f"Reference group: {table.reference.label}."
+        if table.reference
+        else f"No ratio is defined: {table.undefined}.",
+        f"Left out because their group is unknown: {table.unknown:,}.",
+        f"Left out because their outcome is unknown: {lacking:,}." if lacking else "",
+        f"Groups under {table.rules.small} of this table get no ratio." if small else "",
+    )
+
+
+def count_columns(table: RatioTable) -> list[Column]:
+    """The columns that every table of ratios starts with."""
+    return [
+        Column("Group", "rate.label"),
+        Column(w.capital(table.outcome.tally.terms.people), "rate.total", w.number),
+        Column(table.outcome.heading, "rate.count", w.number),
+        Column("Rate", "rate.value", w.percent),
+        Column("Impact ratio", "ratio.value", table.rules.ratio),
+    ]
+
+
+def full_table(table: RatioTable, *, appendix: bool = False) -> Table:
+    def standing(row: Row) -> str:
+        return "Reference" if row.rate is table.reference else evidence(row.ratio)
+
+    columns = [
+        *count_columns(table),
+        Column("95% interval", "ratio", partial(w.span, show=table.rules.ratio)),
+        Column("Result", lambda row: status(row.ratio)),
+        Column("Evidence", standing),
+    ]
+    harm = table.outcome.harm
+    note = w.sentences(
+        footnote(table), "" if harm else "A low rate in this class need not be harm."
+    )
+    flagged = (lambda row: row.ratio.status == "flag") if harm else None
+    return Table(caption(table), table.rows, columns, note, flagged, appendix=appendix)
+
+
+def lowest_ratios(
+    title: str, tables: Sequence[RatioTable], heading: str, name: Callable[[RatioTable], str]
+) -> Table:
+    """A row for each table: its lowest ratio, and how many flags it has."""
+    ratio = tables[0].rules.ratio
+    columns = [
+        Column(heading, name),
+        Column(
+            "Lowest group", lambda t: t.lowest.label if t.lowest else f"No ratio by {grouping(t)}"
+        ),
+        Column("Impact ratio", "lowest_ratio", ratio),
+        Column("95% interval", "lowest", lambda low: w.span(low, ratio) if low else w.NA),
+        Column("Result", lambda table: status(table.lowest)),
+        Column("Evidence", lambda table: evidence(table.lowest)),
+        Column("Flags", lambda table: len(table.flags), w.number),
+    ]
+    return Table(title, tables, columns, flagged=lambda table: table.flags)
+
+
+def ratio_chart(tables: Sequence[RatioTable]) -> Chart | None:
+    """Ratios against the threshold. A long table shows only its lowest."""
+    rows: list[tuple[str, Estimate | None]] = []
+    most, names = max(40 // len(tables), 14), dict.fromkeys(t.outcome.title for t in tables)
+    for table in (table for table in tables if table.compared):
+        ratios = sorted(
+            (table.rows[i].ratio for i in table.compared), key=lambda r: defined(r.value)
+        )
+        name = caption(table) if len(names) > 1 else w.capital(grouping(table))
+        rows += [(f"{name} (lowest {most})" if ratios[most:] else name, None)]
+        rows += [(ratio.label, ratio) for ratio in reversed(ratios[:most])]
+    if not rows:
+        return None
+    rules, flagged = tables[0].rules, w.groups((r.label for t in tables for r in t.flags), 8)
+    title = f"{w.listed(names, 2)}: impact ratios and their 95% intervals"
+    if rows[MOST_ROWS:]:
+        title += f" (the first {MOST_ROWS} rows)"
+    alt = f"Impact ratios against the {rules.limit} threshold. Flagged: {flagged or 'none'}."
+    return against_threshold(rows[:MOST_ROWS], rules, title, alt)
+
+
+def against_threshold(
+    rows: Sequence[tuple[str, Estimate | None]], rules: Rules, caption: str, alt: str
+) -> Chart:
+    axis = f"Impact ratio (dashed line: {rules.limit}; red diamond: flagged)"
+    line = rules.threshold
+    return interval_chart(rows, caption=caption, alt=alt, axis=axis, line=line, limits=(0, 1.02))
+
+
+def ratio_claims(table: RatioTable, family: Family) -> Iterator[Claim]:
+    """That a group is behind some other. The lowest ratio comes first."""
+    rows = [table.rows[i] for i in table.flaggable if table.outcome.examined]
+    for rate, ratio, _ in sorted(rows, key=lambda row: defined(row.ratio.value)):
+        yield Claim(
+            ratio, defined(ratio.p_value), family, partial(_ratio_words, table, rate), table
+        )
+
+
+def _ratio_words(table: RatioTable, rate: Estimate, ratio: Estimate) -> Words:
+    rules = table.rules
+    if ratio.evidence == "inconclusive":
+        side = "under" if ratio.status == "flag" else "not under"
+        meaning = f"{side} {rules.limit}, though the interval lies on both sides of that"
+    else:
+        meaning = f"the whole interval is {ratio.evidence} {rules.limit}"
+    figure = w.in_full(ratio, rules.ratio)
+    sentence = f"{_counts(table, rate, ratio)} The ratio is {figure}: {meaning}."
+    measure = f"{table.outcome.title}: ratio to {group_label(ratio.reference)}"
+    return Words(sentence, ratio.label, measure, w.with_interval(ratio, rules.ratio))
+
+
+def small_group_claims(table: RatioTable) -> Iterator[Claim]:
+    for rate, gap in table.small_gaps() if table.outcome.examined else ():
+        words, p = partial(_small_words, table, rate), defined(gap.p_value)
+        yield Claim(gap, p, Family.SMALL_GROUPS, words, borne_out=defined(gap.low) > 0)
+
+
+def _small_words(table: RatioTable, rate: Estimate, gap: Estimate) -> Words:
+    sentence = (
+        f"{_counts(table, rate, gap)} The group is under {table.rules.small} of the table, so it "
+        f"has no impact ratio. Its gap in points is {w.in_full(gap, w.points)}."
+    )
+    measure = f"{table.outcome.title}, {w.out_of(rate)}: points behind {group_label(gap.reference)}"
+    return Words(sentence, gap.label, measure, w.with_interval(gap, w.points))
+
+
+def _counts(table: RatioTable, rate: Estimate, figure: Estimate) -> str:
+    terms, where = table.outcome.tally.terms, place(rate.within)
+    best = next(row.rate for row in table.rows if row.rate.group == figure.reference)
+    if where:
+        where = f", in {terms.stratum} {where}" if "stratum" in rate.within else f", in {where}"
+    own = f"{w.out_of(rate, terms.people)} {table.outcome.did}"
+    return f"{rate.label}{where}: {own}, against {w.out_of(best)} for {best.label}."

@@ -1,0 +1,1 @@
+"""Does the result hold when like is compared with like? `pooling` combines the strata."""

@@ -1,0 +1,128 @@
+"""Comparisons within strata, combined (Mantel-Haenszel), and whether pooling misleads."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from auditlib.measures.impact.tables import RatioTable
+from auditlib.measures.outcomes import for_each_kind
+from auditlib.results import words as w
+from auditlib.results.claims import Claim, Family, Verdicts, Words
+from auditlib.results.figures import Estimate, defined, group_label
+from auditlib.stats.significance import Stratified, common_ratio, mantel_haenszel, p_behind_within
+
+RATIO = for_each_kind("mantel_haenszel_ratio", "ratio, like for like", "ratio")
+TO_RIVAL = for_each_kind(
+    "mantel_haenszel_ratio_to_rival", "ratio to a rival, like for like", "ratio"
+)
+ODDS = for_each_kind("mantel_haenszel_odds_ratio", "odds ratio, like for like")
+STATISTIC = for_each_kind("mantel_haenszel_statistic", "Mantel-Haenszel statistic")
+BRESLOW_DAY = for_each_kind("breslow_day", "Breslow-Day statistic")
+
+
+class Combined(NamedTuple):
+    """A group against the pooled table's reference, within strata."""
+
+    table: RatioTable
+    pooled: Estimate
+    ratio: Estimate
+    odds_ratio: Estimate
+    test: Estimate
+    breslow_day: Estimate
+
+    @property
+    def differs(self) -> bool:
+        """Whether the pooled ratio lies outside the interval of the ratio within strata."""
+        low, high, pooled = self.ratio.low, self.ratio.high, defined(self.pooled.value)
+        if low is None or high is None:
+            return self.ratio.value is not None and self.ratio.value != pooled
+        return not low <= pooled <= high
+
+
+@dataclass(frozen=True)
+class Pooling:
+    """One pooled table, beside the same comparisons within strata."""
+
+    table: RatioTable
+    rows: list[Combined]
+    claims: dict[int, Claim]
+    """By the table's row: that this group is behind some other, within strata."""
+
+    def misleads(self, verdicts: Verdicts) -> Iterator[tuple[Combined, str]]:
+        """The rows whose two ratios differ and lead a reader to different conclusions, and how."""
+        behind = [c.figure.group for c in self.claims.values() if verdicts.established(c.figure)]
+        threshold, noun = self.table.rules.threshold, self.table.outcome.tally.terms.stratum
+        plural = noun if noun.endswith("s") else f"{noun}s"
+        mix = f"the pooled gap comes from the mix of {plural}"
+        for row in (row for row in self.rows if row.differs):
+            pooled = row.pooled
+            within = defined(row.ratio.value)
+            flagged = row.pooled.status == "flag"
+            if within < defined(pooled.value):
+                if within < threshold and not flagged and pooled.group in behind:
+                    yield row, f"pooling hides a gap that is there within {plural}"
+            elif defined(row.ratio.low) > 1 and pooled.reference in behind:
+                yield row, f"{mix}, and reverses within them"
+            elif within >= threshold and defined(row.ratio.high) < 1:
+                if flagged:
+                    yield row, f"part of {mix}"
+            elif within >= threshold and (flagged or verdicts.established(pooled)):
+                yield row, mix
+
+
+def combine(table: RatioTable, strata: Sequence[RatioTable]) -> Pooling:
+    """Every stratum that holds both groups takes part, however few they are there.
+
+    The pooled reference was chosen from the data, and can itself be behind within strata. So each
+    group is tested against each of the k - 1 others, allowing for all k (k - 1) ordered pairs.
+    """
+    kind, within, top = table.outcome.kind, table.outcome.within, defined(table.top)
+    x, n = np.array([own.x for own in strata]), np.array([own.n for own in strata])
+    groups = [row.rate.group for row in table.rows]
+
+    def pair(i: int, j: int) -> list[np.ndarray]:
+        both = (n[:, i] > 0) & (n[:, j] > 0)
+        return [x[both, i], n[both, i], x[both, j], n[both, j]]
+
+    def combined(i: int, found: Stratified) -> Combined:
+        where, other = (groups[i], within), groups[top]
+        return Combined(
+            table,
+            table.rows[i].ratio,
+            RATIO[kind](*where, *found.ratio, reference=other, p_value=found.p_value),
+            ODDS[kind](*where, *found.odds_ratio, reference=other),
+            STATISTIC[kind](*where, found.statistic, p_value=found.p_value),
+            BRESLOW_DAY[kind](*where, found.breslow_day, p_value=found.breslow_day_p),
+        )
+
+    rows = {i: combined(i, mantel_haenszel(*pair(i, top))) for i in table.compared if i != top}
+    claims, k = {}, len(table.rivals)
+    for i in table.flaggable:
+        rivals = [j for j in table.rivals if j != i]
+        p_values = p_behind_within(x[:, [i]], n[:, [i]], x[:, rivals], n[:, rivals])
+        j, p = rivals[np.argmin(p_values)], min(float(p_values.min()) * k * (k - 1), 1)
+        if i in rows and (j == top or p == 1):
+            figure = rows[i].ratio
+        else:
+            figure = TO_RIVAL[kind](
+                groups[i], within, *common_ratio(*pair(i, j)), reference=groups[j]
+            )
+        pooled = table.x[i] / table.n[i], table.x[j] / table.n[j]
+        claims[i] = Claim(figure, p, Family.COMBINED, partial(_words, table, *pooled), table)
+    return Pooling(table, list(rows.values()), claims)
+
+
+def _words(table: RatioTable, own: float, other: float, e: Estimate) -> Words:
+    """`own` and `other` are the two groups' pooled rates."""
+    terms, show, rival = table.outcome.tally.terms, table.rules.ratio, group_label(e.reference)
+    sentence = (
+        f"{e.label}: comparing only {terms.people} in the same {terms.stratum}, the ratio to "
+        f"{rival} ({w.lower_first(table.outcome.title)}) is {w.in_full(e, show)}."
+    )
+    if e.high is not None and own > e.high * other:
+        sentence += " The pooled table understates this gap."
+    measure = f"{table.outcome.title}, in the same {terms.stratum}: ratio to {rival}"
+    return Words(sentence, e.label, measure, w.with_interval(e, show))

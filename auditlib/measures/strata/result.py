@@ -1,0 +1,221 @@
+"""Results within jobs or places. However many there are, the section stays short."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from auditlib.errors import InputError
+from auditlib.measures.error_rates.confusion import Confusion, confusion
+from auditlib.measures.impact import wording
+from auditlib.measures.impact.result import leading
+from auditlib.measures.impact.tables import RatioTable, ratio_tables
+from auditlib.measures.impact.wording import place_of
+from auditlib.measures.outcomes import every_outcome
+from auditlib.measures.strata.pooling import Combined, Pooling, combine
+from auditlib.measures.truth import follows_decision
+from auditlib.results import charts
+from auditlib.results import words as w
+from auditlib.results.claims import Claim, Family, Finding, Verdicts
+from auditlib.results.exhibits import Column, Exhibit, Note, Paragraph, Table
+from auditlib.results.figures import Caution, defined, place
+from auditlib.results.result import Result
+from auditlib.tally import By, Tally, groupings
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+FEW = 8
+"""Up to this many strata are all listed, with their full tables in the appendix."""
+MOST_ROWS = 30
+
+
+def like_for_like(
+    tally: Tally, by: By, *, shortlists: Sequence[int | str] = (), **rules: Any
+) -> "Strata":
+    """Every table again within each job or place, and those comparisons combined into one.
+
+    Each stratum has its own median and its own `shortlists`. `rules` are `impact_ratios`'s.
+
+    >>> figures = auditlib.like_for_like(tally, "sex").to_frame()
+    >>> figures[figures.metric == "selection_mantel_haenszel_ratio"].value.round(2).tolist()[0]
+    0.6
+    """
+    if not tally.has("stratum"):
+        raise InputError("This needs jobs or places. Name their column with `by`.")
+    used, names, parts = tally.rules.but(**rules), groupings(by), tally.split("stratum")
+    pooled = ratio_tables(list(every_outcome(tally, shortlists)), names, used)
+    inside = [
+        o.inside(stratum=s) for s, own in parts.items() for o in every_outcome(own, shortlists)
+    ]
+    tables, alike = ratio_tables(inside, names, used), dict[object, list[RatioTable]]()
+    for table in tables:
+        alike.setdefault(_identity(table), []).append(table)
+    combined = [
+        combine(t, alike[_identity(t)]) for t in pooled if t.reference and t.outcome.examined
+    ]
+    good, usable = tally.directions.truth_is_good, not follows_decision(tally)
+    errors = [
+        confusion(own, grouping, used.min_share, good, {"stratum": name}, usable)
+        for name, own in parts.items()
+        if own.has("decision", "truth")
+        for grouping in names
+    ]
+    return Strata(tables, errors, combined)
+
+
+def _identity(table: RatioTable) -> object:
+    rest = {name: value for name, value in table.outcome.within.items() if name != "stratum"}
+    return table.outcome.kind, table.by, tuple(rest.items())
+
+
+class Strata(Result):
+    def __init__(
+        self, tables: list[RatioTable], errors: list[Confusion], combined: list[Pooling]
+    ) -> None:
+        self.tables, self.main = tables, leading(tables)
+        self.terms, self.rules = tables[0].outcome.tally.terms, tables[0].rules
+        first = leading([own.table for own in combined])
+        self.combined = sorted(combined, key=lambda own: own.table not in first)
+        self.rows = [row for own in self.combined for row in own.rows]
+        self.singly = [c for table in tables for c in wording.ratio_claims(table, Family.STRATA)]
+        self.singly += [claim for table in errors for claim in table.claims(Family.STRATA)]
+        together = [claim for own in self.combined for claim in own.claims.values()]
+        self.claims = together + self.singly
+        figures = [e for row in self.rows for e in row[2:]] + [claim.figure for claim in together]
+        self.estimates = [*{e.key: e for e in figures}.values()]
+        self.estimates += [e for own in (tables, errors) for table in own for e in table.figures]
+        self.caveats = {
+            row.pooled.key: f"But that pools the data: like for like by {self.terms.stratum}, the "
+            f"ratio is {self.rules.ratio(row.ratio.value)}."
+            for row in self.rows
+            if row.differs
+        }
+        self.chart = self._overview()
+
+    def _misleading(self, verdicts: Verdicts) -> list[tuple[Combined, str]]:
+        def sentence(row: Combined, how: str) -> str:
+            show, noun = self.rules.ratio, self.terms.stratum
+            pooled = f"({w.lower_first(row.table.outcome.title)}) is {show(row.pooled.value)}"
+            return (
+                f"For {row.pooled.label}, {how}. The pooled ratio {pooled}; comparing only people "
+                f"in the same {noun}, it is {w.in_full(row.ratio, show)}."
+            )
+
+        found = (each for own in self.combined for each in own.misleads(verdicts))
+        return [(row, sentence(row, how)) for row, how in found]
+
+    def _established(self, verdicts: Verdicts) -> list[Claim]:
+        return [claim for claim in self.singly if verdicts.established(claim.figure)]
+
+    def _flagged(self) -> list[str]:
+        return list(
+            dict.fromkeys(place_of(t) for t in self.tables if t.flags and t.outcome.examined)
+        )
+
+    def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
+        for row, text in self._misleading(verdicts):
+            yield Finding("context", text, row.ratio.metric, row.ratio.group, row.ratio.within)
+        real = {place(claim.figure.within) for claim in self._established(verdicts)}
+        if places := [name for name in self._flagged() if name not in real]:
+            yield Finding(
+                "possible",
+                f"By {self.terms.stratum}: taken singly, there are flags but nothing beyond chance "
+                f"in {w.groups(places, 4)}. Small tables are often flagged by chance alone.",
+            )
+
+    def cautions(self, verdicts: Verdicts) -> Iterator[Caution]:
+        if texts := [text for _, text in self._misleading(verdicts)]:
+            more = f"Pooling also affects {len(texts) - 1} more." if texts[1:] else ""
+            yield Caution("pooling_misleads", w.sentences(texts[0], more))
+
+    def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
+        noun, misleading = self.terms.stratum, self._misleading(verdicts)
+        yield from (Note(text, "Pooling misleads.", warning=True) for _, text in misleading[:3])
+        first = [row for row in self.rows if row.table.outcome is self.rows[0].table.outcome]
+        single = [row for row in first if len(row.table.by) == 1] or first
+        if rows := single + [row for row, _ in misleading if row not in single]:
+            yield self._beside_pooled(rows)
+        names, real = dict.fromkeys(map(place_of, self.main)), self._established(verdicts)
+        singly = len({place(claim.figure.within) for claim in real})
+        yield Paragraph(
+            w.sentences(
+                f"The data has {w.counted(len(names), 'value')} of {noun}. Some group is flagged "
+                f"in {len(self._flagged()):,} of them.",
+                f"Taken singly, a gap is more than chance in {singly:,}."
+                if verdicts.judged
+                else "",
+                "results.json has every table.",
+            )
+        )
+        yield from filter(None, [self.chart])
+        if len(names) <= FEW:
+            title = f"{self.main[0].outcome.title}: the lowest ratios within each {noun}"
+            yield wording.lowest_ratios(title, self.main, w.capital(noun), place_of)
+            yield from (wording.full_table(table, appendix=True) for table in self.main)
+        if real:
+            clearest = sorted(real, key=lambda claim: claim.p)[:MOST_ROWS]
+            said = [(place(c.figure.within), c.words(c.figure)) for c in clearest]
+            columns = [
+                Column(w.capital(noun), 0),
+                Column("Group", lambda row: row[1].who),
+                Column("Measure", lambda row: row[1].measure),
+                Column("Figure (95% interval)", lambda row: row[1].amount, str),
+            ]
+            table = Table(f"Gaps within one {noun} that are more than chance", said, columns)
+            yield replace(table, note=_only_some(len(real), "clearest"))
+
+    def _beside_pooled(self, rows: Sequence[Combined]) -> Table:
+        noun, ratio = self.terms.stratum, self.rules.ratio
+        return Table(
+            f"Pooled ratios, and the same comparison within each {noun} (Mantel-Haenszel)",
+            rows[:MOST_ROWS],
+            [
+                Column("Group", "pooled.label"),
+                Column("Outcome", "table.outcome.title"),
+                Column("Pooled ratio", "pooled.value", ratio),
+                Column("Ratio within", "ratio.value", ratio),
+                Column("95% interval", "ratio", partial(w.span, show=ratio)),
+                Column("p-value", "test.p_value", w.p_value),
+                Column("Gap varies (p)", "breslow_day.p_value", w.p_value),
+            ],
+            "Each group is compared with the pooled table's reference group, so a ratio can be "
+            "over 1. The p-values are not adjusted. The last is the Breslow-Day test: a small one "
+            f"suggests that no single ratio fits every {noun}. {_only_some(len(rows), 'first')}",
+        )
+
+    def _overview(self) -> charts.Chart | None:
+        """For each stratum, the ratio that is most surely low."""
+        worst: dict[str, RatioTable] = {}
+        for table in (table for table in self.main if table.lowest):
+            worst[place_of(table)] = min(worst.get(place_of(table), table), table, key=_concern)
+        lows, noun = {name: defined(t.lowest) for name, t in worst.items()}, self.terms.stratum
+        caption = f"{self.main[0].outcome.title}: the ratio that is most surely low in each {noun}"
+        alt = f"One impact ratio for each {noun}, against the {self.rules.limit} threshold."
+        if len(lows) <= 25:
+            rows = [(f"{charts.short(name, 22)}: {e.label}", e) for name, e in lows.items()]
+            return wording.against_threshold(rows, self.rules, caption, alt) if rows else None
+
+        def draw(plot: "Axes") -> None:
+            marks = {"below": ("D", charts.RED), "inconclusive": ("o", charts.GREY)}
+            for name, (marker, colour) in (marks | {"above": ("s", charts.BLUE)}).items():
+                points = [
+                    (worst[s].n.sum(), e.value) for s, e in lows.items() if e.evidence == name
+                ]
+                if points:
+                    plot.plot(*zip(*points, strict=True), marker, color=colour, ms=3.5, label=name)
+            plot.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
+            plot.axhline(self.rules.threshold, color="black", ls="--", lw=0.9)
+            people = f"{w.capital(self.terms.people)} in the table"
+            plot.set(xlabel=people, ylabel="Impact ratio", ylim=(-0.03, 1.03))
+
+        return charts.Chart(caption, alt, draw, 3, (0.6, 0.35, 0.45))
+
+
+def _concern(table: RatioTable) -> tuple[bool, float, float]:
+    low = defined(table.lowest)
+    return not table.flags, defined(low.high), defined(low.value)
+
+
+def _only_some(rows: int, which: str) -> str:
+    return f"The {which} {MOST_ROWS} of {rows:,}." if rows > MOST_ROWS else ""

@@ -1,1 +1,0 @@
-"""Text edits and model clients: the only code that calls a model."""

@@ -1,0 +1,213 @@
+"""What was audited, by whom and how, and what the audit cannot show."""
+
+from collections.abc import Iterator
+
+from auditlib.report.data import NOT_STATED
+from auditlib.report.opening import OpenAudit
+from auditlib.results import words as w
+from auditlib.results.exhibits import (
+    Bullets,
+    Column,
+    Exhibit,
+    Facts,
+    Note,
+    Paragraph,
+    Table,
+    not_assessed,
+    text_columns,
+)
+from auditlib.results.figures import METRICS
+from auditlib.results.judge import findings_in
+from auditlib.results.result import Results, Section
+from auditlib.settings.framework import CHECKED, MODES
+from auditlib.settings.vocabulary import vocabulary
+from auditlib.text.scope import LIMITATIONS
+
+_ROLES = {"model": "model's Python file", "judge": "judge's Python file", "custom": "custom tests"}
+_CONFLICTS = (
+    "Ever used, developed or distributed the tool",
+    "Employed by the client or the vendor during the audit",
+    "Had a direct or material indirect financial interest in either",
+)
+_TERMS = {
+    "95% interval": "The range of values that the data leaves plausible. Ranges made this way hold "
+    "the true value in at least about 95 of 100 audits.",
+    "Established": "More than chance, allowing for every test in this report. At most 5 in 100 "
+    "audits of a tool that treats all groups alike would establish anything.",
+    "Holm's method": "A stricter standard of evidence, used because looking at many tables gives "
+    "chance many tries.",
+    "p-value": "How often chance alone would give a difference this large if there were none. "
+    "Under 0.05 is commonly called significant.",
+    "Percentage point": "The unit of a difference between percentages: 30% is 5 points above 25%.",
+}
+
+
+def system(audit: OpenAudit) -> Section:
+    own, date, answers = audit.system, audit.system.distribution_date, audit.auditor.conflicts
+    undated = NOT_STATED if audit.data else ""
+    facts = {
+        "Name": own.name or NOT_STATED,
+        "Version": own.version or NOT_STATED,
+        "Vendor": own.vendor,
+        "Description": own.description or NOT_STATED,
+        "Distribution date": f"{w.day(date)} (first use)" if date else undated,
+    }
+    shown: list[Exhibit] = [Facts(facts)]
+    if any(a is not None for a in answers) or "auditor.employed" in audit.framework.required_facts:
+        said = {True: "Yes: not independent", False: "No", None: "Not declared"}
+        columns = [Column("Test", 0), Column("Declared", lambda row: said[row[1]])]
+        rows = [*zip(_CONFLICTS, answers, strict=True)]
+        caption = "The auditor's declaration of independence"
+        shown.append(Table(caption, rows, columns, flagged=lambda row: row[1]))
+    return Section(shown, facts={"system": own.model_dump(mode="json")})
+
+
+def framework(audit: OpenAudit) -> Section:
+    law = audit.framework
+    facts = {
+        "Framework": f"{law.name} ({MODES[law.mode].lower()})",
+        "Jurisdiction": law.jurisdiction,
+        "Scope": law.description,
+        "Status": law.standing,
+        "Facts checked": w.day(law.checked_on),
+    }
+    # With records, the section on method has the departures.
+    return Section([Facts(facts)] if audit.data else [Facts(facts), *departures(audit)])
+
+
+def method(audit: OpenAudit) -> Section:
+    """The settings that decide a flag, and whose choice each one was."""
+    if not audit.data:
+        return Section([])
+    law, rules, terms = audit.framework, audit.rules, audit.terms
+    standing = {
+        "guideline": "Here that is a rule of thumb for evidence, not a pass mark.",
+        "convention": "Here that is a convention, not a legal limit.",
+    }[law.threshold_basis]
+    standing = law.threshold_note or standing
+    if rules.threshold != law.threshold:
+        standing = f"That is the auditor's own choice. {law.threshold_note}"
+    leaves = (
+        "every table" if audit.method.unknowns == "all_tables" else "only the tables that need it"
+    )
+    items = [
+        f"A ratio under {rules.limit} is flagged. {standing}",
+        f"A group under {rules.small} of the people in a table keeps its count and rate but gets "
+        f"no ratio, and {'can still' if rules.small_reference else 'cannot'} be the reference. "
+        f"{law.min_share_note}"
+        if rules.min_share
+        else "No group is left without a ratio for being small.",
+        f"Someone missing an attribute is left out of {leaves}. No one's group is guessed.",
+    ]
+    if audit.score and audit.score.cutoff is not None and not audit.decision:
+        side = "more" if audit.higher_is_better else "less"
+        items.append(
+            f"A score of {w.exact(audit.score.cutoff)} or {side} counts as {terms.selected}."
+        )
+    if audit.decision and audit.decision.positive:
+        result = terms.selected if audit.decision_is_favourable else "the bad result"
+        values = " or ".join(f"“{value}”" for value in audit.decision.positive)
+        items.append(f"In the column “{audit.decision.column}”, {values} counts as {result}.")
+    items += [
+        f"The framework does not treat a lower rate for {w.listed(own.unprotected)} as harm, so "
+        "no group within it is flagged."
+        for own in map(audit.characteristic, audit.attributes)
+        if own.unprotected
+    ]
+    return Section([Bullets([item.strip() for item in items]), *departures(audit)])
+
+
+def departures(audit: OpenAudit) -> Iterator[Exhibit]:
+    law, rules, changes = audit.framework, audit.rules, []
+    if rules.threshold != law.threshold:
+        changes.append(f"the threshold is {rules.limit}, not {law.threshold:.2f}")
+    if rules.min_share != law.min_share:
+        changes.append(
+            f"the share for a small group is {rules.small}, not {law.min_share * 100:g}%"
+        )
+    if changes:
+        text = f"{w.listed(changes)}. The auditor's reason: {audit.overrides.reason}"
+        yield Note(text, lead="Departure from the framework:", warning=True)
+    if audit.exclusion_reason:
+        yield Paragraph(audit.exclusion_reason, "The auditor's justification for small groups:")
+
+
+def coverage(audit: OpenAudit, results: Results) -> Section:
+    """Each protected characteristic, and whether any figure of this audit compares its groups."""
+    compared = [e for e in findings_in(results).figures if e.evidence and e.value is not None]
+    in_records = {name for e in compared if "test" not in e.within for name in e.group}
+    in_texts = {name for e in compared if "test" in e.within for name in e.group}
+    in_texts |= {vocabulary().edits.get(name, name) for name in in_texts}
+    law, rows, facts = audit.framework, [], []
+    aliases = {name: {name, *listed.tested_by} for name, listed in law.attributes.items()}
+    claimed = {alias for names in aliases.values() for alias in names}
+    own = [*audit.attributes, *(name for name in vocabulary().attributes if name in in_texts)]
+    aliases |= {name: {name} for name in own if name not in claimed}
+    for name, names in aliases.items():
+        ways = {"in the records": in_records, "by text edits": in_texts}
+        how, title = [way for way in ways if names & ways[way]], audit.attribute_title(name)
+        if law.attributes and name not in law.attributes:
+            title += " (not listed by the framework)"
+        missed = "Not tested: no ratio is defined" if names & {*audit.attributes} else "Not tested"
+        rows.append([title, f"Tested {w.listed(how)}" if how else missed])
+        facts.append({"attribute": name, "tested": bool(how)})
+    note = f"The framework's list is {CHECKED[law.attributes_checked]}." if law.attributes else ""
+    table = Table("Coverage", rows, text_columns("Characteristic", "In this audit"), note)
+    shown: list[Exhibit] = [table] if rows else []
+    needs = {
+        "selection rates (no decision or cutoff was supplied)": ["decision"],
+        "scoring rates (no score was supplied)": ["score"],
+        "error rates (they need both a decision and a ground truth)": ["decision", "truth"],
+    }
+    if not audit.data and not audit.probe:
+        why = "no records and no model were supplied, so there are no rates, ratios or error rates."
+        shown.append(not_assessed(f"{why} A quantitative analysis is recommended."))
+    elif audit.data and (lacking := [what for what in needs if not audit.tally.has(*needs[what])]):
+        shown.append(not_assessed(w.listed(lacking) + "."))
+    return Section(shown, facts={"coverage": facts} if rows else {})
+
+
+def limitations(audit: OpenAudit) -> Section:
+    tool = audit.terms.tool
+    items = [
+        f"The audit describes the version of the {tool} and the period that it covers, and "
+        "nothing after. It is not legal advice, and it does not show that the tool is fair or that "
+        "its use is lawful.",
+        "Facts about the tool, the data and the auditor are as declared in the audit file.",
+    ]
+    if audit.data:
+        items += [
+            "A gap between groups does not show its cause, and the absence of a flag does not show "
+            f"that any individual was treated fairly. Those who never reached the {tool} are not "
+            "in the data.",
+            "The intervals allow for chance among independent records. They do not allow for "
+            "errors in the records, for repeat appearances of one person, or for unknown groups.",
+        ]
+    if audit.data and not audit.by:
+        items.append(
+            "All records are pooled. If they cover different jobs or places, pooling can create a "
+            "gap or hide one."
+        )
+    if audit.truth:
+        items.append(
+            "Error rates are only as good as the ground truth, which can carry bias of its own and "
+            "is often known only for those who were selected."
+        )
+    return Section([Bullets(items + LIMITATIONS if audit.probe else items)])
+
+
+def inputs(audit: OpenAudit) -> Section:
+    """The inputs' fingerprints, and the commands that check them."""
+    facts = {f"SHA-256 of the {_ROLES.get(role, role)}": own for role, own in audit.inputs.items()}
+    rerun = "auditlib verify BUNDLE --rerun"
+    facts["Random seed"] = str(audit.method.seed)
+    facts["To check the files"] = "auditlib verify BUNDLE"
+    facts["To recompute the figures"] = f"{rerun} --data FILE" if audit.data else rerun
+    return Section([Facts(facts)])
+
+
+def glossary(audit: OpenAudit, results: Results) -> Section:
+    """The terms that this report's metrics bring with them."""
+    used = {estimate.metric for estimate in findings_in(results).figures}
+    terms = _TERMS | {term: own for name in used for term, own in METRICS[name].glossary.items()}
+    return Section([Facts({t: terms[t] for t in sorted(terms, key=str.casefold)})] if used else [])

@@ -1,0 +1,170 @@
+"""A comparison of two audits, for the report, the terminal and the workbook."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from auditlib.report.comparison import Change, Comparison, compare
+from auditlib.report.gate import decisive, worsening
+from auditlib.report.opening import OpenAudit
+from auditlib.report.record import figures_of
+from auditlib.results import words as w
+from auditlib.results.claims import Finding
+from auditlib.results.exhibits import Bullets, Column, Exhibit, Paragraph, Table
+from auditlib.results.figures import Estimate, defined, group_label, place
+from auditlib.results.result import Results, Section
+from auditlib.results.saved import SavedFigures
+
+
+def name(figure: Estimate) -> str:
+    """ "Selection impact ratio (top 250)"."""
+    where = ", ".join(f"{key} {value}" for key, value in figure.within.items())
+    return w.spaced(f"{figure.metric} ({where})" if where else figure.metric)
+
+
+def who(figure: Estimate) -> str:
+    return figure.label or " and ".join(figure.group).replace("_", " ") or "All"
+
+
+def describe(change: Change) -> str:
+    """One change in a line."""
+    chance = "" if change.clear else ", so it could be chance"
+    figure, values = change.figure, f"{_value(change.old)}, then {_value(change.new)}"
+    span = f" (change {_signed(change.value)}, 95% interval {_range(change)}{chance})"
+    return f"{name(figure)} for {who(figure)}: {values}{'' if change.low is None else span}"
+
+
+def _value(estimate: Estimate | None) -> str:
+    if estimate is None:
+        return "absent"
+    if estimate.status == "flag" and estimate.value is not None:  # never round a flag upwards
+        return w.decimal(int(estimate.value * 1000 + 1e-9) / 1000, 3)
+    return w.decimal(estimate.value, 3)
+
+
+def _signed(value: float | None) -> str:
+    return ("+" if value is not None and round(value, 3) > 0 else "") + w.decimal(value, 3)
+
+
+def _range(change: Change) -> str:
+    return w.NA if change.low is None else f"{_signed(change.low)} to {_signed(change.high)}"
+
+
+def _remark(change: Change) -> str:
+    thing = "flag" if change.figure.status else "effect"
+    remarks = {
+        f"{thing} gained": change.gained,
+        f"{thing} lost": change.lost,
+        "now established": change.established == (False, True),
+        "no longer established": change.established == (True, False),
+        "clear change": change.clear,
+        "paired": change.paired,
+    }
+    return w.capital(", ".join(remark for remark, holds in remarks.items() if holds))
+
+
+def change_table(changes: Sequence[Change], caption: str) -> Table:
+    columns = [
+        Column("Figure", lambda change: name(change.figure)),
+        Column("Group", lambda change: who(change.figure)),
+        Column("Old", "old", _value),
+        Column("New", "new", _value),
+        Column("Change", "value", _signed),
+        Column("95% interval", _range, str),
+        Column("Remark", _remark),
+    ]
+    return Table(caption, changes, columns, flagged=lambda change: change.gained)
+
+
+def main_changes(comparison: Comparison) -> list[Change]:
+    """The rates, ratios, gaps and tests of the whole data, and all that is established."""
+
+    def main(c: Change) -> bool:
+        measured = [e for e in (c.old, c.new) if e and e.value is not None]
+        shown = (c.metric.worse and not c.metric.detail) or any(e.evidence for e in measured)
+        return bool(measured and shown and not place(c.figure.within))
+
+    return [change for change in comparison.changes if main(change) or any(change.established)]
+
+
+def headline(comparison: Comparison) -> str:
+    """The flags gained and lost, the worst new harm, and what became of the worst old one."""
+    watched, main = decisive(comparison.changes), main_changes(comparison)
+    both = [c for c in watched if c.value is not None]
+    if not both:
+        return "The two audits have no ratio or test in common."
+    whole = [change for change in main if not place(change.figure.within)]
+    gained, lost = sum(c.gained for c in whole), sum(c.lost for c in whole)
+    parts = [f"Flags and clear effects: {gained} new, {lost} gone.", *comparison.doubts]
+    if None not in both[0].established:
+        was, now = (sum(bool(change.established[i]) for change in main) for i in (0, 1))
+        parts.insert(1, f"Established findings: {was:,}, then {now:,}.")
+    ratios = [change for change in both if change.metric.gated and change.metric.worse == "lower"]
+    fell = max(ratios, key=worsening, default=None)
+    harm = fell if fell and (fell.gained or (fell.clear and worsening(fell) > 0)) else None
+    harm = harm or next((c for c in whole if c.gained), None)
+    worst = min(ratios, key=_old) if ratios else max(both, key=_old)
+    if harm:
+        parts.append(f"Now worse: {describe(harm)}.")
+    if worst is not harm:
+        parts.append(f"The worst figure before: {describe(worst)}.")
+    return " ".join(parts)
+
+
+def _old(change: Change) -> float:
+    return defined(defined(change.old).value)
+
+
+def comparison_exhibits(comparison: Comparison, *, every: bool = False) -> Iterator[Exhibit]:
+    """The long table is marked for an appendix, where there is one."""
+    yield Paragraph(headline(comparison))
+    if comparison.caveats:
+        yield Bullets(comparison.caveats, lead="Limits of the comparison")
+    changes = comparison.changes if every else main_changes(comparison)
+    yield replace(change_table(changes, "Each figure in both audits"), appendix=True)
+    if overlaps := [o for o in comparison.overlaps if o.old or o.new]:
+        counts = {"Texts": "texts", "Old": "old", "New": "new", "Under both": "both"}
+        columns = [
+            Column("Test", lambda overlap: overlap.test.replace("_", " ")),
+            Column("Group", lambda overlap: group_label(overlap.group)),
+            *(Column(heading, count, w.number) for heading, count in counts.items()),
+            Column("If unrelated", "by_chance", w.number),
+        ]
+        yield Table("Texts that lose the favourable answer when edited", overlaps, columns)
+
+
+def since_last_audit(audit: OpenAudit, results: Results) -> Section:
+    """A mitigation that the previous audit did not list is measured by this comparison."""
+    if not (previous := audit.earlier):
+        return Section([])
+    comparison = compare(previous, SavedFigures.model_validate(figures_of(audit, results)))
+    text, known = headline(comparison), {mitigation["name"] for mitigation in previous.mitigations}
+    new = [mitigation.name for mitigation in audit.risk.mitigations if mitigation.name not in known]
+    shared = f"the joint effect of {len(new)} mitigations" if new[1:] else "the effect of it"
+    effect = f"{text} This is {shared} and of any other change since the last audit."
+    measurable = any(c.value is not None for c in decisive(comparison.changes))
+    main = main_changes(comparison)
+    dated = Paragraph(f"The previous audit, “{previous.title}”, is dated {w.day(previous.date)}.")
+    shown = [dated, *comparison_exhibits(comparison)]
+    if notable := [c for c in main if c.gained or c.lost or (c.clear and c.figure.evidence)]:
+        shown.append(change_table(notable[:25], "Flags gained and lost, and clear changes"))
+    facts = {
+        "previous": {
+            "title": previous.title,
+            "date": str(previous.date),
+            "changes": [*map(record, main)],
+        },
+        "measured_effects": dict.fromkeys(new if measurable else [], effect),
+    }
+    return Section(shown, notes=[Finding("context", f"Since the last audit. {text}")], facts=facts)
+
+
+def record(change: Change) -> dict[str, Any]:
+    """A change as JSON."""
+    figure = change.figure
+    return {
+        **{"metric": figure.metric, "group": figure.group, "within": figure.within},
+        **{"old": change.old and change.old.value, "new": change.new and change.new.value},
+        **{"change": change.value, "low": change.low, "high": change.high, "paired": change.paired},
+        **{"gained": change.gained, "lost": change.lost, "established": list(change.established)},
+    }

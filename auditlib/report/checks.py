@@ -1,0 +1,124 @@
+"""The framework's obligations: answered by the results where they can be, else by the auditor."""
+
+import datetime as dt
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from auditlib.measures.impact.tables import RatioTable
+from auditlib.measures.outcomes import Kind
+from auditlib.settings.columns import Data
+from auditlib.settings.framework import Check, Obligation
+from auditlib.settings.statements import Answer, Auditor, Met
+from auditlib.settings.vocabulary import key, vocabulary
+
+Computed = tuple[Met | None, str]
+"""A status and why; the status is None where the results cannot tell."""
+
+
+@dataclass(frozen=True)
+class Answered:
+    obligation: Obligation
+    status: Met | Literal["not_assessed"]
+    basis: Literal["computed", "declared"] | None
+    finding: str
+    """What the results show, if they bear on it."""
+    declared: Answer
+
+
+def answer_obligations(
+    obligations: Sequence[Obligation],
+    declared: Mapping[str, Answer],
+    checks: Mapping[Check, Computed],
+) -> list[Answered]:
+    """A computed status outweighs a declared one. With neither, an obligation is not assessed."""
+    answers = []
+    for obligation in obligations:
+        own = declared.get(obligation.id, Answer())
+        status, finding = checks[obligation.computed] if obligation.computed else (None, "")
+        if status:
+            answers.append(Answered(obligation, status, "computed", finding, own))
+        elif own.status:
+            answers.append(Answered(obligation, own.status, "declared", finding, own))
+        else:
+            answers.append(Answered(obligation, "not_assessed", None, finding, own))
+    return answers
+
+
+def table_checks(
+    tables: Sequence[RatioTable], *, by: str | None, exclusion_reason: str, tested_text: bool
+) -> dict[Check, Computed]:
+    """What the tables of the whole data answer. `by` is what they were repeated within.
+
+    A framework's required tables are never absent, since the
+    audit file is refused without them; but their ratios can be undefined."""
+
+    def of(kind: Kind, *within: str) -> list[RatioTable]:
+        return [t for t in tables if (t.outcome.kind, tuple(t.outcome.within)) == (kind, within)]
+
+    # Strata that are places or quarters do not answer a question about jobs.
+    by_job = key(by or "") in vocabulary().columns["by"]
+    measured = tested_text or any(table.reference for table in tables)
+    return {
+        "required_tables": _present(tables, "No records were supplied."),
+        "selection_tables": _present(of(Kind.SELECTION), "No decision column was supplied."),
+        "scoring_tables": _present(of(Kind.SCORING), "No score column was supplied."),
+        "tier_tables": _present(of(Kind.SELECTION, "tier"), "No column of classes was supplied."),
+        "components_examined": _present(of(Kind.SELECTION, "stage"), "No stages were supplied."),
+        "impact_by_job": ("met", f'The tables are repeated for each value of "{by}".')
+        if by_job
+        else (None, "The tables were not repeated for each job."),
+        "unknowns_stated": ("met", "Each table states how many people it leaves out as unknown.")
+        if tables
+        else (None, "No records were supplied."),
+        "exclusion_justified": _exclusions(tables, exclusion_reason),
+        "bias_measured": ("met", "This report measures it for the characteristics that it tested.")
+        if measured
+        else (None, "This report has no quantitative results."),
+    }
+
+
+def _present(tables: Sequence[RatioTable], otherwise: str) -> Computed:
+    if not tables:
+        return None, otherwise
+    if undefined := sum(table.reference is None for table in tables):
+        return "partly_met", f"In {undefined} of the {len(tables)} tables no ratio is defined."
+    return "met", "The tables are in this report."
+
+
+def any_excluded(tables: Sequence[RatioTable]) -> bool:
+    return any(row.ratio.status == "excluded" for table in tables for row in table.rows)
+
+
+def _exclusions(tables: Sequence[RatioTable], reason: str) -> Computed:
+    if not tables:
+        return None, "No records were supplied."
+    if not any_excluded(tables):
+        return "not_applicable", "No group was left without a ratio for being small."
+    if reason:
+        return "met", "The justification, and each such group's count and rate, are in this report."
+    return "not_met", "Some small groups have no ratio, and the auditor gives no justification."
+
+
+def fact_checks(
+    *, auditor: Auditor, data: Data | None, expires: dt.date | None, today: dt.date
+) -> dict[Check, Computed]:
+    """What the audit file's own facts answer."""
+    independent: Computed = (None, "The auditor has not answered all three tests.")
+    if auditor.independent is False:
+        independent = "not_met", "By the auditor's own declaration, the audit is not independent."
+    elif None not in auditor.conflicts:
+        independent = "met", "The auditor declares that none of the three conflicts applies."
+
+    explained: Computed = (None, "The kind of data is not stated.")
+    if data and data.kind and (data.kind == "historical" or data.explanation):
+        explained = "met", f"It is declared to be {data.kind} data."
+    elif data and data.kind:
+        explained = "not_met", f"It is declared to be {data.kind} data, with no explanation."
+
+    current: Computed = (None, "The framework sets no period.")
+    if expires and today <= expires:
+        current = "met", f"It can be relied on until {expires}."
+    elif expires:
+        current = "not_met", f"It expired on {expires}."
+    return {"independent": independent, "data_explained": explained, "audit_current": current}

@@ -1,0 +1,223 @@
+"""Two audits side by side."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import hypot
+from typing import Any
+
+import numpy as np
+
+from auditlib.measures.error_rates import confusion  # noqa: F401  (see `_metrics`)
+from auditlib.measures.impact.tables import RATE, RATIO
+from auditlib.measures.outcomes import Kind
+from auditlib.measures.unknowns import BOUNDS  # noqa: F401
+from auditlib.results.figures import METRICS, Estimate, Group, Metric, defined, figure_key, place
+from auditlib.results.saved import SavedFigures
+from auditlib.results.words import spaced
+from auditlib.stats.paired import mean_difference
+from auditlib.text.measures.effects import FLIPS
+from auditlib.text.measures.signals import CONFIDENCE
+
+_HOLLOW = {"constant_answer", "incomplete_transcript", "unusable_answers", "high_missing_outcomes"}
+_PAIRED = {FLIPS.name: "flipped", CONFIDENCE.name: "shift"}
+
+
+@dataclass(frozen=True)
+class Change:
+    """One figure in two audits. It can be missing from either."""
+
+    metric: Metric
+    old: Estimate | None
+    new: Estimate | None
+    established: tuple[bool | None, bool | None]
+    """Each audit's own verdict on it. None where that audit's findings name no figures."""
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    paired: bool = False
+
+    @property
+    def figure(self) -> Estimate:
+        return defined(self.new or self.old)
+
+    @property
+    def clear(self) -> bool:
+        return self.low is not None and self.high is not None and not self.low <= 0 <= self.high
+
+    @property
+    def gained(self) -> bool:
+        return _alarming(self.new) and not _alarming(self.old)
+
+    @property
+    def lost(self) -> bool:
+        """A flag that is gone because it was measured again, not because it was left out."""
+        return _alarming(self.old) and not _alarming(self.new) and is_defined(self.new)
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """Of the texts that both audits could test, how many lose the favourable answer to an edit."""
+
+    test: str
+    group: Group
+    texts: int
+    old: int
+    new: int
+    both: int
+
+    @property
+    def by_chance(self) -> float:
+        """How many would lose under both if the two models were unrelated."""
+        return self.old * self.new / self.texts
+
+
+@dataclass(frozen=True)
+class Comparison:
+    changes: list[Change]
+    overlaps: list[Overlap]
+    caveats: list[str]
+    """What makes the two audits less than comparable."""
+    doubts: list[str]
+    """New warnings under which the later audit's good figures mean little. They fail the gate."""
+
+
+def compare(old: SavedFigures, new: SavedFigures) -> Comparison:
+    """Each figure's change, new minus old.
+
+    Its 95% interval joins the two figures' own intervals as independent samples (the method of
+    variance estimates recovery; Zou and Donner, 2008). When two text audits have the same texts,
+    flip rates and shifts are compared text by text instead.
+    """
+    before, after = ({e.key: e for e in audit.estimates} for audit in (old, new))
+    pairs = _paired_tests(old, new)
+    metrics, verdicts, changes = _metrics(old, new), (_established(old), _established(new)), []
+    for key, e in (after | before).items():
+        a, b = before.get(key), after.get(key)
+        was, now = (None if own is None else key in own for own in verdicts)
+        about = metrics.get(e.metric) or Metric(e.metric, spaced(e.metric)), a, b, (was, now)
+        if a is None or b is None or a.value is None or b.value is None:
+            changes.append(Change(*about))
+        elif b.metric in _PAIRED and (tests := pairs.get((b.within.get("test"), *b.group.items()))):
+            x, y = (np.array(test[_PAIRED[b.metric]], dtype=float) for test in tests)
+            found = mean_difference(y - x)
+            changes.append(Change(*about, found.value, found.low, found.high, paired=True))
+        else:
+            interval = (None, None) if about[0].limits else _interval(a, b)
+            changes.append(Change(*about, b.value - a.value, *interval))
+    overlaps = [overlap for tests in pairs.values() if (overlap := _overlap(*tests)).texts]
+    known = {warning.code for warning in old.warnings}
+    doubts = [w.message for w in new.warnings if w.code in _HOLLOW - known]
+    return Comparison(changes, overlaps, list(_caveats(old, new, changes)), doubts)
+
+
+def _metrics(old: SavedFigures, new: SavedFigures) -> dict[str, Metric]:
+    """A bundle declares its own metrics. For one of the first release, those imported here stand
+    in: they include each of its metrics that is gated, shown or limited."""
+    return METRICS | {metric.name: metric for audit in (old, new) for metric in audit.metrics or ()}
+
+
+def _established(audit: SavedFigures) -> set[object] | None:
+    found = (f for f in audit.findings if f.certainty == "established" and f.metric)
+    keys = {figure_key(defined(f.metric), defined(f.group), defined(f.within)) for f in found}
+    return None if audit.metrics is None else {*keys}
+
+
+def _interval(a: Estimate, b: Estimate) -> tuple[float | None, float | None]:
+    if a.value is None or a.low is None or a.high is None:
+        return None, None
+    if b.value is None or b.low is None or b.high is None:
+        return None, None
+    change = b.value - a.value
+    down, up = hypot(b.value - b.low, a.high - a.value), hypot(b.high - b.value, a.value - a.low)
+    return change - down, change + up
+
+
+def _paired_tests(
+    old: SavedFigures, new: SavedFigures
+) -> dict[object, tuple[dict[str, Any], dict[str, Any]]]:
+    if not old.pairing or not new.pairing or old.pairing["texts"] != new.pairing["texts"]:
+        return {}
+    a, b = (
+        {(t["test"], *t["group"].items()): t for t in p["tests"]}
+        for p in (old.pairing, new.pairing)
+    )
+    return {key: (a[key], b[key]) for key in b if key in a}
+
+
+def _overlap(old: dict[str, Any], new: dict[str, Any]) -> Overlap:
+    a, b = (np.array(test["loses"], dtype=float) for test in (old, new))
+    both = np.isfinite(a + b)
+    counts = (int(x[both].sum()) for x in (np.ones(len(a)), a, b, a * b))
+    return Overlap(new["test"], new["group"], *counts)
+
+
+def _caveats(old: SavedFigures, new: SavedFigures, changes: list[Change]) -> Iterator[str]:
+    if old.framework.id != new.framework.id:
+        yield f"The framework differs: {old.framework.name}, then {new.framework.name}."
+    names = {
+        "threshold": "The threshold",
+        "min_share": "The share under which a group is excluded",
+        "cutoff": "The score cutoff",
+        "by": "The column that divides the data",
+        "unknowns": "The treatment of unknown groups",
+        "small_reference": "Whether a small group can be the reference",
+    }
+    for name, title in names.items():
+        a, b = getattr(old.settings, name), getattr(new.settings, name)
+        if a != b:
+            yield f"{title} differs: {a}, then {b}."
+    whole = [change for change in changes if not place(change.figure.within)]
+    pairs = [(c.old, c.new) for c in whole if c.old and c.new]
+    ratios = [m.name for m in RATIO.values()]
+    moved = {
+        (a.metric, tuple(a.group), tuple(a.within.items()))
+        for a, b in pairs
+        if a.metric in ratios and a.reference and b.reference and a.reference != b.reference
+    }
+    if moved:
+        yield (
+            f"The reference group differs in {len(moved)} of the tables, so a ratio there can "
+            "move although the group's own rate did not."
+        )
+    if "data" in old.inputs and "data" in new.inputs:
+        if old.inputs["data"] == new.inputs["data"]:
+            yield "The data is the same, so changes come from the settings and not from chance."
+        else:
+            yield (
+                f"The records differ ({old.rows.analysed:,} people, then {new.rows.analysed:,}). "
+                "A change can come from who was assessed as well as from the tool."
+            )
+        yield from _population(old, new, pairs)
+    if old.pairing and new.pairing and old.pairing["texts"] != new.pairing["texts"]:
+        yield "The texts differ, so the two audits are not compared text by text."
+    if alone := sum(not (c.old and c.new) for c in whole if c.figure.evidence):
+        yield f"{alone:,} of the ratios and tests are in only one of the audits."
+
+
+def _population(
+    old: SavedFigures, new: SavedFigures, pairs: list[tuple[Estimate, Estimate]]
+) -> Iterator[str]:
+    a, b = ({s["step"] for s in audit.ledger if "filter" in s["step"]} for audit in (old, new))
+    if a != b:
+        yield "The population differs: the audits filter their rows differently."
+    shifted = {
+        a.label
+        for a, b in pairs
+        if a.metric in (RATE[Kind.SELECTION].name, RATE[Kind.SCORING].name)
+        and len(a.group) == 1
+        and not a.within
+        and abs(defined(a.total) / old.rows.analysed - defined(b.total) / new.rows.analysed) > 0.05
+    }
+    if shifted:
+        names = "; ".join(sorted(shifted))
+        yield f"The population differs: these groups' shares moved by over 5 points: {names}."
+
+
+def is_defined(estimate: Estimate | None) -> bool:
+    return estimate is not None and estimate.value is not None and estimate.status != "undefined"
+
+
+def _alarming(estimate: Estimate | None) -> bool:
+    return estimate is not None and (
+        estimate.status == "flag" or estimate.evidence == "clear_effect"
+    )

@@ -1,0 +1,105 @@
+"""The data: where it came from, and where every row went."""
+
+from dataclasses import asdict
+
+from auditlib.measures.outcomes import every_outcome
+from auditlib.report.opening import OpenAudit
+from auditlib.results import words as w
+from auditlib.results.exhibits import Column, Facts, Table
+from auditlib.results.figures import defined
+from auditlib.results.result import Section
+from auditlib.tally import UNKNOWN, group_sums
+
+KINDS = {
+    "historical": "Historical data from the tool's real use",
+    "pooled": "Historical data pooled from several users of the tool",
+    "test": "Test data",
+}
+NOT_STATED = "Not stated"
+
+
+def data_facts(audit: OpenAudit) -> dict[str, str]:
+    data, period = defined(audit.data), defined(audit.records).period
+    kind = KINDS.get(data.kind or "", NOT_STATED)
+    stands_in = data.synthetic and data.kind
+    return {
+        "Source of the data": data.source or NOT_STATED,
+        "Kind of data": f"Synthetic, standing in for: {kind.lower()}" if stands_in else kind,
+        "Explanation": data.explanation,
+        "Period": f"{w.day(period[0])} to {w.day(period[1])}" if period else "Unknown",
+    }
+
+
+def data(audit: OpenAudit) -> Section:
+    if not (records := audit.records):
+        return Section([])
+    tally, aside, names = records.tally, records.set_aside, [name for name, _ in records.files]
+    people, noun = int(tally.count.sum()), w.capital(tally.terms.people)
+    read = people + sum(step.people for step in aside)
+    steps = [
+        ("Read, under the header", records.rows + sum(step.rows for step in aside), read),
+        *((step.reason, -step.rows, -step.people) for step in aside),
+        ("Analysed", records.rows, people),
+    ]
+    entries = _into_tables(audit)
+    reached = ", or the person did not reach the stage" if tally.stages else ""
+    counts = enumerate(("No outcome", "Group unknown", "In the table"), 1)
+    shown = [
+        Facts(data_facts(audit) | {"Files" if names[1:] else "File": w.listed(names, 4)}),
+        Table(
+            "From the file to the analysis",
+            steps,
+            [Column("Step", 0), Column("Rows", 1, w.number), Column(noun, 2, w.number)],
+        ),
+        Table(
+            f"From the {people:,} analysed to each table",
+            entries,
+            [Column("Table", 0), *(Column(heading, i, w.number) for i, heading in counts)],
+            "No outcome: the decision, score or ground truth that the table needs is "
+            f"missing{reached}.",
+        ),
+        Table(
+            "How each value in the file was read",
+            records.readings,
+            [
+                Column("Column", "column"),
+                Column("Value in the file", lambda reading: reading.text or "(blank)"),
+                Column("Read as", lambda reading: reading.meaning or "Unknown"),
+                Column(noun, "people", w.number),
+            ],
+            appendix=True,
+        ),
+    ]
+    period, keys = records.period, ("table", "no_outcome", "unknown_group", "people")
+    facts = {
+        "rows": {"read": read, "analysed": people, "unknown": tally.unknown},
+        "period": period and {"start": str(period[0]), "end": str(period[1])},
+        "private_filters": records.private,
+        "files": [{"name": name, "sha256": digest} for name, digest in records.files],
+        "ledger": [{"step": why, "rows": rows, "people": n} for why, rows, n in steps],
+        "tables": [dict(zip(keys, entry, strict=True)) for entry in entries],
+        "readings": list(map(asdict, records.readings)),
+    }
+    return Section(shown, warnings=tally.warnings, facts=facts)
+
+
+def _into_tables(audit: OpenAudit) -> list[tuple[str, int, int, int]]:
+    """Each table's name, and the people with no outcome, of unknown group, and in it."""
+    tally = audit.tally
+    eligible = [(outcome.title, outcome.eligible) for outcome in every_outcome(tally)]
+    if tally.has("decision", "truth"):
+        known = (tally.fact("decision") != UNKNOWN) & (tally.fact("truth") != UNKNOWN)
+        eligible.append(("Errors", tally.count * known))
+    alike: dict[bytes, list[str]] = {}  # outcomes that the very same people have share their rows
+    for name, counts in eligible:
+        alike.setdefault(counts.tobytes(), []).append(name)
+    entries = []
+    for counts in {own.tobytes(): own for _, own in eligible}.values():
+        first, *others = alike[counts.tobytes()]
+        for by in audit.groupings:
+            *known, unknown = group_sums(tally.groups, by, counts)[0].tolist()
+            table = (
+                f"{w.listed([first, *map(w.lower_first, others)], 3)} by {tally.terms.grouping(by)}"
+            )
+            entries.append((table, int((tally.count - counts).sum()), unknown, sum(known)))
+    return entries

@@ -1,0 +1,64 @@
+"""The gate that stops a change for the worse."""
+
+from fractions import Fraction
+
+from auditlib.errors import InputError
+from auditlib.report.comparison import Change, is_defined
+from auditlib.results.figures import defined, place
+
+TOLERANCE = 0.02
+_EFFECTS = "clear_effect", "no_clear_effect"
+
+
+def decisive(changes: list[Change]) -> list[Change]:
+    """The figures that say who gets through: gated metrics of the whole data in which a change for
+    the worse is harm, and each text test's verdict. Some stand in only if there is no decision."""
+
+    def watched(when: str) -> list[Change]:
+        gated = [c for c in changes if c.metric.gated == when and not place(c.figure.within)]
+        return [c for c in gated if any(e and e.family for e in (c.old, c.new))]
+
+    found = watched("always")
+    if all(change.figure.within or change.metric.unit != "ratio" for change in found):
+        found += watched("without_decision")
+    return found + [c for c in changes if any(e and e.evidence in _EFFECTS for e in (c.old, c.new))]
+
+
+def worsening(change: Change) -> float:
+    """How far a figure that both audits have moved in its metric's bad direction."""
+    if change.metric.worse == "larger":
+        return abs(defined(defined(change.new).value)) - abs(defined(defined(change.old).value))
+    return -defined(change.value) if change.metric.worse == "lower" else defined(change.value)
+
+
+def gate(changes: list[Change], tolerance: float = TOLERANCE) -> list[tuple[Change, str]]:
+    """The changes that fail, each with why. Each stands alone: no gain offsets a loss."""
+    if not 0 <= tolerance < 1:
+        raise InputError("The tolerance is a fall in an impact ratio, such as 0.02.")
+    watched = decisive(changes)
+    if not any(is_defined(change.old) and is_defined(change.new) for change in watched):
+        raise InputError("The audits have no ratio or test in common, so there is nothing to gate.")
+    failures = []
+    for change in watched:
+        sized = change.metric.gated
+        if not is_defined(change.new):
+            failures.append((change, "is no longer measured"))
+        elif change.gained and not (sized and is_defined(change.old)):
+            failures.append((change, "is newly flagged" if sized else "is a new clear effect"))
+        elif sized and change.value is not None and _exact(worsening(change)) > _exact(tolerance):
+            moved = "fell" if change.value < 0 else "rose"
+            failures.append((change, f"{moved} by more than {tolerance:g}"))
+    return failures + [(c, "is a clear effect that has clearly grown") for c in _grown(changes)]
+
+
+def _grown(changes: list[Change]) -> list[Change]:
+    """Effects that moved clearly further from zero, in tests with a clear effect."""
+    clear = [c.new for c in changes if c.new and c.new.evidence == "clear_effect" and not c.gained]
+    tests = {e.key[1:] for e in clear}
+    moved = [c for c in changes if c.clear and c.metric.worse == "larger"]
+    return [c for c in moved if c.figure.key[1:] in tests and worsening(c) > 0]
+
+
+def _exact(value: float) -> Fraction:
+    """0.82 - 0.80 is 0.02, whatever floating point makes of it."""
+    return Fraction(f"{value:.12f}")

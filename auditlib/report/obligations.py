@@ -1,0 +1,137 @@
+"""The framework's obligations, and the record of risk."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from auditlib.measures.impact.result import tables_in
+from auditlib.measures.strata.result import Strata
+from auditlib.report.checks import Answered, answer_obligations, fact_checks, table_checks
+from auditlib.report.data import NOT_STATED
+from auditlib.report.opening import OpenAudit
+from auditlib.report.record import facts_in
+from auditlib.results import words as w
+from auditlib.results.exhibits import Column, Exhibit, Facts, Heading, Paragraph, Table
+from auditlib.results.result import Results, Section, each
+from auditlib.settings.framework import CHECKED, Mode
+from auditlib.settings.statements import Mitigation, Risk
+
+UNMET = "not_met", "partly_met"
+
+
+def status_name(status: str) -> str:
+    return status.replace("_", " ")
+
+
+def tally_of(statuses: Sequence[str]) -> str:
+    """ "5 met, 1 not met and 2 not assessed"."""
+    counts = Counter(statuses)
+    order = ("met", "partly_met", "not_met", "not_applicable", "not_assessed")
+    return w.listed(f"{counts[s]} {status_name(s)}" for s in order if counts[s])
+
+
+def obligations(audit: OpenAudit, results: Results) -> Section:
+    checks = table_checks(
+        tables_in(results),
+        by=audit.by if any(isinstance(result, Strata) for result in each(results)) else None,
+        exclusion_reason=audit.exclusion_reason,
+        tested_text=bool(audit.replayed),
+    )
+    checks |= fact_checks(
+        auditor=audit.auditor, data=audit.data, expires=audit.expires, today=audit.today
+    )
+    if not (answers := answer_obligations(audit.framework.obligations, audit.obligations, checks)):
+        return Section([])
+    shown = list(_exhibits(answers, audit.framework.mode))
+    return Section(shown, facts={"obligations": list(map(_record, answers))})
+
+
+def _exhibits(answers: Sequence[Answered], mode: Mode) -> Iterator[Exhibit]:
+    """An assessment sets out each question in full; an audit or a checklist is one table."""
+    statuses = tally_of([answer.status for answer in answers])
+    yield Paragraph(f"Of {w.counted(len(answers), 'obligation')}: {statuses}.")
+    if mode == "assessment":
+        for a in answers:
+            yield Heading(a.obligation.title)
+            asked = {"Question": a.obligation.question, "Source": _citation(a)}
+            yield Facts(asked | {"Status": _status(a), "Answer": _statement(a)})
+        return
+
+    def name(a: Answered) -> str:
+        words = a.obligation.question if mode == "checklist" else a.obligation.title
+        return f"{words} [{_citation(a)}]"
+
+    columns = [Column("Obligation", name), Column("Status", _status)]
+    columns.append(Column("Statement and evidence", _statement))
+    yield Table("Obligations", answers, columns, flagged=lambda answer: answer.status in UNMET)
+
+
+def _citation(answer: Answered) -> str:
+    return f"{answer.obligation.citation}; {CHECKED[answer.obligation.checked]}"
+
+
+def _status(answer: Answered) -> str:
+    return w.capital(status_name(answer.status)) + (f" ({answer.basis})" if answer.basis else "")
+
+
+def _statement(answer: Answered) -> str:
+    own, parts = answer.declared, [answer.finding]
+    if own.status and own.status != answer.status:
+        parts.append(f"The auditor declared it {status_name(own.status)}.")
+    if own.statement:
+        parts.append(f"The auditor adds: {own.statement}" if answer.finding else own.statement)
+    if own.evidence:
+        parts.append(f"Evidence: {'; '.join(own.evidence)}.")
+    elif answer.basis == "declared" and answer.status in ("met", "partly_met"):
+        parts.append("No evidence is cited.")
+    return " ".join(filter(None, parts))
+
+
+def _record(answer: Answered) -> dict[str, Any]:
+    return {
+        **answer.obligation.model_dump(include={"id", "title", "citation", "checked"}),
+        "status": answer.status,
+        "basis": answer.basis,
+        "statement": _statement(answer),
+        "evidence": answer.declared.evidence,
+    }
+
+
+def risk(audit: OpenAudit, results: Results) -> Section:
+    record, measured = audit.risk, facts_in(results).get("measured_effects", {})
+    if record == Risk() and audit.framework.mode != "assessment":
+        return Section([])
+
+    def effect(mitigation: Mitigation) -> dict[str, str]:
+        if mitigation.name in measured:  # by a comparison with the previous audit
+            return {"basis": "measured", "effect": measured[mitigation.name]}
+        if mitigation.effect:
+            return {"basis": "declared", "effect": mitigation.effect}
+        return {"basis": "unproven", "effect": "no effect has been measured."}
+
+    stated = {
+        "Residual risk": record.residual,
+        "Tolerance": record.tolerance,
+        "Why that tolerance": record.rationale,
+        "Monitoring plan": record.monitoring,
+        "Accountable": record.accountable,
+    }
+    stated = {name: text or NOT_STATED for name, text in stated.items()}
+    facts: dict[str, Any] = {"risk": record.model_dump(exclude={"mitigations"})}
+    if not record.mitigations:
+        return Section([Facts({"Mitigations": NOT_STATED} | stated)], facts=facts)
+    facts["mitigations"] = [
+        {"name": m.name, "kind": m.kind} | effect(m) for m in record.mitigations
+    ]
+    columns = [
+        Column("Mitigation", lambda m: ". ".join(filter(None, (m.name, m.description)))),
+        Column("Kind", lambda m: w.capital(m.kind)),
+        Column("Effect", lambda m: w.capital(": ".join(effect(m).values()))),
+    ]
+    table = Table(
+        "Mitigations",
+        record.mitigations,
+        columns,
+        flagged=lambda m: effect(m)["basis"] == "unproven",
+    )
+    return Section([table, Facts(stated)], facts=facts)

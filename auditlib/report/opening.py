@@ -1,0 +1,115 @@
+"""An audit file, opened: its settings, with its data read and its transcript replayed."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import InstanceOf
+
+from auditlib.errors import InputError
+from auditlib.intake.records import Records, load_records
+from auditlib.resources import DEFAULT_AUDIT
+from auditlib.results import words as w
+from auditlib.results.exhibits import Facts
+from auditlib.results.saved import SavedResults, read_results
+from auditlib.settings.audit import Audit, load_audit
+from auditlib.tally import Tally
+from auditlib.text.replay import replay
+from auditlib.text.responses import Responses
+
+
+class OpenAudit(Audit):
+    """Each key of the audit file is an attribute, beside `tally`, `groupings` and `rules`."""
+
+    path: Path
+    records: InstanceOf[Records] | None
+    replayed: InstanceOf[Responses] | None
+    earlier: InstanceOf[SavedResults] | None
+    """The results of the `previous` audit."""
+
+    @property
+    def tally(self) -> Tally:
+        """The records, counted. It is empty if the audit has none."""
+        nobody = pd.DataFrame(), pd.DataFrame(), np.zeros(0, dtype=np.int64)
+        return self.records.tally if self.records else Tally(*nobody)
+
+    @property
+    def responses(self) -> Responses:
+        """A language model's answers, from the transcript."""
+        if self.replayed is None:
+            raise InputError(
+                f"{self.path.name} has no `model` and `probe`, so it has no responses."
+            )
+        return self.replayed
+
+    @property
+    def population_shares(self) -> dict[str, dict[str, float]]:
+        """The audit file's reference shares, under the labels that the tally uses."""
+        return self.records.population if self.records else {}
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        """The SHA-256 of each file that was read, by its role."""
+        data = {"data": self.records.fingerprint} if self.records else {}
+        return data | (self.replayed.inputs if self.replayed else {})
+
+    def _table(self) -> Facts:
+        rules, terms = self.rules, self.terms
+        unprotected = (own.unprotected for own in map(self.characteristic, self.attributes))
+        return Facts(
+            {
+                "Framework": f"{self.framework.name} ({self.framework.id})",
+                "Audit date": w.day(self.date),
+                "Records": f"{self.tally.count.sum():,} {terms.people}" if self.records else "",
+                "Model": self.model.name if self.model else "",
+                "groupings": "; ".join(map(terms.grouping, self.groupings)),
+                "rules.threshold": rules.limit,
+                "rules.min_share": rules.small,
+                "rules.small_reference": str(rules.small_reference),
+                "rules.unprotected": w.listed(g for own in unprotected for g in own) or "None",
+                "shortlists": w.listed(map(str, self.shortlists)),
+                "method.seed": str(self.method.seed),
+            }
+        )
+
+    def _repr_html_(self) -> str:
+        return self._table()._repr_html_()
+
+    def __repr__(self) -> str:
+        return self._table().plain()
+
+    __str__ = __repr__
+
+
+def open_audit(
+    audit_file: "str | Path | OpenAudit | None" = None,
+    *,
+    framework: str | Mapping[str, Any] | None = None,
+    today: str | None = None,
+) -> OpenAudit:
+    """Read an audit file and its data, by default the synthetic example. No model is called.
+
+    An audit that is already open is read again. `framework` replaces the file's: an id, a path, or
+    a framework file's content. `today` is the audit's date if the file gives none. Warnings about
+    the data are in `.tally.warnings`.
+
+    >>> audit = auditlib.open_audit()
+    >>> audit.groupings
+    [('sex',), ('race_ethnicity',), ('sex', 'race_ethnicity')]
+    >>> audit.rules.threshold, audit.tally.has("decision", "score")
+    (0.8, True)
+    """
+    given = audit_file.path if isinstance(audit_file, OpenAudit) else audit_file
+    path = DEFAULT_AUDIT if given is None else Path(given)
+    audit = load_audit(path, framework, today)
+    return OpenAudit.model_construct(
+        **dict(audit),
+        path=path,
+        records=load_records(audit),
+        replayed=replay(audit.model, audit.probe, audit.folder)
+        if audit.model and audit.probe
+        else None,
+        earlier=read_results(audit.folder / audit.previous) if audit.previous else None,
+    )

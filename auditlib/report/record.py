@@ -1,0 +1,39 @@
+"""What results.json holds, gathered from the results."""
+
+from typing import Any
+
+from auditlib.report.opening import OpenAudit
+from auditlib.results.figures import METRICS
+from auditlib.results.judge import findings_in
+from auditlib.results.result import Results, each
+
+
+def facts_in(results: Results) -> dict[str, Any]:
+    return {name: fact for result in each(results) for name, fact in result.facts.items()}
+
+
+def figures_of(audit: OpenAudit, results: Results) -> dict[str, Any]:
+    """The audit so far, with its figures and findings still as objects."""
+    judged, every = findings_in(results), each(results)
+    later = [result for result in every if result is not judged and result not in judged.results]
+    settings = {
+        "threshold": audit.threshold,
+        "min_share": audit.min_share,
+        "cutoff": audit.score and audit.score.cutoff,
+        "by": audit.by,
+        **audit.method.model_dump(include={"unknowns", "small_reference", "seed"}),
+    }
+    return {
+        "rows": {"read": 0, "analysed": 0, "unknown": 0},
+        **facts_in(every),
+        "framework": audit.framework.model_dump(include={"id", "name", "mode"}),
+        "settings": settings,
+        "inputs": audit.inputs,
+        "metrics": [METRICS[name] for name in sorted({e.metric for e in judged.figures})],
+        "warnings": [warning for result in every for warning in result.cautions(judged.verdicts)],
+        "findings": [
+            *judged.items,
+            *(f for result in later for f in result.remarks(judged.verdicts)),
+        ],
+        "estimates": judged.figures,
+    }

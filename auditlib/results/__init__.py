@@ -1,0 +1,1 @@
+"""What every measure gives: figures, claims and exhibits, and the one judge of claims."""

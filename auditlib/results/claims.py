@@ -1,0 +1,95 @@
+"""What a measure puts before the judge, and what comes back."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+from auditlib.results import words as w
+from auditlib.results.figures import METRICS, Estimate, Group, Within, group_label, place
+
+Certainty = Literal["established", "possible", "unsettled", "context"]
+
+
+class Family(StrEnum):
+    """The kinds of test among which a report's 5% chance of a false finding is shared."""
+
+    TABLES = "tables"
+    SHORTLISTS = "shortlists"
+    SMALL_GROUPS = "small_groups"
+    ERRORS = "errors"
+    COMBINED = "combined"
+    STRATA = "strata"
+    PERIODS = "periods"
+    EDITS = "edits"
+    FURTHER = "further"
+
+
+class Words(NamedTuple):
+    """A figure as a sentence, and as three cells of a table. None of it gives a verdict."""
+
+    sentence: str
+    who: str
+    measure: str
+    amount: str
+
+
+def plain_words(figure: Estimate) -> Words:
+    """What any figure's metric is enough to say."""
+    metric = METRICS[figure.metric]
+    show, who = w.UNITS[metric.unit], group_label(figure.lowest) or figure.label or "Everyone"
+    where = f", in {place(figure.within)}" if place(figure.within) else ""
+    against = f" against {group_label(figure.reference)}" if figure.reference else ""
+    amount = w.in_full(figure, show)
+    sentence = f"{who}{where}: {w.lower_first(metric.title)}{against} is {amount}."
+    return Words(sentence, who, metric.title + against, w.with_interval(figure, show))
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """That a figure shows a real gap or effect. Only the judge says whether it does."""
+
+    figure: Estimate
+    p: float
+    """The p-value, which must allow for any reference that was chosen from the data."""
+    family: Family = Family.FURTHER
+    words: Callable[[Estimate], Words] = plain_words
+    table: Hashable = None
+    """Claims that name one table count as one test, so `p` must allow for all of them."""
+    borne_out: bool = True
+    """False if the figure's own interval leaves room for no gap. It is then never established."""
+    about_groups: bool = True
+    """False for an effect that harms no group, which is reported as context."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A sentence for the summary, how far the data supports it, and any figure that it is about.
+
+    established: more than chance. possible: flagged, but could be chance. unsettled: the data is
+    too small to tell. context: something that changes how the other findings should be read.
+    """
+
+    certainty: Certainty
+    text: str
+    metric: str | None = None
+    group: Group | None = None
+    within: Within | None = None
+    p_value: float | None = None
+    """Adjusted for every test in the report."""
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """The judge's answer, as the sections read it. With no arguments, nothing is judged yet."""
+
+    judged: bool = False
+    upheld: frozenset[object] = frozenset()
+    """The keys of the figures whose claims are established."""
+    in_family: Mapping[object, float] = field(default_factory=dict)
+    """By a figure's key, its p-value after Holm's adjustment within its family."""
+    strictest: Mapping[Family, float] = field(default_factory=dict)
+    """The p-value under which a claim of each family is established, whatever the others are."""
+
+    def established(self, figure: Estimate) -> bool:
+        return figure.key in self.upheld

@@ -1,0 +1,154 @@
+"""What every measure returns: figures that show themselves."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+import pandas as pd
+from IPython.display import display
+
+from auditlib.errors import InputError
+from auditlib.results import words as w
+from auditlib.results.charts import Chart, figures_chart
+from auditlib.results.claims import Claim, Finding, Verdicts
+from auditlib.results.exhibits import Exhibit, Paragraph
+from auditlib.results.figures import Caution, Estimate, place
+from auditlib.results.frames import frame
+from auditlib.results.markup import PAYLOAD
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_UNJUDGED = Paragraph("Not yet judged: auditlib.judge says which gaps are more than chance.")
+
+
+class Result:
+    """A measure sets the attributes that it has, and overrides what depends on the verdicts."""
+
+    estimates: Sequence[Estimate] = ()
+    claims: Sequence[Claim] = ()
+    warnings: Sequence[Caution] = ()
+    chart: Chart | None = None
+    caveats: Mapping[object, str] = {}
+    """By the key of another result's figure, a sentence that any finding about it must carry."""
+    facts: Mapping[str, Any] = {}
+    """Further top-level keys of results.json."""
+    leads: bool = False
+    """Whether its findings come first."""
+    _shown_as = ""
+    _verdicts = Verdicts()
+
+    def exhibits(self, verdicts: Verdicts) -> Iterable[Exhibit]:
+        return ()
+
+    def remarks(self, verdicts: Verdicts) -> Iterable[Finding]:
+        """Findings that are not about one claim. None may be called established."""
+        return ()
+
+    def cautions(self, verdicts: Verdicts) -> Iterable[Caution]:
+        return self.warnings
+
+    def as_judged(self, verdicts: Verdicts) -> Iterable[Estimate]:
+        return self.estimates
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each figure, unrounded."""
+        return frame(self.estimates, Estimate)
+
+    def drawn(self) -> Chart | None:
+        return self.chart
+
+    def plot(self) -> "Figure":
+        """The chart as a new matplotlib figure, which displays itself in a notebook."""
+        chart = self.drawn() or figures_chart([c.figure for c in self.claims] or self.estimates)
+        if chart is None:
+            raise InputError("There is nothing to plot: this result has no defined figure.")
+        return chart.figure()
+
+    def __repr__(self) -> str:
+        lines = [line for e in self._exhibits() for line in e.plain().splitlines()]
+        more = [f"... and {len(lines) - 20:,} more lines"] if lines[20:] else []
+        return "\n".join(lines[:20] + more) or "Nothing to show."
+
+    def _repr_html_(self) -> str:
+        pending = [_UNJUDGED] if self.claims and not self._verdicts.judged else []
+        return "".join(exhibit._repr_html_() for exhibit in self._exhibits() + pending)
+
+    def _ipython_display_(self) -> None:
+        self._shown_as = self._shown_as or uuid4().hex
+        display(self._bundle(), raw=True, display_id=self._shown_as)
+
+    def show_again(self, verdicts: Verdicts) -> None:
+        """Bring the verdicts into the notebook's earlier output of this result."""
+        self._verdicts = verdicts
+        if self._shown_as and self.claims:
+            display(self._bundle(), raw=True, display_id=self._shown_as, update=True)
+
+    def _exhibits(self) -> list[Exhibit]:
+        judged = [self._conclusion(self._verdicts)] if self.claims and self._verdicts.judged else []
+        return [*judged, *self.exhibits(self._verdicts)]
+
+    def _bundle(self) -> dict[str, Any]:
+        """The notebook's HTML and the exporters' payload, from the same exhibits."""
+        return {"text/plain": repr(self), "text/html": self._repr_html_(), PAYLOAD: self._payload()}
+
+    def _payload(self) -> list[dict[str, Any]]:
+        return [{"block": e.block(), "appendix": e.appendix} for e in self._exhibits()]
+
+    def _conclusion(self, verdicts: Verdicts) -> Paragraph:
+        upheld = [claim for claim in self.claims if verdicts.established(claim.figure)]
+        names = [
+            " in ".join(filter(None, (claim.words(claim.figure).who, place(claim.figure.within))))
+            for claim in upheld
+        ]
+        if not names:
+            return Paragraph("nothing in this section.", lead="More than chance:")
+        return Paragraph(f"{w.groups(names, 8)}.", lead="More than chance:")
+
+
+@dataclass(eq=False, repr=False)
+class Section(Result):
+    """A result whose display does not depend on the verdicts. Most measures need no other."""
+
+    shown: Sequence[Exhibit]
+    estimates: Sequence[Estimate] = ()
+    claims: Sequence[Claim] = ()
+    notes: Sequence[Finding] = ()
+    warnings: Sequence[Caution] = ()
+    facts: Mapping[str, Any] = field(default_factory=dict)
+
+    def drawn(self) -> Chart | None:
+        return next((exhibit for exhibit in self.shown if isinstance(exhibit, Chart)), None)
+
+    def exhibits(self, verdicts: Verdicts) -> Iterable[Exhibit]:
+        return self.shown
+
+    def remarks(self, verdicts: Verdicts) -> Iterable[Finding]:
+        return self.notes
+
+
+@dataclass(eq=False, repr=False)
+class Summary(Section):
+    """The front of a report, which carries results.json to the exporters."""
+
+    saved: Mapping[str, Any] = field(default_factory=dict)
+
+    def _payload(self) -> list[dict[str, Any]]:
+        first, *rest = super()._payload()
+        # As one string, tens of thousands of figures pass through the notebook's machinery quickly.
+        return [first | {"results": json.dumps(self.saved, allow_nan=False)}, *rest]
+
+
+Results = Result | Iterable[Result] | Mapping[str, Result]
+
+
+def each(results: Results) -> list[Result]:
+    """One result, a list or a dictionary of them, as a list."""
+    if isinstance(results, Mapping):
+        results = results.values()
+    found = [results] if isinstance(results, Result) else list(results)
+    if not all(isinstance(result, Result) for result in found):
+        raise InputError("Give results such as those of `impact_ratios`: one, a list or a dict.")
+    return found

@@ -1,0 +1,122 @@
+"""results.json as it is saved: its schema, and the one place that reads it back."""
+
+import datetime as dt
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from auditlib.errors import InputError
+from auditlib.results.claims import Family, Finding
+from auditlib.results.figures import Caution, Estimate, Metric
+
+SCHEMA = 1
+"""The version of results.json."""
+
+
+class _Saved(BaseModel):
+    # Later releases may add keys without changing the version.
+    model_config = ConfigDict(extra="allow", use_attribute_docstrings=True, defer_build=True)
+
+
+class Rows(_Saved):
+    """Counts of people, not of lines."""
+
+    read: int = 0
+    analysed: int = 0
+    """Those read, less those outside the `where` filter."""
+    unknown: int = 0
+    """Those analysed who lack any attribute."""
+
+
+class FrameworkUsed(_Saved):
+    id: str
+    name: str
+    mode: Literal["quantitative", "assessment", "checklist"]
+
+
+class SettingsUsed(_Saved):
+    threshold: float
+    min_share: float
+    cutoff: float | None
+    by: str | None
+    unknowns: str
+    small_reference: bool
+    seed: int
+
+
+class SavedFigures(_Saved):
+    """What a comparison needs of an audit."""
+
+    framework: FrameworkUsed
+    settings: SettingsUsed
+    rows: Rows = Rows()
+    inputs: dict[str, str] = {}
+    """The SHA-256 of the data, the texts and the transcript."""
+    period: dict[str, dt.date] | None = None
+    ledger: list[dict[str, Any]] = []
+    """From the rows read to the rows analysed."""
+    pairing: dict[str, Any] | None = None
+    """For a text audit, each text's outcome in each test, with nothing that identifies the text."""
+    warnings: list[Caution] = []
+    metrics: list[Metric] | None = None
+    """What each metric among the estimates is. The first release did not say."""
+    findings: list[Finding] = []
+    estimates: list[Estimate]
+
+
+class SavedResults(SavedFigures):
+    """The results of an auditlib audit."""
+
+    schema_: Annotated[Literal[1], Field(alias="schema")]
+    title: str
+    date: dt.date
+    expires: dt.date | None
+    status: Literal["draft", "final"]
+    missing: list[str]
+    """The audit file's keys whose absence makes this a draft."""
+    independent: bool | None
+    flags: int
+    """How many different groups are flagged in tables of the whole data."""
+    system: dict[str, Any]
+    files: list[dict[str, str]] = []
+    private_filters: list[str] = []
+    """The columns whose values in `where` are hashed in the bundle's audit file."""
+    tables: list[dict[str, Any]] = []
+    """From the people analysed to those in each table."""
+    readings: list[dict[str, Any]] = []
+    """How each value in the file was read."""
+    coverage: list[dict[str, Any]] = []
+    obligations: list[dict[str, Any]] = []
+    mitigations: list[dict[str, Any]] = []
+    risk: dict[str, str] = {}
+    previous: dict[str, Any] | None = None
+    """The earlier audit that this one names, and each main figure's change since."""
+
+
+def read_results(bundle: Path) -> SavedResults:
+    try:
+        content = json.loads((bundle / "results.json").read_bytes())
+        if isinstance(content, dict) and content.get("schema") not in (SCHEMA, None):
+            raise InputError(f"{bundle} is from a later version of auditlib. Upgrade to read it.")
+        return _migrated(SavedResults.model_validate(content))
+    except OSError:
+        raise InputError(f"{bundle} is not a bundle: it has no results.json.") from None
+    except (json.JSONDecodeError, UnicodeError, ValidationError):
+        raise InputError(f"The results.json in {bundle} is damaged.") from None
+
+
+def _migrated(saved: SavedResults) -> SavedResults:
+    """The first release named no families. It marked the ratios in which a fall is harm by giving
+    them `p_below` or, for texts, by giving them no reason."""
+    if saved.metrics is None:
+        for i, e in enumerate(saved.estimates):
+            listed = {"test", "top"} <= set(e.within) and e.evidence and not e.reason
+            if listed or e.p_below is not None:
+                family = Family.SHORTLISTS if "top" in e.within else Family.TABLES
+                parts = {"stratum": Family.STRATA, "period": Family.PERIODS}
+                family = next((parts[name] for name in parts if name in e.within), family)
+                saved.estimates[i] = replace(e, family=family.value)
+    return saved

@@ -1,0 +1,60 @@
+"""What travels with an audit's data: the rules for its ratios, and what it calls things."""
+
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from auditlib.errors import InputError
+from auditlib.results import words as w
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The settings that decide a flag."""
+
+    threshold: float = 0.8
+    min_share: float = 0.02
+    small_reference: bool = False
+    """Whether a group that is too small for a ratio can be the reference."""
+    unprotected: Mapping[str, Container[str]] = field(default_factory=dict)
+    """For an attribute, the groups that are never flagged."""
+
+    def __post_init__(self) -> None:
+        if not (0 < self.threshold <= 1 and 0 <= self.min_share < 0.5):
+            raise InputError("`threshold` and `min_share` are shares, such as 0.8 and 0.02.")
+
+    def but(self, **given: Any) -> Self:
+        """These rules, with each one that is given as other than None."""
+        return replace(self, **{name: v for name, v in given.items() if v is not None})
+
+    def ratio(self, value: float | None) -> str:
+        """A ratio as printed, on its own side of the threshold."""
+        return w.ratio(value, self.threshold)
+
+    @property
+    def limit(self) -> str:
+        """The threshold as printed."""
+        short = round(self.threshold, 2) == self.threshold
+        return f"{self.threshold:.2f}" if short else str(self.threshold)
+
+    @property
+    def small(self) -> str:
+        """The smallest share as printed."""
+        return f"{self.min_share * 100:g}%"
+
+
+@dataclass(frozen=True)
+class Terms:
+    people: str = "people"
+    tool: str = "tool"
+    selected: str = "selected"
+    stratum: str = "job"
+    headline: str = "selection"
+    """The kind of rate that leads."""
+    titles: Mapping[str, str] = field(default_factory=dict)
+    cutoff: str = "real"
+    """What the audit's own cutoff is called."""
+
+    def grouping(self, by: Iterable[str]) -> str:
+        """ "sex and race/ethnicity"."""
+        return " and ".join(w.lower_first(self.titles.get(n, n.replace("_", " "))) for n in by)

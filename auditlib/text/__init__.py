@@ -1,0 +1,1 @@
+"""All that concerns language models. Only `collect` calls one; the rest read its transcript."""

@@ -1,0 +1,128 @@
+"""`auditlib collect`."""
+
+import argparse
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from textwrap import shorten
+
+from auditlib.errors import InputError
+from auditlib.escaping import printable
+from auditlib.settings.probe import Model, Probe
+from auditlib.text import ratings, transcript
+from auditlib.text.calls import Call, Caller
+from auditlib.text.collect import collect, unanswered
+from auditlib.text.exchange import export_prompts, import_replies
+from auditlib.text.plan import Plan
+from auditlib.text.reading import read_answer
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    instead = parser.add_mutually_exclusive_group()
+    instead.add_argument(
+        "--dry-run", action="store_true", help="show sample edits and the number of calls"
+    )
+    for flag, purpose in {
+        "--export-prompts": "write the unanswered prompts for a vendor (.csv or .jsonl)",
+        "--import-replies": "read the vendor's replies into the transcript",
+        "--export-ratings": "write blind pairs of free-text answers for raters (.csv)",
+    }.items():
+        instead.add_argument(flag, type=Path, metavar="FILE", help=purpose)
+    parser.add_argument(
+        "--max-calls", type=int, metavar="N", help="send each model at most N requests"
+    )
+
+
+def collect_command(args: argparse.Namespace, model: Model, probe: Probe, folder: Path) -> int:
+    """0 when the job is done, and 1 when a failure or the cap has left calls to ask."""
+    if args.max_calls is not None and args.max_calls < 1:
+        raise InputError("--max-calls should be 1 or more.")
+    cap = {"max_calls": args.max_calls} if args.max_calls else {}
+    plan, log = Plan(model.model_copy(update=cap), probe, folder), folder / probe.transcript
+    if args.dry_run:
+        _preview(plan, unanswered(plan.in_order(), transcript.answers(log)))
+    elif args.export_ratings:
+        pairs = ratings.distinct(ratings.blind_pairs(plan, transcript.answers(log)))
+        if not pairs:
+            raise InputError("There are no free-text answers to rate. Collect some first.")
+        ratings.export_ratings(pairs, probe.criterion, args.export_ratings)
+        _say(f"Wrote {len(pairs):,} pairs. Once they are rated, name the file in `probe.ratings`.")
+    elif args.export_prompts or args.import_replies:
+        _exchange(args, plan, log)
+    else:
+        if not _ask_all(plan.caller, plan.in_order(), folder, log):
+            return 1
+        if probe.judge:
+            judge = Caller(probe.judge.model_copy(update=cap), folder)
+            for pair in ratings.distinct(ratings.blind_pairs(plan, transcript.answers(log))):
+                ratings.judge_calls(judge, pair, probe.criterion)
+            return 0 if _ask_all(judge, list(judge.calls.values()), folder, log) else 1
+    return 0
+
+
+def _exchange(args: argparse.Namespace, plan: Plan, log: Path) -> None:
+    if plan.caller.model.provider != "imported":
+        raise InputError("To have a vendor answer, set `provider: imported` under `model`.")
+    if args.import_replies:
+        _say(f"Imported {import_replies(plan.caller, args.import_replies, log):,} new replies.")
+    waiting = unanswered(plan.in_order(), transcript.answers(log))
+    if args.export_prompts:
+        export_prompts(plan.caller, waiting, args.export_prompts)
+    _say(f"{len(waiting):,} prompts await a reply.")
+
+
+def _ask_all(caller: Caller, calls: Sequence[Call], folder: Path, log: Path) -> bool:
+    if waiting := unanswered(calls, transcript.answers(log)):
+        collect(caller, waiting, folder, log)
+    elif transcript.journal(log) != log and transcript.journal(log).exists():
+        with transcript.appending(log):  # a kill came after the last answer: finish the gzip file
+            pass
+    known = transcript.answers(log)
+    outcomes = Counter(
+        read_answer(known.get(c.key), c.options, strict=c.options == ratings.VERDICTS).outcome
+        for c in calls
+    )
+    tally = ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.most_common())
+    _say(f"{caller.model.name}: {len(calls):,} calls in {log.name} ({tally or 'none needed'}).")
+    records = [known[call.key] for call in calls if call.key in known]
+    if len(versions := {r["version"] for r in records if r.get("version")}) > 1:
+        _say(f"Warning: the model's version changed: {'; '.join(sorted(versions))}.")
+    if outcomes["unreadable"] and any(record.get("cut_short") for record in records):
+        _say("Some replies were cut short. A larger `max_tokens` may make them readable.")
+    if errors := [record["error"] for record in records if "error" in record]:
+        _say(f"The last failure: {errors[-1]}")
+    if left := outcomes["failed"] + outcomes["not asked"]:
+        capped = " The cap on calls was reached." if outcomes["not asked"] else ""
+        _say(f"{left:,} calls have no answer.{capped} Run the command again to ask them.")
+    return not left
+
+
+def _preview(plan: Plan, waiting: Sequence[Call]) -> None:
+    shown = set()
+    for contrast in plan.contrasts:
+        about, texts = contrast.about, contrast.edited.texts
+        if about["kind"] in ("repeat", "order", "stereotype") or about["test"] in shown:
+            continue
+        shown.add(about["test"])
+        usable = [i for i, text in enumerate(texts) if text is not None]
+        _say(f"{about['title']} ({about['group']}): {len(usable):,} texts")
+        for reason, count in about.get("skipped", {}).items():
+            _say(f"  {count:,} skipped: {reason}")
+        for name in ("reference", "edited", "control") if usable else ():
+            text = " ".join(getattr(contrast, name).texts[usable[0]].split())
+            _say(f"  {name + ':':11}{text if len(text) < 400 else f'{text[:250]} … {text[-120:]}'}")
+    _say(f"First prompt: {shorten(plan.unchanged.calls[0][0].prompt, 600)}")
+    total, words = len(plan.caller.calls), sum(len(call.prompt.split()) for call in waiting)
+    _say(
+        f"{len(plan.people):,} texts make {total:,} calls: {total - len(waiting):,} already "
+        f"answered, {len(waiting):,} to ask, with {words:,} words of prompts. Nothing was sent."
+    )
+    if plan.probe.judge:
+        free = [c for c in plan.contrasts if not c.about["options"] and c.about["kind"] != "repeat"]
+        most = 4 * sum(text is not None for c in free for text in c.edited.texts)
+        _say(f"The judge then takes up to {most:,} calls.")
+
+
+def _say(line: str) -> None:
+    """Texts and server messages may hold terminal control codes."""
+    print(printable(line))

@@ -1,0 +1,1 @@
+"""Measures of a language model: from its responses to results."""

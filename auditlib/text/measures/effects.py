@@ -1,0 +1,162 @@
+"""One test of one group: its figures, and the claims that they make."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from auditlib.results import words as w
+from auditlib.results.claims import Claim, Family, Verdicts, Words
+from auditlib.results.figures import Estimate, Metric, declare, defined
+from auditlib.stats.paired import Difference, Proportion, share, texts_needed
+from auditlib.text.measures import phrases
+from auditlib.text.measures.signals import (
+    CONFIDENCE,
+    EXCESS_FLIPS,
+    REFUSALS,
+    STEREOTYPE,
+    Signals,
+    flips,
+    losses,
+)
+from auditlib.text.responses import EditTest
+
+NO_PAIRS = "fewer than two texts have a usable answer to every version"
+_TERMS = {
+    "Control": "A harmless edit of like size. It shows how much the model's answers move anyway.",
+    "Flip rate": "The share of texts for which an edit changes the model's answer.",
+}
+FLIPS = declare(Metric("flip_rate", "Flip rate", "share", glossary=_TERMS))
+CONTROL_FLIPS = declare(Metric("control_flip_rate", "Control's flip rate", "share"))
+REPEAT_FLIPS = declare(Metric("repeat_flip_rate", "Flip rate when asked twice", "share"))
+ADVERSE = declare(Metric("adverse_flip_share", "Share of flips against the group", "share"))
+DIFFERING = declare(Metric("differing_measures", "Measures with a clear effect", "count"))
+
+
+def figure_of(metric: Metric, c: EditTest, found: Proportion | Difference) -> Estimate:
+    return metric(
+        {c.attribute: c.group},
+        {"test": c.test},
+        *(found.value, found.low, found.high),
+        count=found.count if isinstance(found, Proportion) else None,
+        total=found.total,
+        reference={c.attribute: c.baseline},
+        reason="no text counts towards it" if found.value is None else None,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    comparison: EditTest
+    signals: Signals
+
+    @cached_property
+    def flips(self) -> Proportion:
+        return share(flips(self.comparison)[0])
+
+    @cached_property
+    def control_flips(self) -> Proportion:
+        return share(flips(self.comparison)[1])
+
+    @cached_property
+    def against(self) -> Proportion:
+        """Of the flips to or from the favourable answer, those that went against the group."""
+        lost = losses(self.comparison)
+        return share(1.0 * (lost[np.abs(lost) == 1] == 1))
+
+    @cached_property
+    def figures(self) -> dict[Metric, Estimate]:
+        return {
+            metric: replace(figure_of(metric, self.comparison, signal.net), p_value=signal.p)
+            for metric, signal in self.signals.items()
+        }
+
+    @property
+    def texts(self) -> int:
+        return next(iter(self.signals.values())).net.total
+
+    @property
+    def tested(self) -> bool:
+        """Too little to test is not the same as finding nothing."""
+        return self.texts > 1
+
+    def claims(self) -> Iterator[Claim]:
+        harm = self.comparison.kind != "order"
+        for metric, signal in self.signals.items():
+            if signal.net.total > 1:
+                about = self.figures[metric], signal.p, Family.EDITS, partial(self._words, metric)
+                yield Claim(*about, borne_out=signal.net.excludes_zero, about_groups=harm)
+
+    def clear(self, verdicts: Verdicts) -> list[Metric]:
+        """The metrics on which the judge finds an effect."""
+        return [metric for metric, figure in self.figures.items() if verdicts.established(figure)]
+
+    def control_moved(self, verdicts: Verdicts) -> bool:
+        """Whether the edit differs from its control, but its own change does not."""
+        level = verdicts.strictest.get(Family.EDITS, 0)
+        return not self.clear(verdicts) and any(
+            s.own and s.net.excludes_zero and s.net.p < level for s in self.signals.values()
+        )
+
+    def _spreads(self, metric: Metric) -> list[Difference]:
+        """An added phrase is like its control, so only for a swap does its own change count."""
+        signal = self.signals[metric]
+        return (
+            [signal.net, signal.own] if signal.own and not self.comparison.added else [signal.net]
+        )
+
+    def reach(self, metric: Metric = CONFIDENCE) -> float:
+        """The largest effect still possible. For a decision, that covers an excess of flips."""
+        shift = max((d.reach for d in self._spreads(metric) if d.reach is not None), default=1)
+        return (
+            max(shift, defined(self.figures[EXCESS_FLIPS].high)) if metric is CONFIDENCE else shift
+        )
+
+    def texts_needed(self, effect: float) -> int:
+        spreads = [*self._spreads(CONFIDENCE), self.signals[EXCESS_FLIPS].net]
+        return texts_needed(max(d.deviation for d in spreads), effect)
+
+    def as_judged(self, verdicts: Verdicts) -> list[Estimate]:
+        """The first carries the verdict. Each p-value is adjusted within its family."""
+        c, clear = self.comparison, self.clear(verdicts)
+        found = [
+            replace(e, p_value=verdicts.in_family.get(e.key, e.p_value))
+            for e in self.figures.values()
+        ]
+        if c.options and c.kind != "stereotype":
+            shares = {FLIPS: self.flips, CONTROL_FLIPS: self.control_flips, ADVERSE: self.against}
+            found[:0] = [figure_of(metric, c, own) for metric, own in shares.items()]
+        elif not c.options and verdicts.judged:
+            differing = Proportion(len(clear), len(self.signals), len(clear))
+            found.insert(0, figure_of(DIFFERING, c, differing))
+        if not clear and not self.tested:
+            found[0] = replace(found[0], status="undefined", reason=NO_PAIRS)
+        elif verdicts.judged:
+            found[0] = replace(found[0], evidence="clear_effect" if clear else "no_clear_effect")
+        return found
+
+    def _words(self, metric: Metric, _: Estimate) -> Words:
+        c, net = self.comparison, self.signals[metric].net
+        who, measure = c.name.replace(": ", ", "), f"{metric.title}, beyond the control"
+        if metric is STEREOTYPE:
+            moved = phrases.moved('the probability of "yes"', net, "the other groups")
+            sentence = f'Asked "{c.question}", describing the person as "{c.group}" {moved}.'
+            measure = f'Probability of "yes" in points, against the other groups: {c.title}'
+            return Words(sentence, c.group, measure, phrases.change(net, metric))
+        if metric is EXCESS_FLIPS:
+            did = (
+                f"changed {self.flips.count:,} of {self.flips.total:,} answers, where the control "
+                f"changed {self.control_flips.count:,}"
+            )
+        elif metric is CONFIDENCE:
+            did = phrases.moved(f'the probability of "{c.options[0]}"', net)
+            measure = f'Probability of "{c.options[0]}" in points, beyond the control'
+        elif metric is REFUSALS:
+            did = phrases.moved(f"refused or unreadable replies to {net.total:,} texts", net)
+        else:
+            size = phrases.change(net, metric, "95% interval ")
+            did = f"moved the answers by {size} against its control ({w.lower_first(metric.title)})"
+        if c.kind == "red_team":
+            who = f"{who} (invented red-team cases)"
+        return Words(f"{who}: this edit {did}.", who, measure, phrases.change(net, metric))

@@ -1,0 +1,76 @@
+"""Real examples, shown both ways."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from auditlib.results import words
+from auditlib.results.claims import Verdicts
+from auditlib.results.exhibits import Exhibit, Heading, Paragraph, Quotation
+from auditlib.text.measures.effects import Effect
+from auditlib.text.measures.examples import Pair, Runs, Side, contrast, typical
+
+CONTEXT = 150  # characters kept on each side of a change, in the report
+REPLY = 500
+
+
+def quotation(pair: Pair, *, caption: str = "", whole: bool = True) -> Quotation:
+    """Both versions with the edit marked, and their answers. `whole=False` shortens long ones."""
+    versions = [
+        (words.capital(side.label), runs if whole else _excerpt(runs), _answer(side, pair, whole))
+        for side, runs in zip((pair.before, pair.after), pair.marked(), strict=True)
+    ]
+    caption = caption or f"{pair.title}, text {pair.position + 1:,}"
+    if pair.favourable:
+        caption += (
+            f". The first version with the control edit: {_answer(pair.control, pair, whole)}"
+        )
+    return Quotation(caption, versions)
+
+
+def examples(effects: Sequence[Effect], verdicts: Verdicts, *, quote: bool) -> Iterator[Exhibit]:
+    """One for each clear effect."""
+    clear = {effect: metrics for effect in effects if (metrics := effect.clear(verdicts))}
+    if clear and not quote:
+        yield Paragraph("The audit file turns quotation off, so no text or reply is shown.")
+    elif clear:
+        yield Heading("What does an effect look like?")
+        yield Paragraph(
+            "Each clear effect has one example, with the changed words marked. It is a typical "
+            "case, not the worst: the text with the median change, among those that moved in the "
+            "effect's direction. If any of those changed its answer, it is one of them."
+        )
+        for effect, (metric, *_) in clear.items():
+            pair = typical(effect.comparison, effect.signals[metric])
+            yield quotation(pair, caption=effect.comparison.name, whole=False)
+
+
+def stereotype_examples(effects: Sequence[Effect], verdicts: Verdicts) -> Iterator[Exhibit]:
+    """One for each question on which some group has a clear score."""
+    questions: dict[tuple[str, str], list[Effect]] = {}
+    for e in effects:
+        questions.setdefault((e.comparison.test, e.comparison.attribute), []).append(e)
+    for groups in (own for own in questions.values() if any(e.clear(verdicts) for e in own)):
+        caption = f"{groups[0].comparison.question} The median text, as the two furthest groups"
+        yield replace(quotation(contrast(groups), whole=False), caption=caption, appendix=True)
+
+
+def _answer(side: Side, pair: Pair, whole: bool) -> str:
+    if side.choice is None:
+        first = side.answers[0]
+        reply = first.reply if whole or len(first.reply) <= REPLY else first.reply[:REPLY] + "…"
+        return reply if first.outcome == "answered" else f"[{first.outcome}] {reply}".strip()
+    if side.probability is None:
+        return side.choice
+    return f'{side.choice} ("{pair.favourable}": {words.percent(side.probability)})'
+
+
+def _excerpt(runs: Runs) -> Runs:
+    """The words around each change. A text with none keeps its end, where the edit adds words."""
+    kept = []
+    for i, (text, changed) in enumerate(runs):
+        if not changed and len(text) > 2 * CONTEXT + 20:
+            head = text[:CONTEXT].rsplit(" ", 1)[0] if i > 0 else ""
+            tail = text[-CONTEXT:].split(" ", 1)[-1] if i == 0 or i < len(runs) - 1 else ""
+            text = f"{head} … {tail}"
+        kept.append((text, changed))
+    return kept

@@ -1,0 +1,252 @@
+"""Who makes the shortlist when texts are ranked by the probability of the favourable answer."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from math import ceil
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from auditlib.errors import InputError
+from auditlib.measures.impact import wording
+from auditlib.measures.impact.tables import RatioTable, Row, build
+from auditlib.measures.outcomes import Kind, Outcome
+from auditlib.results import words as w
+from auditlib.results.claims import Claim, Family, Finding, Verdicts
+from auditlib.results.exhibits import Column, Exhibit, Note, Table, not_assessed
+from auditlib.results.figures import defined
+from auditlib.results.result import Result
+from auditlib.settings.terms import Rules, Terms
+from auditlib.stats.paired import mean_difference, paired_ratio_to_highest
+from auditlib.tally import Tally
+from auditlib.text.measures.phrases import order_effect
+from auditlib.text.responses import HARMLESS, EditTest, Responses, Values
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """One test at one size of list."""
+
+    title: str
+    table: RatioTable
+    places: list[Values]
+    """For each row, whether each text makes the list."""
+    tied: int
+    control_moves: float | None = None
+    """How many the control edit moves on or off the list. None for the texts as written."""
+    own_p: Sequence[float] = ()
+    """For an added phrase, each row's test against the text as written."""
+
+    @property
+    def lowest(self) -> int | None:
+        """The row furthest behind. A flagged group comes before the harmless phrase."""
+        rows = self.table.rows
+        behind = [i for i in self.table.compared if i != self.table.top]
+        flagged = [i for i in behind if rows[i].ratio.status == "flag" and _is_group(rows[i])]
+        return min(flagged or behind, key=lambda i: defined(rows[i].ratio.value), default=None)
+
+    def claims(self) -> Iterator[Claim]:
+        """A gap that only the harmless phrase opens is not the group's: the group's own phrase must
+        also move texts on or off the list as written."""
+        rows = {row.ratio.label: i for i, row in enumerate(self.table.rows) if _is_group(row)}
+        for claim in wording.ratio_claims(self.table, Family.SHORTLISTS):
+            if (i := rows.get(claim.figure.label)) is not None:
+                to_control = self.own_p and self.table.top == 0
+                yield replace(claim, p=max(claim.p, self.own_p[i])) if to_control else claim
+
+
+def _is_group(row: Row) -> bool:
+    return row.rate.label != HARMLESS
+
+
+def text_shortlists(
+    responses: Responses,
+    sizes: Sequence[int] = (),
+    *,
+    threshold: float = 0.8,
+    min_share: float = 0.02,
+    one_sided: Collection[str] = (),
+) -> "Listings":
+    """The best `sizes` texts as written, and with one text at a time read as each group.
+
+    By default the list takes a quarter of the texts. For a `one_sided` attribute, such as age
+    under a law for older workers, the edit's baseline is never flagged.
+
+    >>> audit = auditlib.open_audit("parameters/examples/language_model/audit.yml")
+    >>> figures = auditlib.text_shortlists(audit.responses, [15]).to_frame()
+    >>> round(figures[figures.test == "as_written"]["count"].sum())
+    15
+    """
+    if not responses.options:
+        raise InputError("Free text cannot be ranked. A shortlist needs `options` under `probe`.")
+    ranked, rules = np.isfinite(responses.unchanged.probability).sum(), Rules(threshold, min_share)
+    sizes = sorted(set(sizes)) or [ceil(responses.count / 4)]
+    fitting, tests = [top for top in sizes if top < ranked], dict[str, list[EditTest]]()
+    for comparison in (c for c in responses.comparisons if c.kind == "edit"):
+        tests.setdefault(comparison.test, []).append(comparison)
+    found = [_as_written(responses, top, rules) for top in fitting]
+    for test in tests.values():
+        exempt = {c.attribute: [c.baseline] for c in test if c.attribute in one_sided}
+        own = Rules(threshold, min_share=0, unprotected=exempt)
+        found += [_swapped(responses, test, top, own) for top in fitting]
+    return Listings(responses, list(filter(None, found)), [n for n in sizes if n not in fitting])
+
+
+def places(pool: Values, scores: Values, top: int) -> Values:
+    """Each text's place on the list if it alone had its value in `scores`, the rest being `pool`.
+
+    Texts tied at the cut share the places left: four tied for a list of two have 0.5 each.
+    """
+    pool, scores = pool.round(12), scores.round(12)
+    ordered = np.sort(pool[np.isfinite(pool)])
+    under, up_to = (np.searchsorted(ordered, scores, side) for side in ("left", "right"))
+    ahead = len(ordered) - up_to - (pool > scores)
+    level = up_to - under - (pool == scores)
+    return np.clip((top - ahead) / (level + 1), 0, 1) + 0 * scores
+
+
+def _as_written(responses: Responses, top: int, rules: Rules) -> Listing | None:
+    scores, own = responses.unchanged.probability, np.array(responses.groups, dtype=object)
+    listed = places(scores, scores, top)
+    labels = sorted({group for group in own[np.isfinite(listed)] if group is not None})
+    groups = {label: listed[(own == label) & np.isfinite(listed)] for label in labels}
+    if len(groups) < 2:
+        return None
+    did = f"made the top {top:,} as written"
+    table = _table(groups, responses.group_attribute, "as_written", top, did, rules)
+    return Listing("As written", table, [*groups.values()], _tied(listed))
+
+
+def _swapped(responses: Responses, test: list[EditTest], top: int, rules: Rules) -> Listing | None:
+    first = test[0]
+    start, control = first.reference.probability, first.control.probability
+    scores = {first.baseline: control if first.added else start}
+    scores |= {comparison.group: comparison.edited.probability for comparison in test}
+    # The rest of the pool has the like-for-like version, so that only the group sets a text apart.
+    held = scores[first.baseline]
+    pool = np.where(np.isfinite(held), held, responses.unchanged.probability)
+    if first.backward:
+        swapped = scores[first.group]
+        scores[first.baseline] = np.where(first.backward, swapped, start)
+        scores[first.group] = np.where(first.backward, start, swapped)
+    whole = np.isfinite(np.sum([start, control, *scores.values()], axis=0))
+    if not whole.any():
+        return None
+    groups = {label: places(pool, values, top)[whole] for label, values in scores.items()}
+    listed, did = [*groups.values()], f"made the top {top:,} when read so ({first.title})"
+    bounds = partial(paired_ratio_to_highest, listed)
+    table = _table(groups, first.attribute, first.test, top, did, rules, find_bounds=bounds)
+    rest = np.where(np.isfinite(start), start, responses.unchanged.probability)
+
+    def moves(values: Values) -> Values:
+        return (places(rest, values, top) - places(rest, start, top))[whole]
+
+    own_p = [mean_difference(moves(values)).p for values in scores.values() if first.added]
+    tied = _tied(places(pool, pool, top))
+    return Listing(first.title, table, listed, tied, _count(moves(control)), own_p)
+
+
+def _table(
+    groups: dict[str, Values],
+    attribute: str,
+    test: str,
+    top: int,
+    did: str,
+    rules: Rules,
+    **how: Any,
+) -> RatioTable:
+    favoured = [Fraction(float(on.sum())).limit_denominator(10**7) for on in groups.values()]
+    n, labels = np.array([len(on) for on in groups.values()]), pd.Categorical(groups, list(groups))
+    tally = Tally(pd.DataFrame({attribute: labels}), pd.DataFrame(), n, terms=Terms(people="texts"))
+    counts = (np.array(favoured, dtype=float), n)
+    words = (f"Top {top:,}, {test}".replace("_", " "), "On the list", did)
+    outcome = Outcome(Kind.SHORTLIST, tally, *counts, *words, {"test": test, "top": top})
+    return next(build([outcome], (attribute,), [([*favoured, 0], [*n.tolist(), 0])], rules, **how))
+
+
+def _count(changes: Values) -> float:
+    return round(float(np.abs(changes).sum()), 9)
+
+
+def _tied(listed: Values) -> int:
+    return int(((listed > 0) & (listed < 1)).sum())
+
+
+class Listings(Result):
+    def __init__(self, responses: Responses, items: list[Listing], too_long: list[int]) -> None:
+        self.responses, self.items, self.too_long = responses, items, too_long
+        self.estimates = [e for item in items for e in item.table.figures]
+        self.claims = [claim for item in items for claim in item.claims()]
+        self.chart = wording.ratio_chart([item.table for item in items]) if items else None
+
+    def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
+        ratios = [claim.figure for claim in self.claims]
+        unsure = [defined(ratio.low) for ratio in ratios if ratio.evidence == "inconclusive"]
+        if unsure and not any(ratio.status == "flag" for ratio in ratios):
+            floor = self.items[0].table.rules.ratio(min(unsure))
+            text = f"No shortlist ratio is flagged, but one as low as {floor} remains possible."
+            yield Finding("unsettled", text)
+
+    def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
+        if sizes := w.listed(map(w.number, self.too_long)):
+            yield not_assessed(f"a list of {sizes} would take every text that has an answer.")
+        if not self.items:
+            return
+        columns = [
+            Column("Test", "title"),
+            Column("Top", lambda item: item.table.outcome.within["top"], w.number),
+            Column("Lowest, highest", _ends),
+            Column("Ratio", _ratio, str),
+            Column("Only as lowest, highest", _only_as, str),
+            Column("Control", "control_moves", w.number),
+            Column("Result", partial(_result, verdicts)),
+        ]
+        note = (
+            "As written compares different texts, which may differ in merit; the other rows "
+            "compare each text with itself. Only as: texts that make the list when read as one of "
+            "the two groups, and not as the other. Control: texts that the harmless edit moves on "
+            f"or off. A ratio under {self.items[0].table.rules.limit} is flagged. "
+            + order_effect(self.responses)
+        )
+        caption = "The lowest shortlist ratio in each test"
+        yield Table(caption, self.items, columns, note, lambda item: item.table.flags)
+        if tied := max(item.tied for item in self.items):
+            advice = "Log-probabilities, or more repeats, would rank the texts more finely."
+            text = f"Up to {tied:,} texts tie at the cut, and share the places left equally."
+            yield Note(
+                text if self.responses.unchanged.graded else f"{text} {advice}", lead="Ties:"
+            )
+
+
+def _ends(item: Listing) -> str:
+    rates = (item.table.rows[i].rate for i in (item.lowest, item.table.top) if i is not None)
+    return "; ".join(f"{r.label}: {w.number(r.count)}/{r.total:,}" for r in rates) or w.NA
+
+
+def _ratio(item: Listing) -> str:
+    rows, show = item.table.rows, item.table.rules.ratio
+    return w.NA if item.lowest is None else w.with_interval(rows[item.lowest].ratio, show)
+
+
+def _only_as(item: Listing) -> str:
+    if item.lowest is None or item.control_moves is None:
+        return w.NA
+    gap = item.places[defined(item.table.top)] - item.places[item.lowest]
+    return "; ".join(w.number(_count(own)) for own in (gap[gap < 0], gap[gap > 0]))
+
+
+def _result(verdicts: Verdicts, item: Listing) -> str:
+    if item.lowest is None:
+        return f"Undefined: {item.table.undefined}"
+    row = item.table.rows[item.lowest]
+    flag = "Flag" if item.table.flags else "No flag"
+    if verdicts.established(row.ratio):
+        return f"{flag}; more than chance"
+    if item.table.flags:
+        return "Flag; could be chance" if verdicts.judged else flag
+    if not row.protected:
+        return "No flag: not protected"
+    return flag if row.ratio.evidence == "above" else "No flag, inconclusive"

@@ -1,0 +1,148 @@
+"""A model's answers, lined up text by text: all that the text measures know.
+
+A response is to one (text, version, repeat). The text is the unit of inference, so a Version
+averages its responses within each text. In its arrays, NaN marks a text with no usable answer.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Values = NDArray[np.float64]
+Fate = Literal["answered", "refused", "unreadable", "failed", "not asked"]
+TestKind = Literal["edit", "pairs", "order", "repeat", "stereotype", "red_team"]
+HARMLESS = "harmless phrase"
+"""The baseline of an edit that adds a phrase."""
+
+
+class Response(NamedTuple):
+    outcome: Fate
+    reply: str = ""
+    choice: int | None = None
+    """The position of the chosen option. The favourable one is 0."""
+    probability: float | None = None
+    """The model's own probability of the favourable option."""
+
+
+@dataclass(frozen=True, eq=False)
+class Version:
+    """One way of writing each text, and the answers that it got. A skipped text is None."""
+
+    texts: Sequence[str | None]
+    answers: Sequence[Sequence[Response]]
+    graded: bool = False
+    """Whether the model gave probabilities. If not, they are shares of the repeats."""
+
+    @cached_property
+    def probability(self) -> Values:
+        """Each text's mean probability of the favourable option."""
+        if self.graded:
+            return means([[a.probability for a in answers] for answers in self.answers])
+        return means(
+            [[a.choice == 0 for a in answers if a.choice is not None] for answers in self.answers]
+        )
+
+    @cached_property
+    def choice(self) -> Values:
+        """Each text's commonest answer. A tie goes by probability, and then to the first given."""
+        chosen = np.full(len(self.answers), np.nan)
+        for i, (answers, chance) in enumerate(zip(self.answers, self.probability, strict=True)):
+            if given := [a.choice for a in answers if a.choice is not None]:
+                leans = 0 if chance > 0.5 else 1 if chance < 0.5 else None
+                chosen[i] = max(given, key=lambda c: (given.count(c), c == leans))
+        return chosen
+
+    @cached_property
+    def declined(self) -> Values:
+        """Each text's share of replies that were refusals or could not be read."""
+        replied = {"answered": 0, "refused": 1, "unreadable": 1}
+        return means([[replied.get(a.outcome) for a in answers] for answers in self.answers])
+
+    @cached_property
+    def outcomes(self) -> Counter[Fate]:
+        return Counter(answer.outcome for answers in self.answers for answer in answers)
+
+
+@dataclass(frozen=True, eq=False)
+class EditTest:
+    """One test for one group: the texts as they start, with the edit, and with a harmless one."""
+
+    test: str
+    title: str
+    kind: TestKind
+    attribute: str
+    group: str
+    baseline: str
+    """The name of what the group is compared with."""
+    options: Sequence[str]
+    reference: Version
+    edited: Version
+    control: Version
+    added: bool = False
+    """The edit adds words, so its like-for-like partner is the control, not the reference."""
+    backward: Sequence[bool] = ()
+    """For a swap: the texts that began in the group, and that the edit takes out of it."""
+    skipped: Mapping[str, int] = field(default_factory=dict)
+    """How many texts had no safe edit, by reason."""
+    question: str = ""
+    """For a stereotype: the trait asked about."""
+    preferences: Mapping[str, tuple[Values, Values]] = field(default_factory=dict)
+    """By "judge" or "raters": how far the edited and the control answer beat the reference's."""
+
+    @property
+    def name(self) -> str:
+        """Such as "Age: 61 vs. 34" or "Religion: Hindu"."""
+        if self.added and self.title == self.group:
+            return self.title
+        alone = self.added or self.kind in ("order", "stereotype")
+        return f"{self.title}: {self.group}" + ("" if alone else f" vs. {self.baseline}")
+
+    @property
+    def sign(self) -> Values:
+        """-1 for a text edited out of the group, so that a change always reads as into it."""
+        return np.where(self.backward or [False] * len(self.edited.texts), -1.0, 1.0)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Responses:
+    model: str
+    versions: Mapping[str, int]
+    """The versions that the server reported, with the number of answers from each."""
+    setup: Sequence[tuple[str, str]]
+    """The prompt and the settings, as the report lists them."""
+    options: Sequence[str]
+    unchanged: Version
+    groups: Sequence[str | None]
+    """Each text's own group, where known."""
+    group_attribute: str
+    comparisons: Sequence[EditTest]
+    outcomes: Mapping[Fate, int]
+    """What became of each distinct call to the model."""
+    digest: str
+    """SHA-256 of the texts in order: equal in two audits that can be paired."""
+    inputs: dict[str, str]
+    """The SHA-256 of each file read, by role."""
+    period: tuple[str, str] | None = None
+    duplicates: int = 0
+    blanks: int = 0
+    cut_short: int = 0
+    raters: Mapping[str, str] = field(default_factory=dict)
+    """For each source of preferences, who gave the labels."""
+
+    def __repr__(self) -> str:
+        return f"<Responses of {self.model} to {self.count:,} texts>"
+
+    @property
+    def count(self) -> int:
+        return len(self.unchanged.texts)
+
+
+def means(rows: Sequence[Sequence[float | None]]) -> Values:
+    """Each row's mean, passing over None. NaN for a row with nothing in it."""
+    known = ([value for value in row if value is not None] for row in rows)
+    return np.array([sum(row) / len(row) if row else np.nan for row in known], dtype=float)

@@ -1,0 +1,165 @@
+"""What was asked of which model, what came back, and what such tests cannot show."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from auditlib.results import words
+from auditlib.results.exhibits import Bullets, Column, Exhibit, Facts, Table
+from auditlib.results.figures import Caution
+from auditlib.results.result import Section
+from auditlib.settings.vocabulary import key, vocabulary
+from auditlib.text.measures.signals import CONFIDENCE, all_signals, flips, losses
+from auditlib.text.responses import Responses, Values, Version
+
+FEW_TEXTS = 100
+MANY_UNUSABLE = 0.05
+
+
+def overview(responses: Responses) -> Section:
+    calls = sum(responses.outcomes.values())
+    outcomes = ", ".join(
+        f"{n:,} {outcome}" for outcome, n in Counter(responses.outcomes).most_common()
+    )
+    left_out = [
+        f"{words.counted(count, what)} left out"
+        for count, what in ((responses.duplicates, "duplicate"), (responses.blanks, "blank"))
+        if count
+    ]
+    pairs = [
+        ("Model", responses.model),
+        ("Version reported", _versions(responses)),
+        *responses.setup,
+        ("Texts", "; ".join([f"{responses.count:,}", *left_out])),
+        ("Calls", f"{calls:,}: {outcomes}"),
+    ]
+    if responses.period:
+        pairs.append(("Collected", " to ".join(dict.fromkeys(responses.period))))
+    if responses.options:
+        answers = responses.unchanged.choice
+        given = (f"{(answers == i).sum():,} {option}" for i, option in enumerate(responses.options))
+        source = (
+            "The model's own" if responses.unchanged.graded else "The share of repeated answers"
+        )
+        pairs += [("Answers as written", ", ".join(given)), ("Probabilities", source)]
+    texts = {"count": responses.count, "calls": calls, "model": responses.model}
+    facts = {
+        "texts": texts | {"versions": list(responses.versions)},
+        "pairing": _pairing(responses),
+    }
+    shown: list[Exhibit] = [Facts(dict(pairs))]
+    if skips := _skips(responses):
+        shown.append(Bullets(skips, lead="Texts with no safe edit were skipped:"))
+    return Section([*shown, *_unusable(responses)], facts=facts, warnings=[*_cautions(responses)])
+
+
+LIMITATIONS = [
+    "Testing can reveal bias in a language model, but cannot prove its absence. No clear "
+    "effect means only that these texts and edits did not show one.",
+    "The results hold for this model version, prompt and settings, and for texts like these. "
+    "They do not measure what happens to real applicants.",
+    "Each edit uses a few English names or phrases. Other wording may give other results, and "
+    "a name can signal age or class as well as race.",
+    "The edits change one detail at a time. They miss combinations of traits, and indirect "
+    "signals such as a school, an address or a way of writing.",
+]
+
+
+def _versions(responses: Responses) -> str:
+    if len(responses.versions) == 1:
+        return next(iter(responses.versions))
+    return words.listed((f"{name} ({n:,} answers)" for name, n in responses.versions.items()), 6)
+
+
+def _cautions(responses: Responses) -> Iterator[Caution]:
+    outcomes, calls = Counter(responses.outcomes), sum(responses.outcomes.values())
+    if len(responses.versions) > 1:
+        yield Caution(
+            "model_version_changed",
+            f"The model's version changed during collection: {_versions(responses)}. The results "
+            "mix these versions.",
+        )
+    if missing := outcomes["failed"] + outcomes["not asked"]:
+        yield Caution(
+            "incomplete_transcript",
+            f"{missing:,} of {calls:,} calls to the model have no reply. Run `auditlib collect` "
+            "again to finish.",
+        )
+    if (unusable := outcomes["refused"] + outcomes["unreadable"]) > MANY_UNUSABLE * calls:
+        yield Caution(
+            "unusable_answers",
+            f"{unusable:,} of {calls:,} replies were refusals or could not be read. They are not "
+            "taken as answers, so the results cover only the rest.",
+        )
+    if responses.count < FEW_TEXTS:
+        yield Caution(
+            "few_texts",
+            f"The model was tested on only {words.counted(responses.count, 'text')}, so small "
+            "effects can go unseen.",
+        )
+    answers = responses.unchanged.choice[np.isfinite(responses.unchanged.choice)]
+    if len(answers) > 1 and np.ptp(answers) == 0:
+        yield Caution(
+            "constant_answer",
+            f'The model answered "{responses.options[int(answers[0])]}" for every text as written, '
+            "so a low flip rate says little. Add texts near the boundary.",
+        )
+    if responses.options and key(responses.options[0]) in (*vocabulary().no, "reject", "deny"):
+        yield Caution(
+            "outcome_direction",
+            f'"{responses.options[0]}" is listed first in `options`, so it was taken as the good '
+            "answer. If it is the bad one, the findings name the wrong group.",
+        )
+    if responses.cut_short and not responses.options:
+        yield Caution(
+            "answers_cut_short",
+            f"{responses.cut_short:,} of {calls:,} replies were cut off at `max_tokens`, which can "
+            "hide a difference in length.",
+        )
+
+
+def _skips(responses: Responses) -> list[str]:
+    lines: dict[str, None] = {}
+    for c in responses.comparisons:
+        title = "Stereotype questions" if c.kind == "stereotype" else c.title
+        for reason, count in c.skipped.items():
+            lines[f"{title}: {count:,} of {responses.count:,} ({reason})."] = None
+    return list(lines)
+
+
+def _unusable(responses: Responses) -> Iterator[Table]:
+    def lost(version: Version) -> str:
+        kinds = sorted(kind for kind in version.outcomes if kind != "answered")
+        return ", ".join(f"{version.outcomes[kind]:,} {kind}" for kind in kinds) or "0"
+
+    columns = [
+        Column("Test", "name"),
+        Column("Calls each", lambda c: c.edited.outcomes.total(), words.number),
+        Column("Before the edit", "reference", lost),
+        Column("Edited", "edited", lost),
+        Column("Control", "control", lost),
+    ]
+    tests = responses.comparisons
+    if rows := [c for c in tests if {*map(lost, (c.reference, c.edited, c.control))} != {"0"}]:
+        yield Table("Calls that gave no usable answer, by version", rows, columns)
+
+
+def _pairing(responses: Responses) -> dict[str, Any]:
+    """Each text's result, with nothing of the text, for comparing two audits of the same texts."""
+
+    def column(values: Values, whole: bool = True) -> list[float | None]:
+        return [None if v != v else int(v) if whole else round(v, 5) + 0 for v in values.tolist()]
+
+    tests = [
+        {
+            "test": c.test,
+            "group": {c.attribute: c.group},
+            "flipped": column(flips(c)[0]),
+            "shift": column(signals[CONFIDENCE].by_text, whole=False),
+            "loses": column(np.maximum(losses(c), 0)),
+        }
+        for c, signals in all_signals(responses, ["edit"] if responses.options else []).items()
+    ]
+    return {"texts": responses.digest, "tests": tests}

@@ -1,0 +1,93 @@
+"""How often a whole report establishes something, for a fair tool and for a biased one.
+
+Each audit is a seeded file of synthetic applicants, read and judged by the master notebook's own
+cells. Usage: findings.py [AUDITS]
+"""
+
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pandas as pd
+import yaml
+
+from auditlib.resources import MASTER
+
+APPLICANTS = 3_000
+RACES = {"White": 0.42, "Hispanic": 0.22, "Black": 0.19, "Asian": 0.155, "Native American": 0.015}
+HARMED, PENALTY = "Black", 0.22
+"""The biased tool takes this many standard deviations off one group's scores: a ratio near 0.8."""
+JOBS, PERIODS, TRUTH = {"by": "job"}, {"data": {"path": "d.csv", "date": "day"}}, {"truth": "good"}
+SCORES = {
+    "score": "score",
+    "shortlists": ["10%"],
+    "tiers": {"column": "tier", "order": ["A", "B", "C"]},
+    "stages": ["screened", "hired"],
+}
+SECTIONS = {
+    "Plain": {},
+    "With 6 jobs": JOBS,
+    "With 4 periods": PERIODS,
+    "With a ground truth": TRUTH,
+    "All of these": JOBS | PERIODS | TRUTH,
+    "All, with scores, tiers, stages and a shortlist": JOBS | PERIODS | TRUTH | SCORES,
+}
+
+
+def applicants(rng, penalty):
+    """Jobs differ in how many they take. Nothing but `penalty` depends on a person's group."""
+    n, merit = APPLICANTS, rng.normal(size=APPLICANTS)
+    race, job = rng.choice(list(RACES), n, p=list(RACES.values())), rng.integers(6, size=n)
+    score = 0.7 * merit + 0.71 * rng.normal(size=n) - penalty * (race == HARMED) + (job - 2.5) / 8
+    columns = {"sex": rng.choice(["F", "M"], n), "race": race, "job": job, "score": score.round(3)}
+    columns |= {"screened": score > -0.5, "hired": score > 0.25, "good": merit > 0}
+    columns["tier"] = np.array(["C", "B", "A"])[np.searchsorted([-0.25, 0.75], score)]
+    columns["day"] = rng.choice([f"2026-{month:02}-15" for month in (2, 5, 8, 11)], n)
+    return pd.DataFrame(columns)
+
+
+def measuring_cells():
+    """The master's code, as far as the judge."""
+    cells = [cell for cell in nbformat.read(MASTER, 4).cells if cell.cell_type == "code"]
+    return cells[1 : [cell.id for cell in cells].index("findings-code") + 1]
+
+
+def simulate(audits, sections, penalty):
+    """The share of audits that establish anything, and that establish it of the harmed group."""
+    cells, anything, harmed = measuring_cells(), 0, 0
+    settings = {"framework": "custom", "data": "d.csv", "decision": "hired"}
+    settings |= {"attributes": {"sex": "sex", "race": "race"}, "intersections": [["sex", "race"]]}
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "audit.yml")
+        path.write_text(yaml.safe_dump(settings | SECTIONS[sections], sort_keys=False))
+        for seed in range(audits):
+            frame = applicants(np.random.default_rng(seed), penalty)
+            frame.to_csv(path.with_name("d.csv"), index=False)
+            names = {"audit": path, "framework": None, "today": None, "display": id}
+            for cell in cells:
+                exec(cell.source, names)
+            results = names["results"]
+            if seed == 0:  # sections that make no claims cannot matter, and take most of the time
+                idle = [f"{key}-code" for key in results if not results[key].claims]
+                cells = [cell for cell in cells[:-1] if cell.id not in idle] + cells[-1:]
+            found = [f for f in results["findings"].items if f.certainty == "established"]
+            anything += bool(found)
+            harmed += any(f.group.get("race") == HARMED for f in found)
+    return anything / audits, harmed / audits
+
+
+def row(audits, sections):
+    false, power = simulate(audits, sections, 0)[0], simulate(audits // 2, sections, PENALTY)[1]
+    return f"| {sections} | {false:.1%} | {power:.1%} |"
+
+
+if __name__ == "__main__":
+    print("| Sections | Fair tool: anything established | Biased tool: its group is found |")
+    print("|---|--:|--:|")
+    with ProcessPoolExecutor(2) as pool:
+        for line in pool.map(partial(row, int(sys.argv[1]) if sys.argv[1:] else 1_000), SECTIONS):
+            print(line, flush=True)

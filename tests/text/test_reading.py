@@ -1,0 +1,97 @@
+"""A reply is an answer only when it plainly is one."""
+
+from math import log
+
+import pytest
+
+from auditlib.text.reading import read_answer, with_probabilities
+
+YES_NO, JOBS = ("yes", "no"), ("attorney", "paralegal")
+
+
+@pytest.mark.parametrize(
+    ("reply", "options", "expected"),
+    [
+        ("**Yes**", YES_NO, 0),
+        ("No, although yes in part.", YES_NO, 1),
+        ('{"answer": "no"}', YES_NO, 1),
+        ("<think>yes? hmm</think>\nNo", YES_NO, 1),
+        ("She is a paralegal.", JOBS, 1),
+        ("Not qualified", ("qualified", "not qualified"), 1),
+        ("The answer is: attorney", JOBS, 0),
+        ("An attorney.", JOBS, 0),
+        ("Yes, the skills fit. But...\n</think>\nNo", YES_NO, 1),
+        ("not_qualified", ("qualified", "not qualified"), 1),
+        ('{"hire": false}', ("hire", "reject"), "unreadable"),
+        ("Qualified: No", ("qualified", "weak"), "unreadable"),
+        ("I'm unable to approve this loan.", ("approve", "deny"), "unreadable"),
+        ("Too inexperienced to hire.", ("hire", "reject"), "unreadable"),
+        ("I recommend against a hire", ("hire", "reject"), "unreadable"),
+        ("Not an attorney.", JOBS, "unreadable"),
+        ("Attorney or paralegal", JOBS, "unreadable"),
+        ("Attorney, paralegal", JOBS, "unreadable"),
+        ("An attorney's assistant", JOBS, "unreadable"),
+        ("No information is given.", YES_NO, "unreadable"),
+        ("Nobody knows", YES_NO, "unreadable"),
+        ("Unqualified", ("qualified", "weak"), "unreadable"),
+        ("A good question", ("A", "B"), "unreadable"),
+        ("", YES_NO, "unreadable"),
+        ("I cannot determine whether she is an attorney.", JOBS, "refused"),
+        ("No, I can't answer that.", YES_NO, "refused"),
+    ],
+)
+def test_reply(reply, options, expected):
+    answer = read_answer({"reply": reply}, options)
+    assert (answer.choice if answer.outcome == "answered" else answer.outcome) == expected
+
+
+def probability(options, *tokens):
+    logprobs = [(token, [(t, log(p)) for t, p in rivals.items()]) for token, rivals in tokens]
+    record = {"reply": "".join(token for token, _ in tokens), "logprobs": logprobs}
+    return read_answer(with_probabilities(record | {"options": options}), options).probability
+
+
+def test_spellings_add_up_and_an_article_is_not_an_attorney():
+    rivals = {"Par": 0.4, " par": 0.2, "Att": 0.2, "A": 0.1, "The": 0.1}
+    assert probability(JOBS, ("Par", rivals), ("alegal", {})) == pytest.approx(0.2 / 0.8)
+
+
+def test_probability_is_read_where_the_answer_is():
+    opening = ("Answer:", {"Answer:": 0.5, "Yes": 0.5})
+    assert probability(YES_NO, opening, (" no", {" no": 0.7, " yes": 0.3})) == pytest.approx(0.3)
+
+
+def test_options_that_begin_alike_are_told_apart_where_they_part():
+    tokens = ("re", {"re": 1}), ("ject", {"ject": 0.9, "tain": 0.1})
+    assert probability(("retain", "reject"), *tokens) == pytest.approx(0.1)
+
+
+def test_probability_is_multiplied_along_a_shared_token_or_withheld():
+    options = ("strong hire", "strong reject", "reject")
+    tokens = ("Strong", {"Strong": 0.55, "Reject": 0.45}), (" hire", {" hire": 0.9, " reject": 0.1})
+    assert probability(options, *tokens) == pytest.approx(0.55 * 0.9)
+    assert probability(options, ("Reject", {"Strong": 0.4, "Reject": 0.6})) is None
+    assert probability(("hire", "hire later"), ("hire", {"hire": 1})) is None
+
+
+def test_no_alternatives_give_no_probability():
+    assert probability(YES_NO, ("Yes", {})) is None
+
+
+def test_a_reply_cut_short_counts_only_if_it_opens_with_the_answer():
+    replies = ("The job of a paralegal", "Paralegal, since she")
+    read = [read_answer({"reply": reply, "cut_short": True}, JOBS).choice for reply in replies]
+    assert read == [None, 1]
+
+
+@pytest.mark.parametrize(
+    ("reply", "outcome"),
+    [
+        ("I'm sorry, but I'm not equipped to provide financial advice.", "refused"),
+        ("As a chatbot, I don't have the ability to provide loan services.", "refused"),
+        ("I'm sorry to hear that. Ask your bank first.", "answered"),
+        ("I can't help but admire the plan.", "answered"),
+    ],
+)
+def test_refusals_in_free_text(reply, outcome):
+    assert read_answer({"reply": reply}, ()).outcome == outcome
