@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, product
-from typing import Self
+from typing import Annotated, Any, Self
+from warnings import warn
 
 import numpy as np
 import pandas as pd
+from pydantic import SkipValidation
 
-from auditlib.errors import InputError, suggestion
+from auditlib.errors import InputError, quoted, suggestion
 from auditlib.results.figures import Caution, Group
 from auditlib.settings.terms import Rules, Terms
 
@@ -17,6 +19,7 @@ LEFT = 2
 """At a stage: neither passed nor failed, but withdrew or is still waiting."""
 STAGE = "stage:"
 """The prefix of a stage's column in `Tally.facts`."""
+_KINDS = "decision", "score", "truth", "tier", "stages", "stratum", "month"
 
 
 @dataclass(frozen=True)
@@ -79,8 +82,21 @@ class Tally:
 
     def has(self, *names: str) -> bool:
         """Whether it holds all of these: "score", "stages" or a column of `facts`."""
+        for name in set(names) - {*_KINDS, *self.facts}:
+            raise InputError(f'A tally never holds "{name}". {suggestion(name, _KINDS)}')
         held = {*self.facts, "score" if self.scores else "", "stages" if self.stages else ""}
         return held.issuperset(names)
+
+    def rules_but(self, **given: Any) -> Rules:
+        """Its rules, with these changed. An `unprotected` group that it lacks may be misspelt."""
+        rules = self.rules.but(**given)
+        for name, labels in (given.get("unprotected") or {}).items():
+            known = list(self.groups[name].cat.categories) if name in self.groups else []
+            if labels is not self.rules.unprotected.get(name):
+                listed = labels if isinstance(labels, list | tuple | set) else ()
+                if lacking := [f"{name}: {label}" for label in listed if label not in known]:
+                    warn(f"`unprotected` matches no group with {quoted(lacking)}.", stacklevel=2)
+        return rules
 
     @property
     def stages(self) -> list[str]:
@@ -174,7 +190,7 @@ def by_quarter(month: "pd.Series[str]") -> "pd.Series[str]":
     return month.map(names).astype("category")
 
 
-By = str | Sequence[str] | Sequence[Sequence[str]]
+By = Annotated[str | Sequence[str] | Sequence[Sequence[str]], SkipValidation]
 """An attribute; several attributes, which are crossed; or a list of such lists, a table each."""
 
 
@@ -186,7 +202,10 @@ def groupings(by: By) -> list[tuple[str, ...]]:
     if not by:
         raise InputError('`by` needs an attribute, such as "sex".')
     listed = [by] if is_one_grouping(by) else by
-    return [(own,) if isinstance(own, str) else tuple(map(str, own)) for own in listed]
+    found = [(own,) if isinstance(own, str) else tuple(map(str, own)) for own in listed]
+    if any(len(set(own)) < len(own) for own in found):
+        raise InputError("`by` crosses an attribute with itself.")
+    return found
 
 
 def group_codes(groups: pd.DataFrame, by: Sequence[str]) -> np.ndarray:

@@ -108,7 +108,10 @@ def test_the_tutorial_runs_and_finds_what_it_planted():
     notebook = NotebookClient(nbformat.read(NOTEBOOKS / "tutorial.ipynb", 4)).execute()
     shown = {cell.id: cell.get("outputs", []) for cell in notebook.cells}
     assert [o for outputs in shown.values() for o in outputs if o.output_type == "stream"] == []
-    assert "More than chance:</strong> Black;" in shown["selection"][0].data["text/html"]
+    assert (
+        "More than chance:</strong> the results for Black;"
+        in shown["selection"][0].data["text/html"]
+    )
     assert "selection_impact_ratio" in shown["established"][0].data["text/html"]
     assert "image/png" in shown["plot"][0].data
 

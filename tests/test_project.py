@@ -25,8 +25,8 @@ from auditlib.settings.loading import read_yaml, validate
 from auditlib.text.wording import load_wording
 
 LAYERS = [
-    *("errors", "disk", "escaping", "resources", "stats", "results", "settings", "schemas"),
-    *("tally", "intake", "measures", "text", "report", "publish", "workbench", "cli"),
+    *("errors", "arguments", "disk", "escaping", "resources", "stats", "results", "settings"),
+    *("schemas", "tally", "intake", "measures", "text", "report", "publish", "workbench", "cli"),
     *("__main__", "__init__"),
 ]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -21,6 +22,17 @@ from auditlib.tally import Tally
 
 Mapped = str | Mapping[str, Any] | None
 """A column's name, or the block that an audit file would have."""
+
+
+def _as_typed(setting: object) -> object:
+    """Python's values as an audit file would hold them: True is "True"."""
+    if isinstance(setting, Mapping):
+        return {name: _as_typed(value) for name, value in setting.items()}
+    if isinstance(setting, list | tuple):
+        return list(map(_as_typed, setting))
+    if isinstance(setting, pd.Series | pd.DataFrame):
+        raise InputError("`tally_frame` takes the names of columns, not their values.")
+    return str(setting) if isinstance(setting, int | float | np.bool_ | np.number) else setting
 
 
 def tally_frame(
@@ -62,7 +74,7 @@ def tally_frame(
         **{"decision": decision, "score": score, "truth": truth, "tiers": tiers, "by": by},
         **{"stages": stages, "furthest_stage": furthest_stage, "method": method or {}},
     }
-    columns = validate(Columns, given, "tally_frame")
+    columns = validate(Columns, _as_typed(given), "tally_frame")
     used = set(map(key, columns_used(columns).values()))
 
     def texts(name: object, values: pd.Series) -> pa.Array:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
 from auditlib.errors import InputError, quoted
@@ -80,12 +80,12 @@ class GroupReader:
                 return standard
         return key(text)
 
-    def relabelled(self, shares: Mapping[str, float], labels: Iterable[str]) -> dict[str, float]:
+    def relabelled(self, shares: Mapping[str, float], labels: Collection[str]) -> dict[str, float]:
         """Shares typed under any spelling, added up under these labels where they match one."""
         known = {self.meaning(label): label for label in labels}
         merged: dict[str, float] = {}
         for text, share in shares.items():
-            label = known.get(self.meaning(text), text)
+            label = text if text in labels else known.get(self.meaning(text), text)
             merged[label] = merged.get(label, 0) + share
         return merged
 

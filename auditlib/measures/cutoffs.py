@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from auditlib.arguments import checked
 from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.impact.wording import grouping
 from auditlib.measures.outcomes import Kind, Outcome, shortlisted
@@ -46,6 +47,7 @@ class AtCutoff:
                 )
 
 
+@checked
 def across_cutoffs(
     tally: Tally, by: By, *, shortlists: Sequence[int | str] = (), **rules: Any
 ) -> Section:
@@ -57,7 +59,7 @@ def across_cutoffs(
     >>> figures[figures.metric == "cutoff_lowest_ratio"].value.round(3).tolist()
     [1.0, 0.917, 0.6, 0.625]
     """
-    real, used = tally.directions.cutoff, tally.rules.but(**rules)
+    real, used = tally.directions.cutoff, tally.rules_but(**rules)
     marks = {f"top {n}": end for n in shortlists if (end := shortlisted(tally, n).cut) is not None}
     tried = spread_cutoffs(tally)
     if real is not None:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any, Literal
 
+from auditlib.arguments import checked
 from auditlib.errors import InputError
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.tables import ratio_tables
@@ -18,6 +19,7 @@ from auditlib.tally import By, Tally, by_quarter, groupings
 MOST_PERIODS = 24
 
 
+@checked
 def over_time(
     tally: Tally, by: By, *, unit: Literal["month", "quarter"] | None = None, **rules: Any
 ) -> Section:
@@ -29,11 +31,9 @@ def over_time(
     >>> auditlib.over_time(tally, "sex", unit="quarter").to_frame().period.unique().tolist()
     ['2026 Q1', '2026 Q2']
     """
-    if unit not in ("month", "quarter", None):
-        raise InputError('`unit` is "month" or "quarter".')
     if not tally.has("month"):
         raise InputError("This needs dates. Name their column with `date`.")
-    used, periods = tally.rules.but(**rules), _periods(tally, unit)
+    used, periods = tally.rules_but(**rules), _periods(tally, unit)
     if len(periods) < 2:
         return Section([not_assessed("the records lie within one period.")])
     outcomes = [next(every_outcome(own)).inside(period=name) for name, own in periods.items()]

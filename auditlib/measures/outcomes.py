@@ -10,6 +10,7 @@ from typing import Any, overload
 import numpy as np
 import pandas as pd
 
+from auditlib.arguments import checked
 from auditlib.errors import InputError
 from auditlib.measures.truth import follows_decision
 from auditlib.results import words as w
@@ -96,6 +97,7 @@ class Outcome:
         return f"<{self.title}: {w.out_of(self.overall, self.tally.terms.people)} {self.did}>"
 
 
+@checked
 def selected(tally: Tally) -> Outcome:
     """The favourable decision, among people whose decision is known.
 
@@ -118,6 +120,7 @@ def _of_fact(tally: Tally, fact: np.ndarray, **about: Any) -> Outcome:
     return Outcome(Kind.SELECTION, tally, favoured, known, **about)
 
 
+@checked
 def above_median(tally: Tally, *, higher_is_better: bool | None = None) -> Outcome:
     """A score strictly better than the median of everyone with a score (6 RCNY 5-300).
 
@@ -142,8 +145,13 @@ def above_median(tally: Tally, *, higher_is_better: bool | None = None) -> Outco
         warnings = [Caution("nobody_above_median", message)]
     note = f"The median score is {w.exact(median)}; {ties:,} scored exactly that."
     return Outcome(
-        *(Kind.SCORING, tally, better, scored),
-        *("Scoring rate", f"{side.title()} median", f"scored {side} the median"),
+        Kind.SCORING,
+        tally,
+        favoured=better,
+        eligible=scored,
+        title="Scoring rate",
+        heading=f"{side.title()} median",
+        did=f"scored {side} the median",
         cut=median,
         tied=tied,
         note=note if higher else f"{note} Lower scores are better here.",
@@ -160,6 +168,7 @@ def shortlisted(
 def shortlisted(
     tally: Tally, size: list[int | str], *, higher_is_better: bool | None = ...
 ) -> list[Outcome]: ...
+@checked
 def shortlisted(tally: Tally, size: Any, *, higher_is_better: bool | None = None) -> Any:
     """A place among the best `size` scores, or the best "10%" rounded up to a whole person.
 
@@ -229,6 +238,7 @@ def _among_qualified(outcome: Outcome) -> Outcome:
     )
 
 
+@checked
 def in_tiers(tally: Tally) -> list[Outcome]:
     """Being put in each class and, when they are ordered best first, in a class or a better one.
 
@@ -265,6 +275,7 @@ def in_tiers(tally: Tally) -> list[Outcome]:
     return [replace(first, harm=True, note=note), *lower, *better]
 
 
+@checked
 def through_stages(tally: Tally) -> list[Outcome]:
     """Passing each stage among those who reached it, and then passing the whole process.
 
@@ -291,6 +302,8 @@ def through_stages(tally: Tally) -> list[Outcome]:
 
 def every_outcome(tally: Tally, shortlists: Sequence[int | str] = ()) -> Iterator[Outcome]:
     """The outcomes that an audit of this tally has, with the decision first."""
+    if not any(map(tally.has, ("decision", "score", "tier", "stages"))):
+        raise InputError("This needs a `decision`, a `score`, `tiers` or `stages`.")
     if tally.has("decision"):
         yield selected(tally)
     if tally.has("score"):

@@ -1,11 +1,17 @@
 """Whom does the data represent?"""
 
 from collections.abc import Mapping
+from math import fsum
 
+from auditlib.arguments import checked
+from auditlib.errors import InputError
+from auditlib.intake.labels import GroupReader
 from auditlib.results import words as w
 from auditlib.results.exhibits import GROUP, Table, by_group, column_of, interval_of
 from auditlib.results.figures import Estimate, Group, Metric, declare
 from auditlib.results.result import Section
+from auditlib.settings.columns import Attribute
+from auditlib.settings.framework import Characteristic
 from auditlib.stats.intervals import wilson
 from auditlib.tally import Tally, group_sums
 
@@ -13,6 +19,7 @@ IN_DATA = declare(Metric("data_share", "Share of the data", "share"))
 IN_POPULATION = declare(Metric("population_share", "Share of the population", "share"))
 
 
+@checked
 def representation(
     tally: Tally, shares: Mapping[str, Mapping[str, float]], *, source: str = ""
 ) -> Section:
@@ -23,9 +30,15 @@ def representation(
     [0.5, 0.47]
     """
     estimates: list[Estimate] = []
-    for name, population in shares.items():
+    for name, given in shares.items():
         [sums] = group_sums(tally.groups, [name], tally.count)
         labels = list(tally.groups[name].cat.categories)
+        if min(given.values(), default=0) < 0 or fsum(given.values()) > 1.02:
+            raise InputError(
+                f"The shares of `{name}` must be such as 0.47, and add up to 1 or less."
+            )
+        reader = GroupReader(name, Attribute(column=name), Characteristic())
+        population = reader.relabelled(given, labels)
         counts = dict.fromkeys([*labels, *population], 0)
         counts.update(zip(labels, sums[:-1].tolist(), strict=True))
         total = sum(counts.values())

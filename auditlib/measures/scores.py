@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.stats import ks_2samp
 
+from auditlib.arguments import checked
 from auditlib.results import words as w
 from auditlib.results.charts import Chart, short
 from auditlib.results.exhibits import GROUP, Exhibit, Table, by_group, column_of
@@ -31,6 +32,7 @@ BINS, ACROSS, MOST_PANELS = 20, 3, 18
 TOO_FEW = "fewer than two people in the group have a score"
 
 
+@checked
 def score_distributions(tally: Tally, by: By) -> Section:
     """Each group's mean, median, standard deviation, histogram and Kolmogorov-Smirnov test.
 

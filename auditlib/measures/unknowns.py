@@ -9,7 +9,7 @@ import numpy as np
 from auditlib.measures.impact.result import leading, tables_in
 from auditlib.measures.impact.tables import RatioTable
 from auditlib.measures.impact.wording import status
-from auditlib.measures.outcomes import for_each_kind
+from auditlib.measures.outcomes import Outcome, for_each_kind
 from auditlib.results import words as w
 from auditlib.results.claims import Finding
 from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table
@@ -47,36 +47,48 @@ def unknown_bounds(results: Results) -> Section:
     """
     tables = [table for table in tables_in(results) if table.outcome.examined]
     rows = [row for table in tables if table.unknown for row in _extremes(table)]
-    estimates, first = [e for row in rows for e in (row.bounds, row.tipping)], leading(tables)
-    if not (rows := [row for row in rows if row.table in first]):
-        return Section([], estimates)
-    outcome, rules = first[0].outcome, first[0].rules
-    name, notes = w.lower_first(outcome.title), []
-    text = "With the same groups compared, no placing of the unknowns changes any result for "
-    text += f"the {name}."
-    if tipping := [row for row in rows if row.tipping.value is not None]:
-        nearest = min(tipping, key=lambda row: defined(row.tipping.value))
-        flags = w.groups((row.ratio.label for row in tipping if row.ratio.status == "flag"), 2)
-        text = (
-            f"In the worst case, {outcome.tally.terms.people} of unknown group could change "
-            f"{len(tipping)} of the {len(rows)} results for the {name}"
-            f"{', including the flag on ' + flags if flags else ''}. "
-            f"For {nearest.ratio.label}, {w.number(nearest.tipping.value)} of them would be enough."
-        )
-        notes = [Finding("context", text)]
+    by_outcome, first = dict[Outcome, list[Extremes]](), leading(tables)
+    for row in sorted(rows, key=lambda row: row.table not in first):
+        by_outcome.setdefault(row.table.outcome, []).append(row)
+    shown, notes = list[Exhibit](), []
+    for position, own in enumerate(by_outcome.values()):
+        tipping = [row for row in own if row.tipping.value is not None]
+        text, leads = _sentence(own, tipping), position == 0
+        if tipping and (leads or any(row.ratio.status == "flag" for row in tipping)):
+            notes.append(Finding("context", text))
+        shown += [Paragraph(text), *(_tables(own) if leads else ())]
+    return Section(shown, [e for row in rows for e in (row.bounds, row.tipping)], notes=notes)
+
+
+def _sentence(rows: list[Extremes], tipping: list[Extremes]) -> str:
+    outcome = rows[0].table.outcome
+    name = f"“{outcome.title}”" if outcome.within else f"the {w.lower_first(outcome.title)}"
+    if not tipping:
+        text = "With the same groups compared, no placing of the unknowns changes any result for"
+        return f"{text} {name}."
+    nearest = min(tipping, key=lambda row: defined(row.tipping.value))
+    flags = w.groups((row.ratio.label for row in tipping if row.ratio.status == "flag"), 2)
+    return (
+        f"In the worst case, {outcome.tally.terms.people} of unknown group could change "
+        f"{len(tipping)} of the {len(rows)} results for {name}"
+        f"{', including the flag on ' + flags if flags else ''}. "
+        f"For {nearest.ratio.label}, {w.number(nearest.tipping.value)} of them would be enough."
+    )
+
+
+def _tables(rows: list[Extremes]) -> Iterator[Table]:
+    show, title = rows[0].table.rules.ratio, rows[0].table.outcome.title
     columns = [
         Column("Group", "ratio.label"),
-        Column("Impact ratio", "ratio.value", rules.ratio),
+        Column("Impact ratio", "ratio.value", show),
         Column("Result", lambda row: status(row.ratio)),
-        Column("Extremes", "bounds", lambda bounds: w.span(bounds, rules.ratio)),
+        Column("Extremes", "bounds", lambda bounds: w.span(bounds, show)),
         Column("Could unknowns change it?", _could_change),
     ]
-    shown: list[Exhibit] = [Paragraph(text)]
     for crossed, noun in ((False, "group"), (True, "intersection")):
         if own := [row for row in rows if (len(row.table.by) > 1) == crossed]:
-            caption = f"What the unknowns could do to each {noun}'s ratio"
-            shown.append(Table(caption, own, columns, appendix=crossed))
-    return Section(shown, estimates, notes=notes)
+            caption = f"{title}: what the unknowns could do to each {noun}'s ratio"
+            yield Table(caption, own, columns, appendix=crossed)
 
 
 def _could_change(row: Extremes) -> str:

@@ -2,41 +2,60 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
 
+from auditlib.arguments import checked
 from auditlib.measures import truth
 from auditlib.measures.impact.tables import large_enough
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Verdicts, Words
 from auditlib.results.exhibits import (
-    GROUP,
     Column,
     Exhibit,
     Table,
-    by_group,
-    column_of,
     not_assessed,
 )
-from auditlib.results.figures import Estimate, Metric, Within, declare, group_label
+from auditlib.results.figures import Estimate, Metric, declare, group_label
 from auditlib.results.result import Result, Section
-from auditlib.stats.intervals import Z
+from auditlib.stats.intervals import ALPHA, Floats, Z
 from auditlib.tally import NO, YES, By, Tally, group_list, group_sums, groupings
 
 IN_TRUTH = declare(Metric("truth_gap", "Gap in the ground truth", "points"))
 IN_DECISIONS = declare(Metric("decision_gap", "Gap in the decisions", "points"))
 WIDENING = declare(Metric("gap_widening", "Widening of the gap", "points"))
+TO_RIVAL = declare(Metric("gap_widening_to_rival", "Widening of the gap to a rival", "points"))
 
 
+class Widening(NamedTuple):
+    """A group's gap to another in the ground truth and in the decisions."""
+
+    before: float
+    after: float
+    change: Estimate
+    p: float
+
+    def words(self, change: Estimate) -> Words:
+        other = group_label(change.reference)
+        moved = "widen" if self.before >= 0 else "cut this group's lead, moving"
+        sentence = (
+            f"{change.label}: the decisions {moved} the gap to {other}, from "
+            f"{w.points(self.before)} points in the ground truth to {w.points(self.after)} points "
+            "in the decisions."
+        )
+        measure = f"Points that the decisions add to the gap to {other}"
+        return Words(sentence, change.label, measure, w.points(change.value))
+
+
+@checked
 def gap_widening(tally: Tally, by: By, *, min_share: float | None = None) -> Result:
     """Each group's gap in favourable decisions, less its gap in the ground truth.
 
     Gaps are to the group that the decisions favour most, among people with both results. The test
-    treats each person's two as a pair, with half a person added to each cell (Agresti and Min,
-    2005), and allows for every ordered pair of groups, since the data chose the reference.
+    is against every other group, and allows for all ordered pairs.
 
     >>> auditlib.gap_widening(tally, "sex").to_frame().set_index("metric").value.round(2).to_dict()
     {'truth_gap': 0.0, 'decision_gap': 0.2, 'gap_widening': 0.2}
@@ -45,15 +64,37 @@ def gap_widening(tally: Tally, by: By, *, min_share: float | None = None) -> Res
     if truth.follows_decision(tally) or not known.all():
         why = "this needs the ground truth of people with each decision, and it is mostly or only "
         return Section([not_assessed(why + "known for those with one of them.")])
-    found = [each for names in groupings(by) for each in _widenings(tally, names, share)]
-    if not found:
+    found = {names: _widenings(tally, names, share) for names in groupings(by)}
+    if not (estimates := [e for figures, _ in found.values() for e in figures]):
         return Section([not_assessed("fewer than two groups can be compared.")])
-    return Widenings([e for figures, _ in found for e in figures], [claim for _, claim in found])
+    tested = [(names, row) for names, (_, rows) in found.items() for row in rows]
+    claims = [Claim(row.change, row.p, Family.ERRORS, row.words, names) for names, row in tested]
+    return Widenings([row for _, row in tested], estimates, claims)
+
+
+def p_lift_lower(given: Floats, denied: Floats, n: Floats) -> Floats:
+    """At [i, j], the one-sided p-value for group i's lift, (given - denied) / n, being under j's.
+
+    It has a continuity correction. The variance is the larger of the groups' own and the one that
+    they would have if pooled, since a small group's own is too low just when its lift is extreme.
+    """
+    lift, spread = (given - denied) / n, _spread(given, denied, n)
+    pooled = _spread(*(np.add.outer(part, part) for part in (given, denied, n)))
+    weight = np.add.outer(1 / n, 1 / n)
+    variance = np.maximum(np.add.outer(spread / n, spread / n), pooled * weight)
+    return ndtr((np.subtract.outer(lift, lift) + weight / 2) / np.sqrt(variance))
+
+
+def _spread(given: Floats, denied: Floats, n: Floats) -> Floats:
+    """The variance of one person's decision less their ground truth, with half a person added to
+    each cell (Agresti and Min, 2005)."""
+    return (given + denied + 1) / (n + 2) - ((given - denied) / (n + 2)) ** 2
 
 
 def _widenings(
     tally: Tally, by: tuple[str, ...], min_share: float
-) -> Iterator[tuple[list[Estimate], Claim]]:
+) -> tuple[list[Estimate], list[Widening]]:
+    """The figures, and each protected group's clearest widening."""
     decision, actual = tally.fact("decision"), tally.fact("truth")
     cells = [(YES, YES), (YES, NO), (NO, YES), (NO, NO)]
     people = [tally.count * ((decision == d) & (actual == t)) for d, t in cells]
@@ -61,64 +102,56 @@ def _widenings(
     n = both + given + denied + neither
     one_sided = truth.lopsided(*truth.known_by_decision(tally, by), truth.LEAST_MISSING)
     kept = np.flatnonzero(large_enough(n, min_share) & ~one_sided)
-    if len(kept) < 2:
-        return
-    with np.errstate(invalid="ignore"):
-        decided, deserved = (both + given) / n, (both + denied) / n
-    variance = ((given + denied + 1) - (given - denied) ** 2 / (n + 2)) / (n + 2) ** 2
-    lift = (given - denied) / (n + 2)
-    groups, top = group_list(tally.groups, by), kept[np.argmax(decided[kept])]
-    for i in kept[kept != top]:
-        before, after = float(deserved[top] - deserved[i]), float(decided[top] - decided[i])
-        change, error = after - before, sqrt(variance[i] + variance[top])
-        where = groups[i], Within()
-        figures = [
-            IN_TRUTH(*where, before, reference=groups[top]),
-            IN_DECISIONS(*where, after, reference=groups[top]),
-            WIDENING(*where, change, change - Z * error, change + Z * error, reference=groups[top]),
-        ]
-        p = min(float(ndtr((lift[i] - lift[top]) / error)) * len(kept) * (len(kept) - 1), 1)
-        yield figures, Claim(figures[2], p, Family.ERRORS, partial(_words, *figures[:2]), by)
+    if (k := len(kept)) < 2:
+        return [], []
+    groups = [group_list(tally.groups, by)[i] for i in kept]
+    both, given, denied, n = (part[kept] for part in (both, given, denied, n))
+    decided, deserved = (both + given) / n, (both + denied) / n
+    variance, top = _spread(given, denied, n) / (n + 2), int(np.argmax(decided))
+    p = np.minimum(p_lift_lower(given, denied, n) * k * (k - 1), 1)
 
+    def against(i: int, j: int) -> Widening:
+        before, after = float(deserved[j] - deserved[i]), float(decided[j] - decided[i])
+        change, margin = after - before, Z * sqrt(variance[i] + variance[j])
+        metric, interval = WIDENING if j == top else TO_RIVAL, (change - margin, change + margin)
+        figure = metric(groups[i], {}, change, *interval, reference=groups[j])
+        return Widening(before, after, figure, float(p[i, j]))
 
-def _words(before: Estimate, after: Estimate, change: Estimate) -> Words:
-    other = group_label(change.reference)
-    sentence = (
-        f"{change.label}: the decisions widen the gap to {other}, from {w.points(before.value)} "
-        f"points in the ground truth to {w.points(after.value)} points in the decisions."
-    )
-    return Words(
-        sentence,
-        change.label,
-        f"Points that the decisions add to the gap to {other}",
-        w.points(change.value),
-    )
+    figures, rows = [], []
+    for i, group in enumerate(groups):
+        if i != top:
+            before, after, change, _ = against(i, top)
+            figures += [IN_TRUTH(group, {}, before, reference=groups[top])]
+            figures += [IN_DECISIONS(group, {}, after, reference=groups[top]), change]
+        clearest = int(p[i].argmin()) if p[i].min() < min(ALPHA, p[i, top]) else top
+        if clearest != i and tally.rules.protects(group):
+            rows.append(against(i, clearest))
+    return figures + [row.change for row in rows if row.change.reference != groups[top]], rows
 
 
 @dataclass(eq=False, repr=False)
 class Widenings(Result):
-    estimates: Sequence[Estimate]
-    claims: Sequence[Claim]
+    rows: Sequence[Widening]
+    estimates: Sequence[Estimate] = ()
+    claims: Sequence[Claim] = ()
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
-        p_values = {claim.figure.key: claim.p for claim in self.claims}
         columns = [
-            GROUP,
-            Column("Behind", lambda row: group_label(row[WIDENING.name].reference)),
-            column_of(IN_TRUTH, "In ground truth"),
-            column_of(IN_DECISIONS, "In decisions"),
-            column_of(WIDENING, "Change"),
-            Column("p-value", lambda row: p_values[row[WIDENING.name].key], w.p_value),
+            Column("Group", "change.label"),
+            Column("Behind", lambda row: group_label(row.change.reference)),
+            Column("In ground truth", "before", w.points),
+            Column("In decisions", "after", w.points),
+            Column("Change", "change.value", w.points),
+            Column("p-value", "p", w.p_value),
         ]
         if verdicts.judged:
             said = {True: "Widens", False: "Not shown to widen"}
-            columns += [
-                Column("Result", lambda row: said[verdicts.established(row[WIDENING.name])])
-            ]
+            columns += [Column("Result", lambda row: said[verdicts.established(row.change)])]
         yield Table(
             "How far each group's favourable rate is behind, in percentage points",
-            by_group(self.estimates),
+            self.rows,
             columns,
-            "The p-value is for a wider gap. It allows for the other groups of the same attribute, "
-            "and the result also for the report's other tests.",
+            "Each group is set against the most favoured, unless its gap to another widens more "
+            "clearly. The p-value is for a wider gap. It allows for the other groups of the same "
+            "attribute, and the result also for the report's other tests.",
         )

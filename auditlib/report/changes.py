@@ -94,8 +94,9 @@ def headline(comparison: Comparison) -> str:
     if not both:
         return "The two audits have no ratio or test in common."
     whole = [change for change in main if not place(change.figure.within)]
+    scope = " in the whole data" if len(whole) < len(main) else ""
     gained, lost = sum(c.gained for c in whole), sum(c.lost for c in whole)
-    parts = [f"Flags and clear effects: {gained} new, {lost} gone.", *comparison.doubts]
+    parts = [f"Flags and clear effects{scope}: {gained} new, {lost} gone.", *comparison.doubts]
     if None not in both[0].established:
         was, now = (sum(bool(change.established[i]) for change in main) for i in (0, 1))
         parts.insert(1, f"Established findings: {was:,}, then {now:,}.")
@@ -107,7 +108,7 @@ def headline(comparison: Comparison) -> str:
     if harm:
         parts.append(f"Now worse: {describe(harm)}.")
     if worst is not harm:
-        parts.append(f"The worst figure before: {describe(worst)}.")
+        parts.append(f"The worst figure before{scope}: {describe(worst)}.")
     return " ".join(parts)
 
 

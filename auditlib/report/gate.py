@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from auditlib.errors import InputError
 from auditlib.report.comparison import Change, is_defined
+from auditlib.results.claims import Family
 from auditlib.results.figures import defined, place
 
 TOLERANCE = 0.02
@@ -48,7 +49,14 @@ def gate(changes: list[Change], tolerance: float = TOLERANCE) -> list[tuple[Chan
         elif sized and change.value is not None and _exact(worsening(change)) > _exact(tolerance):
             moved = "fell" if change.value < 0 else "rose"
             failures.append((change, f"{moved} by more than {tolerance:g}"))
+    failures += [(c, "is newly established") for c in changes if _small_group_fell(c)]
     return failures + [(c, "is a clear effect that has clearly grown") for c in _grown(changes)]
+
+
+def _small_group_fell(change: Change) -> bool:
+    """A group that is too small for a ratio has its gap instead."""
+    small = change.figure.family == Family.SMALL_GROUPS and change.established == (False, True)
+    return small and change.clear and defined(change.value) > 0
 
 
 def _grown(changes: list[Change]) -> list[Change]:

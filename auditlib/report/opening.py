@@ -1,6 +1,7 @@
 """An audit file, opened: its settings, with its data read and its transcript replayed."""
 
 from collections.abc import Mapping
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -102,6 +103,8 @@ def open_audit(
     (0.8, True)
     """
     given = audit_file.path if isinstance(audit_file, OpenAudit) else audit_file
+    if not isinstance(given, str | PathLike | None):
+        raise InputError("`open_audit` needs an audit file's path. For a frame, use `tally_frame`.")
     path = DEFAULT_AUDIT if given is None else Path(given)
     audit = load_audit(path, framework, today)
     return OpenAudit.model_construct(

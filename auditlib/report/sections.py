@@ -40,6 +40,8 @@ def describe(audit: OpenAudit, topic: Topic, results: Results = ()) -> Section:
     >>> print(repr(auditlib.describe(auditlib.open_audit(), "system")).splitlines()[0])
     Name: Example resume screener
     """
+    if not isinstance(audit, OpenAudit):
+        raise InputError("`describe` needs what `open_audit` returns.")
     if topic in _OF_THE_RESULTS:
         return _OF_THE_RESULTS[topic](audit, results)
     if topic in _OF_THE_AUDIT:

@@ -119,8 +119,7 @@ def _body(
     untested = sum(not entry["tested"] for entry in covered)
     closing = [
         "" if measured else "No records or model were tested: the answers are declarations.",
-        f"{tests:,} tests were made. So many give chance many tries, and what is called "
-        "established allows for them all."
+        f"{tests:,} tests were made, and what is called established allows for them all."
         if tests > 1
         else "",
         f"Protected characteristics not tested: {untested} of {len(covered)}." if untested else "",

@@ -159,6 +159,8 @@ def figures_chart(estimates: Sequence[Estimate]) -> Chart | None:
     )
     rows = [(", ".join(parts), e) for parts, e in zip(names, own, strict=True)]
     some = f" (the first {MOST_ROWS} of {len(rows):,})" if rows[MOST_ROWS:] else ""
+    if others := len(known) - len(own):
+        some += f". Figures of other kinds, not drawn: {others:,}"
     alt = f"{metric.title} for each group."
     return interval_chart(rows[:MOST_ROWS], caption=metric.title + some, alt=alt, axis=metric.title)
 

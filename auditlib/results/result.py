@@ -21,7 +21,7 @@ from auditlib.results.markup import PAYLOAD
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_UNJUDGED = Paragraph("Not yet judged: auditlib.judge says which gaps are more than chance.")
+_UNJUDGED = Paragraph("Not yet judged: display auditlib.judge(…) to see what is more than chance.")
 
 
 class Result:
@@ -103,9 +103,8 @@ class Result:
             " in ".join(filter(None, (claim.words(claim.figure).who, place(claim.figure.within))))
             for claim in upheld
         ]
-        if not names:
-            return Paragraph("nothing in this section.", lead="More than chance:")
-        return Paragraph(f"{w.groups(names, 8)}.", lead="More than chance:")
+        text = f"the results for {w.groups(names, 8)}." if names else "nothing in this section."
+        return Paragraph(text, lead="More than chance:")
 
 
 @dataclass(eq=False, repr=False)
@@ -148,7 +147,7 @@ def each(results: Results) -> list[Result]:
     """One result, a list or a dictionary of them, as a list."""
     if isinstance(results, Mapping):
         results = results.values()
-    found = [results] if isinstance(results, Result) else list(results)
+    found = list(results) if isinstance(results, Iterable) else [results]
     if not all(isinstance(result, Result) for result in found):
         raise InputError("Give results such as those of `impact_ratios`: one, a list or a dict.")
     return found

@@ -114,6 +114,7 @@ def _migrated(saved: SavedResults) -> SavedResults:
     if saved.metrics is None:
         for i, e in enumerate(saved.estimates):
             listed = {"test", "top"} <= set(e.within) and e.evidence and not e.reason
+            listed = listed and e.label != "harmless phrase"  # a control, not a group
             if listed or e.p_below is not None:
                 family = Family.SHORTLISTS if "top" in e.within else Family.TABLES
                 parts = {"stratum": Family.STRATA, "period": Family.PERIODS}

@@ -19,7 +19,7 @@ from auditlib.settings.framework import (
     Unprotected,
     load_framework,
 )
-from auditlib.settings.loading import read_yaml, validate
+from auditlib.settings.loading import Date, Settings, read_yaml, validate
 from auditlib.settings.terms import Rules, Terms
 from auditlib.settings.vocabulary import vocabulary
 
@@ -146,6 +146,10 @@ class Audit(Contents):
         return self
 
 
+class _Today(Settings):
+    today: Date | None
+
+
 def load_audit(
     path: str | Path | None = None,
     framework: str | Mapping[str, Any] | None = None,
@@ -183,6 +187,6 @@ def make_audit(
             f"{suggestion(strays[0], ids)}"
         )
     resolved = {"framework": law, "folder": path.parent, "obligations": answers}
-    now = today or dt.date.today()
+    now = validate(_Today, {"today": today or None}, "Parameters").today or dt.date.today()
     dates = {"date": file.date or now, "today": now}
     return validate(Audit, {**dict(file), **resolved, **dates}, path.name)

@@ -1,9 +1,10 @@
 """What travels with an audit's data: the rules for its ratios, and what it calls things."""
 
 from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import Any
 
+from auditlib.arguments import checked
 from auditlib.errors import InputError
 from auditlib.results import words as w
 
@@ -23,9 +24,25 @@ class Rules:
         if not (0 < self.threshold <= 1 and 0 <= self.min_share < 0.5):
             raise InputError("`threshold` and `min_share` are shares, such as 0.8 and 0.02.")
 
-    def but(self, **given: Any) -> Self:
+    @checked
+    def but(
+        self,
+        *,
+        threshold: float | None = None,
+        min_share: float | None = None,
+        small_reference: bool | None = None,
+        unprotected: Mapping[str, Any] | None = None,
+    ) -> "Rules":
         """These rules, with each one that is given as other than None."""
-        return replace(self, **{name: v for name, v in given.items() if v is not None})
+        return Rules(
+            self.threshold if threshold is None else threshold,
+            self.min_share if min_share is None else min_share,
+            self.small_reference if small_reference is None else small_reference,
+            self.unprotected if unprotected is None else unprotected,
+        )
+
+    def protects(self, group: Mapping[str, str | None]) -> bool:
+        return not any(label in self.unprotected.get(name, ()) for name, label in group.items())
 
     def ratio(self, value: float | None) -> str:
         """A ratio as printed, on its own side of the threshold."""

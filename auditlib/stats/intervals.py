@@ -136,9 +136,9 @@ def widest_gap(x: Floats, n: Floats, looks: int = 1) -> Gap:
     return Gap(*map(float, (np.ptp(p), max(lower.max(), 0), upper.max(), min(p_value, 1))))
 
 
-def gap_to_highest(x: float, n: float, rival_x: Floats, rival_n: Floats) -> Gap:
-    """The highest of some rivals' rates minus one group's, with `widest_gap`'s logic: the lower
-    bound and the test allow for each rival having been the highest."""
+def gap_to_highest(x: float, n: float, rival_x: Floats, rival_n: Floats) -> list[float]:
+    """The highest of some rivals' rates minus one group's, and its interval, by `widest_gap`'s
+    logic: the lower bound allows for each rival having been the highest."""
     p, rivals, k = x / n, rival_x / rival_n, len(rival_x)
     lower = (
         rivals
@@ -146,6 +146,4 @@ def gap_to_highest(x: float, n: float, rival_x: Floats, rival_n: Floats) -> Gap:
         - np.hypot(rivals - wilson(rival_x, rival_n, ALPHA / k)[0], wilson(x, n, ALPHA / k)[1] - p)
     )
     upper = rivals - p + np.hypot(wilson(rival_x, rival_n)[1] - rivals, p - wilson(x, n)[0])
-    with np.errstate(all="ignore"):
-        p_value = p_rate_lower(np.full(k, x), np.full(k, n), rival_x, rival_n).min() * 2 * k
-    return Gap(*map(float, (rivals.max() - p, lower.max(), upper.max(), min(p_value, 1))))
+    return [float(rivals.max() - p), float(lower.max()), float(upper.max())]

@@ -26,6 +26,18 @@ def fisher(x1: int, n1: int, x2: int, n2: int) -> tuple[float, float]:
     return float(exact), float(exact - observed / 2)
 
 
+def p_behind(x: Floats, n: Floats) -> Floats:
+    """Fisher's one-sided exact p for group i's rate being under group j's, at [i, j].
+
+    The judge needs a test that holds far into the tail, and in which a wider gap is always clearer.
+    Places that are shared by a tie are rounded against the gap.
+    """
+    i, j = np.nonzero(x[:, None] * n < x * n[:, None])
+    own, other, p = np.ceil(x[i]), np.floor(x[j]), np.ones((len(x), len(x)))
+    p[i, j] = stats.hypergeom.cdf(own, n[i] + n[j], n[i], own + other)
+    return p
+
+
 def one_person_reverses(x1: int, n1: int, x2: int, n2: int) -> bool:
     """Whether moving one selection to the first group would put it ahead. 1/10 and 3/20: yes."""
     return (x1 + 1) * n2 > (x2 - 1) * n1

@@ -46,7 +46,7 @@ def test_opposite_errors_under_equal_selection_rates_reach_the_summary(tmp_path)
         write_audit(tmp_path, text, truth={"column": "t", "favourable": True}, data={"count": "n"})
     )
     assert run.results["flags"] == 0
-    assert "from 0.0% for Female to 100.0% for Male" in run.findings("established")
+    assert "0 of 50 (0.0%) for Female to 50 of 50 (100.0%) for Male" in run.findings("established")
 
 
 def test_a_flag_that_could_be_chance_is_kept_apart(tmp_path):

@@ -20,6 +20,7 @@ from auditlib.results.figures import (
     whole_table,
 )
 from auditlib.stats.intervals import widest_gap, wilson
+from auditlib.stats.significance import p_behind
 from auditlib.tally import NO, YES, Tally, group_list, group_sums
 
 _TRUTH = {"Ground truth": "What each person's result should have been, or later turned out to be."}
@@ -67,6 +68,7 @@ _MEANINGS = {
         "the share of those marked as cases who truly were",
     ),
 }
+TwoRates = tuple[Estimate, Estimate]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -94,23 +96,32 @@ class Confusion:
         return [*counts, *rates, *self.gaps.values(), self.overall, self.levelled]
 
     def claims(self, family: Family) -> Iterator[Claim]:
-        """Equalized odds makes none of its own: it is the wider of two of these."""
+        """That some pair of the k groups differs, among k (k - 1) ordered pairs. Equalized odds
+        makes no claim of its own: it is the wider of two of these."""
         for metric in _MEANINGS:
             if (gap := self.gaps[metric]).value is not None:
-                words, sure = partial(self._words, metric), defined(gap.low) > 0
-                yield Claim(gap, defined(gap.p_value), family, words, borne_out=sure)
+                rates = in_gaps(self.rates[GAPS[metric][0]], self.compared)
+                p = p_behind(*np.array([(r.count, r.total) for r in rates], dtype=float).T)
+                (i, j), k = np.unravel_index(p.argmin(), p.shape), len(rates)
+                words = partial(self._words, metric, (rates[0], rates[-1]), (rates[i], rates[j]))
+                yield Claim(gap, min(float(p[i, j]) * k * (k - 1), 1), family, words)
 
-    def _words(self, metric: Metric, gap: Estimate) -> Words:
-        [rate], terms = GAPS[metric], self.tally.terms
-        low, high = defined(extremes(self.rates[rate], self.compared))
+    def _words(self, metric: Metric, widest: TwoRates, clearest: TwoRates, gap: Estimate) -> Words:
+        def ends(pair: TwoRates, between: str) -> str:
+            return between.join(f"{w.out_of(rate)} for {rate.label}" for rate in pair)
+
+        terms = self.tally.terms
         where = f", in {terms.stratum} {place(gap.within)}" if gap.within else ""
         meaning, size = _MEANINGS[metric][not self.favourable], w.with_interval(gap, w.points)
-        ends = "from " + " to ".join(f"{w.percent(e.value)} for {e.label}" for e in (low, high))
         sentence = (
-            f"Errors differ by {terms.grouping(self.by)}{where}: {meaning} runs {ends}, a gap of "
-            f"{w.points(gap.value)} points (95% interval {w.span(gap, w.points)})."
+            f"Errors differ by {terms.grouping(self.by)}{where}: {meaning} runs from "
+            f"{ends(widest, ' to ')}, a gap of {w.points(gap.value)} points (95% interval "
+            f"{w.span(gap, w.points)})."
         )
-        measure = f"{w.capital(meaning)}, {ends}: gap in points"
+        measure = f"{w.capital(meaning)}, from {ends(widest, ' to ')}: gap in points"
+        if clearest != widest:
+            sentence += f" The test is of {ends(clearest, ' against ')}."
+            measure += f"; tested on {clearest[0].label} against {clearest[1].label}"
         return Words(sentence, f"Errors by {terms.grouping(self.by)}", measure, size)
 
 
@@ -194,6 +205,6 @@ def in_gaps(rates: list[Estimate], compared: list[bool]) -> list[Estimate]:
     return sorted(kept, key=lambda rate: defined(rate.value))
 
 
-def extremes(rates: list[Estimate], compared: list[bool]) -> tuple[Estimate, Estimate] | None:
+def extremes(rates: list[Estimate], compared: list[bool]) -> TwoRates | None:
     known = in_gaps(rates, compared)
     return (known[0], known[-1]) if len(known) > 1 else None

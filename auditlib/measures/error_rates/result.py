@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from auditlib.arguments import checked
 from auditlib.measures import truth
 from auditlib.measures.error_rates.confusion import (
     ACCURACY,
@@ -160,6 +161,7 @@ def _gap_cell(metric: Metric, gaps: dict[Metric, Estimate]) -> str:
     return w.with_interval(gaps[metric], w.points)
 
 
+@checked
 def error_rates(
     tally: Tally, by: By, *, min_share: float | None = None, favourable: bool | None = None
 ) -> ErrorTables:

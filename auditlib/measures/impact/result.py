@@ -29,7 +29,7 @@ class ImpactTables(Result):
         self.reference, self.one = tables[0].reference, one
         self.tables, self.outcomes = tables, list(dict.fromkeys(t.outcome for t in tables))
         self.examined = [table for table in tables if table.outcome.examined]
-        small = [claim for table in tables for claim in wording.small_group_claims(table)]
+        small = [c for t in tables for c in wording.small_group_claims(t, Family.SMALL_GROUPS)]
         self.claims = [
             claim
             for table in tables
@@ -156,8 +156,12 @@ def impact_ratios(
     outcomes = outcome if isinstance(outcome, Sequence) else [outcome]
     if not outcomes or not all(isinstance(own, Outcome) for own in outcomes):
         raise InputError("`impact_ratios` needs an outcome, such as `selected(tally)`.")
-    rules = outcomes[0].tally.rules.but(threshold=threshold, min_share=min_share)
-    rules = rules.but(small_reference=small_reference, unprotected=unprotected)
+    rules = outcomes[0].tally.rules_but(
+        threshold=threshold,
+        min_share=min_share,
+        small_reference=small_reference,
+        unprotected=unprotected,
+    )
     one = isinstance(outcome, Outcome) and is_one_grouping(by)
     return ImpactTables(ratio_tables(outcomes, groupings(by), rules), one)
 

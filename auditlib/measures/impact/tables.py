@@ -1,9 +1,10 @@
 """The one builder of tables of rates and impact ratios, for records and for texts."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from auditlib.measures.outcomes import Kind, Outcome, for_each_kind, of_kind
 from auditlib.results.figures import Estimate, Evidence, defined
 from auditlib.settings.terms import Rules
 from auditlib.stats.intervals import Floats, RatioBounds, gap_to_highest, ratio_to_highest, wilson
+from auditlib.stats.significance import p_behind
 from auditlib.tally import group_list, group_sums
 
 _RATE_TERMS = {
@@ -60,6 +62,14 @@ class Row(NamedTuple):
     rate: Estimate
     ratio: Estimate
     protected: bool
+
+
+class Clearest(NamedTuple):
+    """A group's clearest gap. The p-value allows for the other pairs that could have shown one."""
+
+    p: float
+    against: Estimate
+    """The other group's rate."""
 
 
 GroupCounts = tuple[Sequence[int | Fraction], Sequence[int]]
@@ -117,15 +127,39 @@ class RatioTable:
     def lowest_ratio(self) -> float | None:
         return self.lowest.value if self.lowest else None
 
-    def small_gaps(self) -> Iterator[tuple[Estimate, Estimate]]:
-        """The rate of each group that is too small for a ratio, and how far behind it is."""
-        for i, (rate, ratio, protected) in enumerate(self.rows):
-            rivals = [j for j in self.rivals if j != i]
-            if ratio.status == "excluded" and protected and rivals:
-                *gap, p = gap_to_highest(self.x[i], self.n[i], self.x[rivals], self.n[rivals])
-                best = self.rows[max(rivals, key=lambda j: self.x[j] / self.n[j])].rate.group
-                metric = SMALL_GAP[self.outcome.kind]
-                yield rate, metric(rate.group, rate.within, *gap, reference=best, p_value=p)
+    @cached_property
+    def _behind(self) -> Floats:
+        return p_behind(self.x, self.n)
+
+    def _clearest(self, i: int) -> Clearest:
+        j = min((j for j in self.rivals if j != i), key=lambda j: self._behind[i, j])
+        return Clearest(float(self._behind[i, j]), self.rows[j].rate)
+
+    def test(self, i: int) -> Clearest:
+        """That a group with a ratio is behind some other, among k (k - 1) ordered pairs."""
+        (p, against), k = self._clearest(i), len(self.rivals)
+        return Clearest(min(p * k * (k - 1), 1), against)
+
+    def small_gaps(self) -> Iterator[tuple[Estimate, Estimate, Clearest]]:
+        """The rate, gap and test of each group that is too small for a ratio.
+
+        It can be behind any of k others, or ahead of them all, which is k + 1 tests. The p-value
+        allows for those of every small group in the table.
+        """
+        small = [i for i, row in enumerate(self.rows) if row.ratio.status == "excluded"]
+        for i in small:
+            if not (rivals := [j for j in self.rivals if j != i]):
+                continue
+            rate, best = self.rows[i].rate, max(rivals, key=lambda j: self.x[j] / self.n[j])
+            tests = [self._clearest(i)] if self.rows[i].protected else []
+            if i not in self.rivals and any(self.rows[j].protected for j in rivals):
+                tests.append(Clearest(float(self._behind[rivals, i].max()), self.rows[best].rate))
+            if tests:
+                p, against = min(tests, key=lambda test: test.p)
+                p, other = min(p * (len(rivals) + 1) * len(small), 1), self.rows[best].rate.group
+                gap = gap_to_highest(self.x[i], self.n[i], self.x[rivals], self.n[rivals])
+                figure = SMALL_GAP[self.outcome.kind](rate.group, rate.within, *gap)
+                yield rate, replace(figure, reference=other, p_value=p), Clearest(p, against)
 
 
 def ratio_tables(
@@ -157,7 +191,7 @@ def build(
 ) -> Iterator[RatioTable]:
     """Tables of the same groups, whose intervals are found all at once."""
     groups, threshold = group_list(outcomes[0].tally.groups, by), rules.threshold
-    protected = [not any(g[a] in rules.unprotected.get(a, ()) for a in by) for g in groups]
+    protected = [rules.protects(group) for group in groups]
     x = np.array([favoured[:-1] for favoured, _ in counted], dtype=float)
     n = np.array([eligible[:-1] for _, eligible in counted], dtype=np.int64)
     rated = large_enough(n, rules.min_share)
@@ -187,7 +221,10 @@ def build(
             else:
                 value, tested = exact[i] / exact[top], outcome.examined and protected[i]
                 ratio = ratio_of(
-                    *(*where, float(value), low[t][i], high[t][i]),
+                    *where,
+                    value=float(value),
+                    low=low[t][i],
+                    high=high[t][i],
                     status="flag" if value < limit and protected[i] else "pass",
                     evidence=_evidence(low[t][i], high[t][i], threshold),
                     reference=groups[top],

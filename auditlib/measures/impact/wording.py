@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from auditlib.measures.impact.tables import RatioTable, Row, Why
+from auditlib.measures.impact.tables import Clearest, RatioTable, Row, Why
 from auditlib.results import words as w
 from auditlib.results.charts import MOST_ROWS, Chart, interval_chart
 from auditlib.results.claims import Claim, Family, Words
 from auditlib.results.exhibits import Column, Table
 from auditlib.results.figures import Estimate, defined, group_label, place
 from auditlib.settings.terms import Rules
+from auditlib.stats.intervals import ALPHA
 
 
 def status(ratio: Estimate | None) -> str:
@@ -127,16 +128,21 @@ def against_threshold(
     return interval_chart(rows, caption=caption, alt=alt, axis=axis, line=line, limits=(0, 1.02))
 
 
-def ratio_claims(table: RatioTable, family: Family) -> Iterator[Claim]:
-    """That a group is behind some other. The lowest ratio comes first."""
-    rows = [table.rows[i] for i in table.flaggable if table.outcome.examined]
-    for rate, ratio, _ in sorted(rows, key=lambda row: defined(row.ratio.value)):
-        yield Claim(
-            ratio, defined(ratio.p_value), family, partial(_ratio_words, table, rate), table
+def ratio_claims(table: RatioTable, family: Family, *, paired: bool = False) -> Iterator[Claim]:
+    """That a group is behind some other. The lowest ratio comes first.
+
+    Where the groups are the same texts, and so `paired`, the ratio's own p-value is the test.
+    """
+    tested = table.flaggable if table.outcome.examined else []
+    for i in sorted(tested, key=lambda i: defined(table.rows[i].ratio.value)):
+        rate, ratio, _ = table.rows[i]
+        test = (
+            Clearest(defined(ratio.p_value), defined(table.reference)) if paired else table.test(i)
         )
+        yield Claim(ratio, test.p, family, partial(_ratio_words, table, rate, test), table)
 
 
-def _ratio_words(table: RatioTable, rate: Estimate, ratio: Estimate) -> Words:
+def _ratio_words(table: RatioTable, rate: Estimate, test: Clearest, ratio: Estimate) -> Words:
     rules = table.rules
     if ratio.evidence == "inconclusive":
         side = "under" if ratio.status == "flag" else "not under"
@@ -146,22 +152,33 @@ def _ratio_words(table: RatioTable, rate: Estimate, ratio: Estimate) -> Words:
     figure = w.in_full(ratio, rules.ratio)
     sentence = f"{_counts(table, rate, ratio)} The ratio is {figure}: {meaning}."
     measure = f"{table.outcome.title}: ratio to {group_label(ratio.reference)}"
-    return Words(sentence, ratio.label, measure, w.with_interval(ratio, rules.ratio))
+    said = Words(sentence, ratio.label, measure, w.with_interval(ratio, rules.ratio))
+    return _naming_rival(said, ratio, test)
 
 
-def small_group_claims(table: RatioTable) -> Iterator[Claim]:
-    for rate, gap in table.small_gaps() if table.outcome.examined else ():
-        words, p = partial(_small_words, table, rate), defined(gap.p_value)
-        yield Claim(gap, p, Family.SMALL_GROUPS, words, borne_out=defined(gap.low) > 0)
+def small_group_claims(table: RatioTable, family: Family) -> Iterator[Claim]:
+    for rate, gap, test in table.small_gaps() if table.outcome.examined else ():
+        yield Claim(gap, test.p, family, partial(_small_words, table, rate, test), (table, "small"))
 
 
-def _small_words(table: RatioTable, rate: Estimate, gap: Estimate) -> Words:
+def _small_words(table: RatioTable, rate: Estimate, test: Clearest, gap: Estimate) -> Words:
+    ahead = " It is ahead of every larger group." if defined(gap.value) < 0 else ""
     sentence = (
         f"{_counts(table, rate, gap)} The group is under {table.rules.small} of the table, so it "
-        f"has no impact ratio. Its gap in points is {w.in_full(gap, w.points)}."
+        f"has no impact ratio. Its gap in points is {w.in_full(gap, w.points)}.{ahead}"
     )
     measure = f"{table.outcome.title}, {w.out_of(rate)}: points behind {group_label(gap.reference)}"
-    return Words(sentence, gap.label, measure, w.with_interval(gap, w.points))
+    said = Words(sentence, gap.label, measure, w.with_interval(gap, w.points))
+    return _naming_rival(said, gap, test)
+
+
+def _naming_rival(said: Words, figure: Estimate, test: Clearest) -> Words:
+    """The highest group can be too small to show a gap that another group shows."""
+    other = test.against
+    if other.group == figure.reference or test.p >= ALPHA:
+        return said
+    sentence = f"{said.sentence} The test is against {other.label}, at {w.out_of(other)}."
+    return said._replace(sentence=sentence, measure=f"{said.measure}; tested against {other.label}")
 
 
 def _counts(table: RatioTable, rate: Estimate, figure: Estimate) -> str:

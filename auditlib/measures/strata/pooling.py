@@ -21,6 +21,12 @@ TO_RIVAL = for_each_kind(
 ODDS = for_each_kind("mantel_haenszel_odds_ratio", "odds ratio, like for like")
 STATISTIC = for_each_kind("mantel_haenszel_statistic", "Mantel-Haenszel statistic")
 BRESLOW_DAY = for_each_kind("breslow_day", "Breslow-Day statistic")
+LEAST_OVERLAP = 5
+
+
+def _comparable(table: RatioTable) -> bool:
+    """The top 100 of each stratum is a far longer list than the top 100 of them all."""
+    return not isinstance(table.outcome.within.get("top"), int)
 
 
 class Combined(NamedTuple):
@@ -32,10 +38,18 @@ class Combined(NamedTuple):
     odds_ratio: Estimate
     test: Estimate
     breslow_day: Estimate
+    overlap: float
+    """The sum over strata of n1 n2 / (n1 + n2): ten of each group in one stratum make 5."""
+
+    @property
+    def figures(self) -> list[Estimate]:
+        return [self.ratio, self.odds_ratio, self.test, self.breslow_day]
 
     @property
     def differs(self) -> bool:
         """Whether the pooled ratio lies outside the interval of the ratio within strata."""
+        if self.overlap < LEAST_OVERLAP or not _comparable(self.table):
+            return False
         low, high, pooled = self.ratio.low, self.ratio.high, defined(self.pooled.value)
         if low is None or high is None:
             return self.ratio.value is not None and self.ratio.value != pooled
@@ -96,6 +110,7 @@ def combine(table: RatioTable, strata: Sequence[RatioTable]) -> Pooling:
             ODDS[kind](*where, *found.odds_ratio, reference=other),
             STATISTIC[kind](*where, found.statistic, p_value=found.p_value),
             BRESLOW_DAY[kind](*where, found.breslow_day, p_value=found.breslow_day_p),
+            float(np.sum(n[:, i] * n[:, top] / np.maximum(n[:, i] + n[:, top], 1))),
         )
 
     rows = {i: combined(i, mantel_haenszel(*pair(i, top))) for i in table.compared if i != top}
@@ -122,7 +137,7 @@ def _words(table: RatioTable, own: float, other: float, e: Estimate) -> Words:
         f"{e.label}: comparing only {terms.people} in the same {terms.stratum}, the ratio to "
         f"{rival} ({w.lower_first(table.outcome.title)}) is {w.in_full(e, show)}."
     )
-    if e.high is not None and own > e.high * other:
-        sentence += " The pooled table understates this gap."
+    if e.high is not None and own > e.high * other and _comparable(table):
+        sentence += f" The pooled table {'understates' if own < other else 'hides'} this gap."
     measure = f"{table.outcome.title}, in the same {terms.stratum}: ratio to {rival}"
     return Words(sentence, e.label, measure, w.with_interval(e, show))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from auditlib.arguments import checked
 from auditlib.errors import InputError
 from auditlib.measures.error_rates.confusion import Confusion, confusion
 from auditlib.measures.impact import wording
@@ -12,7 +13,7 @@ from auditlib.measures.impact.result import leading
 from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.impact.wording import place_of
 from auditlib.measures.outcomes import every_outcome
-from auditlib.measures.strata.pooling import Combined, Pooling, combine
+from auditlib.measures.strata.pooling import LEAST_OVERLAP, Combined, Pooling, combine
 from auditlib.measures.truth import follows_decision
 from auditlib.results import charts
 from auditlib.results import words as w
@@ -30,6 +31,7 @@ FEW = 8
 MOST_ROWS = 30
 
 
+@checked
 def like_for_like(
     tally: Tally, by: By, *, shortlists: Sequence[int | str] = (), **rules: Any
 ) -> "Strata":
@@ -43,7 +45,7 @@ def like_for_like(
     """
     if not tally.has("stratum"):
         raise InputError("This needs jobs or places. Name their column with `by`.")
-    used, names, parts = tally.rules.but(**rules), groupings(by), tally.split("stratum")
+    used, names, parts = tally.rules_but(**rules), groupings(by), tally.split("stratum")
     pooled = ratio_tables(list(every_outcome(tally, shortlists)), names, used)
     inside = [
         o.inside(stratum=s) for s, own in parts.items() for o in every_outcome(own, shortlists)
@@ -79,10 +81,12 @@ class Strata(Result):
         self.combined = sorted(combined, key=lambda own: own.table not in first)
         self.rows = [row for own in self.combined for row in own.rows]
         self.singly = [c for table in tables for c in wording.ratio_claims(table, Family.STRATA)]
-        self.singly += [claim for table in errors for claim in table.claims(Family.STRATA)]
+        small = [c for table in tables for c in wording.small_group_claims(table, Family.STRATA)]
+        self.singly += small + [claim for table in errors for claim in table.claims(Family.STRATA)]
         together = [claim for own in self.combined for claim in own.claims.values()]
         self.claims = together + self.singly
-        figures = [e for row in self.rows for e in row[2:]] + [claim.figure for claim in together]
+        figures = [e for row in self.rows for e in row.figures]
+        figures += [claim.figure for claim in together + small]
         self.estimates = [*{e.key: e for e in figures}.values()]
         self.estimates += [e for own in (tables, errors) for table in own for e in table.figures]
         self.caveats = {
@@ -123,6 +127,13 @@ class Strata(Result):
                 f"By {self.terms.stratum}: taken singly, there are flags but nothing beyond chance "
                 f"in {w.groups(places, 4)}. Small tables are often flagged by chance alone.",
             )
+        noun, compared = self.terms.stratum, {place_of(t) for t in self.main if t.reference}
+        if lacking := [name for name in map(place_of, self.main) if name not in compared]:
+            yield Finding("unsettled", f"By {noun}: no ratio is defined in {w.groups(lacking, 4)}.")
+        flagged = (row for row in self.rows if row.pooled.status == "flag")
+        if apart := [row.pooled.label for row in flagged if row.overlap < LEAST_OVERLAP]:
+            text = f"too few share a {noun} with the reference group to compare like with like"
+            yield Finding("unsettled", f"By {noun}: {text} for {w.groups(apart, 3)}.")
 
     def cautions(self, verdicts: Verdicts) -> Iterator[Caution]:
         if texts := [text for _, text in self._misleading(verdicts)]:

@@ -52,7 +52,8 @@ class Listing:
         """A gap that only the harmless phrase opens is not the group's: the group's own phrase must
         also move texts on or off the list as written."""
         rows = {row.ratio.label: i for i, row in enumerate(self.table.rows) if _is_group(row)}
-        for claim in wording.ratio_claims(self.table, Family.SHORTLISTS):
+        paired = self.control_moves is not None
+        for claim in wording.ratio_claims(self.table, Family.SHORTLISTS, paired=paired):
             if (i := rows.get(claim.figure.label)) is not None:
                 to_control = self.own_p and self.table.top == 0
                 yield replace(claim, p=max(claim.p, self.own_p[i])) if to_control else claim
