@@ -18,27 +18,9 @@ from auditlib.results.saved import SavedResults
 
 CODE = {c.id: c.source for c in nbformat.read(MASTER, 4).cells if c.cell_type == "code"}
 COUNTED = {"attributes": {"group": "group"}, "data": {"count": "people"}}
-NEW_MEASURE = """
-from scipy.stats import binomtest
-
-from auditlib.results.claims import Claim
-from auditlib.results.exhibits import GROUP, Table, by_group, column_of
-from auditlib.results.figures import Metric, declare
-from auditlib.results.result import Section
-from auditlib.tally import group_list, group_sums
-
-TERM = {"Unanswered": "The share of a group that never got a decision."}
-UNANSWERED = declare(Metric("unanswered", "Unanswered", "share", "higher", "always", glossary=TERM))
-
-
-def unanswered(tally, by, usual):
-    lacking = tally.count * (tally.fact("decision") == -1)
-    x, n = group_sums(tally.groups, [by], lacking, tally.count)[:, :-1].tolist()
-    figures = [UNANSWERED(g, {}, a / b) for g, a, b in zip(group_list(tally.groups, [by]), x, n)]
-    tests = [binomtest(a, b, usual, "greater").pvalue for a, b in zip(x, n)]
-    table = Table("Unanswered", by_group(figures), [GROUP, column_of(UNANSWERED)])
-    return Section([table], figures, [Claim(*pair) for pair in zip(figures, tests)])
-"""
+NEW_MEASURE = (
+    (ROOT / "docs/architecture.md").read_text("utf-8").split("```python")[1].split("```")[0]
+)
 
 
 def test_the_master_imports_only_public_names_and_its_sections_are_short():

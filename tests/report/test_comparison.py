@@ -118,6 +118,13 @@ def test_the_previous_audit_measures_a_new_mitigation(saved, tmp_path):
     assert "What has changed since the last audit?" in run.text
 
 
+def test_the_gate_fails_when_a_group_too_small_for_a_ratio_is_shut_out(tmp_path):
+    old, new = (figures(tmp_path, A=(1000, 2000), B=(1000, 2000), C=(x, 40)) for x in (20, 0))
+    failed = [(c.figure.label, why) for c, why in gate(compare(old, new).changes)]
+    assert failed == [("C", "is newly established")]
+    assert gate(compare(new, old).changes) == []
+
+
 def test_the_gate_is_not_passed_by_a_group_dropping_out_or_by_scores_beside_tiers(tmp_path):
     old = figures(tmp_path, A=(2500, 5000), B=(2500, 5000), C=(105, 210))
     new = figures(tmp_path, A=(2500, 5000), B=(2500, 5000), C=(0, 200))
