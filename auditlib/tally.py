@@ -12,6 +12,7 @@ from pydantic import SkipValidation
 
 from auditlib.errors import InputError, quoted, suggestion
 from auditlib.results.figures import Caution, Group
+from auditlib.results.questions import Question
 from auditlib.settings.terms import Rules, Terms
 
 YES, NO, UNKNOWN = 1, 0, -1
@@ -19,7 +20,7 @@ LEFT = 2
 """At a stage: neither passed nor failed, but withdrew or is still waiting."""
 STAGE = "stage:"
 """The prefix of a stage's column in `Tally.facts`."""
-_KINDS = "decision", "score", "truth", "tier", "stages", "stratum", "month"
+_KINDS = "decision", "score", "above_median", "truth", "tier", "stages", "stratum", "month"
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,9 @@ class Tally:
     """People counted by everything that an audit distinguishes.
 
     `groups` has a categorical column for each attribute, missing where unknown. `facts` has any of
-    `decision`, `truth` and the stages (YES for the favourable result, NO or UNKNOWN), and the
-    categorical `tier`, `stratum` and `month`. Scores are kept apart, since they are mostly
-    distinct: the frames then stay small however long the file is.
+    `decision`, `truth`, a published `above_median` and the stages (YES for the favourable result,
+    NO or UNKNOWN), and the categorical `tier`, `stratum` and `month`. Scores are kept apart,
+    since they are mostly distinct: the frames then stay small however long the file is.
     """
 
     groups: pd.DataFrame
@@ -74,6 +75,9 @@ class Tally:
     rules: Rules = field(default_factory=Rules)
     terms: Terms = field(default_factory=Terms)
     warnings: Sequence[Caution] = ()
+    questions: Sequence[Question] = ()
+    accepted: Sequence[tuple[Question, str]] = ()
+    """Questions that the auditor closed, each with the reason."""
 
     def __repr__(self) -> str:
         held = [*self.facts, "score"] if self.scores else list(self.facts)

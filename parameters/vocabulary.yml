@@ -14,16 +14,44 @@ unknown: [unknown, unk, missing, declined, decline, refused, undisclosed, unspec
           decline to identify, declined to identify, decline to self identify,
           declined to self identify, choose not to disclose, i choose not to disclose,
           do not wish to answer, i do not wish to answer, i don't wish to answer,
-          i do not want to answer, i do not wish to self identify, i prefer not to say]
+          i do not want to answer, i do not wish to self identify, i prefer not to say,
+          not declared, select one, i decline to self identify, i do not wish to disclose,
+          sex not available, race not available, ethnicity not available,
+          information not provided]
+
+# Dropped from the end of any label before it is looked up, as Workday adds them.
+qualifiers: [united states of america]
+
+# A label that may be another way of saying "unknown" or "everyone". Where an attribute has no list
+# of groups, only these raise a question. This and the other patterns are regular expressions.
+suspect: '\b(not (available|applicable|known|sure)|unknown|unavailable|unsure|declin\w*|refus\w*|prefer\w*|wish|want|disclos\w*|missing|withheld|answer\w*|respon\w*|provided|totals?)\b|^(all|overall|everyone|combined|-\d+|9+|9+[78]|8{3,})$'
+
+# Rows that stand for nobody.
+totals: [total, totals, grand total, subtotal, sub total]
+footer: '^\W*(\d[\d,]* (rows?|records?)( (affected|selected))?\W*$|(generated|exported|printed|downloaded|run) (on|at|by)\b|(source|notes?|confidential):|page \d)'
+
+# An outcome that sounds like neither a yes nor a no.
+undecided: '\b(withdr\w+|pending|in (progress|process|review)|on hold|incomplete|open|active|waitlist\w*|unknown|no show)\b'
+
+# What the codes of a public file mean, by column. They are shown as hints, and never applied.
+codes:
+  action taken: {1: originated, 2: approved but not accepted, 3: denied, 4: withdrawn,
+                 5: closed as incomplete, 6: purchased loan, 7: preapproval denied,
+                 8: preapproval approved but not accepted}
 
 # Outcomes. The plain words answer the column's own question; the others name a good or bad result.
 plain_yes: ["1", "true", "t", "yes", "y"]
 plain_no: ["0", "false", "f", "no", "n"]
 good: [selected, hired, promoted]
+# Further values that are plainly a no, in a column whose `positive` is given.
+rejections: [reject, denied, failed, fail, unsuccessful, not advanced, not approved, not admitted,
+             not passed, screened out, disqualified]
 bad: [rejected, declined, not selected, not hired, not promoted]
 # Words in a column's name which suggest that "yes" is the bad result.
 adverse_columns: [rejected, reject, denied, declined, flagged, risk, fraud, default, defaulted,
-                  failed, terminated, recid, recidivism, reoffended]
+                  failed, terminated, recid, recidivism, reoffended, fail, rejection, denial, left,
+                  leaver, quit, resigned, attrition, churn, churned, turnover, dropout, dropped,
+                  withdrew, withdrawn, disqualified, eliminated, knockout, fired, dismissed, out]
 
 # The headers that `auditlib init` recognises, best first.
 columns:
@@ -33,7 +61,8 @@ columns:
   count: [count, people, n, frequency]
   score: [model score, score, match score, ai score, assessment score, probability]
   decision: [model pred, decision, outcome, selected, hired, promoted, advanced, approved,
-             admitted, callback, prediction, disposition, result]
+             admitted, callback, prediction, disposition, result, action taken, final status,
+             application status, status]
   truth: [qualified, ground truth, truth, y true, actual, true label]
   tiers: [tier, grade, band, class, classification]
   by: [job, job title, position, requisition, role, job family, department]
@@ -41,7 +70,8 @@ columns:
 
 attributes:
   sex:
-    columns: [sex, gender]
+    columns: [sex, gender, derived sex]
+    loose: [other]  # a group, unless the framework prescribes its own
     groups: [Male, Female]
     aliases:
       Male: [m, man, men, males]
@@ -49,12 +79,15 @@ attributes:
       Non-binary: [nonbinary, nb]
   race_ethnicity:
     title: Race/ethnicity
-    columns: [race ethnicity, race/ethnicity, race or ethnicity, race, ethnicity, ethnic group]
+    columns: [race ethnicity, race/ethnicity, race or ethnicity, race, derived race, ethnicity,
+              ethnic group]
+    loose: [other, other race, some other race, asian or pacific islander, asian/pacific islander]
+    several: Two or More Races  # what a cell with more than one race is
     aliases:
       Hispanic or Latino: [hispanic, latino, latina, latinx, latine, hispanic/latino,
                            hispanic/latina, hispanic/latinx, hispanic or latinx, hispanic or latina,
                            hispanic/latino/a, latino/a]
-      White: [caucasian, white/caucasian, white or caucasian]
+      White: [caucasian, cauc, white/caucasian, white or caucasian]
       Black or African American: [black, african american, black/african american]
       Native Hawaiian or Pacific Islander: [native hawaiian or other pacific islander, nhpi, nhopi,
                                             native hawaiian, pacific islander,
@@ -67,12 +100,14 @@ attributes:
                                          american indian/alaskan native,
                                          native american/alaska native]
       Two or More Races: [two or more, 2 or more races, 2+ races, multiracial, multi racial,
-                          multiple races, mixed race, biracial]
+                          multiple races, mixed race, biracial, 2 or more minority races]
     # Dropped from either end of a label before it is looked up.
     qualifiers: [not hispanic or latino, not hispanic/latino, not of hispanic origin, not hispanic,
-                 non hispanic or latino, non hispanic, united states of america]
+                 non hispanic or latino, non hispanic]
   age:
-    columns: [age, age group, age band]
+    columns: [age, age group, age band, applicant age]
+    unknown: [8888, 9999]
+    pattern: '((under|below|over|above|less than|greater than|older than|[<>≤≥]=?) ?)?(1[01]\d|\d?\d)(\.\d+)?( ?(-|–|to( under)?) ?\d{1,3}|\+| (and|or) (over|older|above|up|under|younger))?( years?( old)?)?'
     groups: [Under 40, 40 and over]
     most: 125 # a larger number is a year of birth or a code, not an age
     aliases:
@@ -99,6 +134,7 @@ hispanic:
   label: Hispanic or Latino
   denials: [not hispanic or latino, not hispanic/latino, not hispanic, non hispanic,
             non hispanic or latino]
+  columns: [hispanic, latino, latinx]  # words in the header of a yes/no column
 
 # The framework that `auditlib init` starts from, by the attributes that it finds.
 drafts:

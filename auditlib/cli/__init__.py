@@ -5,10 +5,12 @@ import io
 import os
 import signal
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from auditlib.errors import InputError
 from auditlib.escaping import printable
@@ -36,6 +38,11 @@ def parser(chosen: str | None = None) -> argparse.ArgumentParser:
     init.add_argument(
         "--out", type=Path, help="default: audit.yml, or a folder named for the example"
     )
+
+    check = command("check", "audits", "show how the data is read, and any open questions")
+    check.add_argument("audit", type=Path, help="the audit file")
+    check.add_argument("--framework", metavar="ID", help=FRAMEWORK)
+    check.add_argument("--json", action="store_true")
 
     run = command("run", "audits", "run an audit and write its bundle")
     run.add_argument("audit", type=Path, help="the audit file")
@@ -76,7 +83,8 @@ def parser(chosen: str | None = None) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """0: the job was done, flags or not. 1: `verify` or `--gate` found a fault. 2: bad input."""
+    """0: the job was done, flags or not. 1: `check`, `verify` or `--gate` found something.
+    2: bad input. 70: a fault in auditlib."""
     words = list(sys.argv[1:] if argv is None else argv)
     top = parser(words[0] if words else None)
     args, others = top.parse_known_args(words)
@@ -98,5 +106,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except Exception as error:
+        with NamedTemporaryFile(
+            "w", encoding="utf-8", prefix="auditlib-fault-", suffix=".txt", delete=False
+        ) as file:
+            traceback.print_exc(file=file)
+        print(
+            f"An unexpected fault stopped auditlib ({type(error).__name__}). Its details are in "
+            f"{file.name}. They can quote your data, so read them before you send them on.",
+            file=sys.stderr,
+        )
+        return 70
     finally:
         signal.signal(signal.SIGTERM, before)

@@ -1,16 +1,61 @@
-"""`run` and `collect`."""
+"""`check`, `run` and `collect`."""
 
 import json
 import sys
 from argparse import Namespace
+from dataclasses import asdict
 
-from auditlib.cli.terminal import say
+from auditlib.cli.terminal import say, show_table
 from auditlib.disk import sha256
 from auditlib.errors import InputError
 from auditlib.escaping import printable
 from auditlib.settings.audit import load_audit
 
 _LEADS = {"established": "Established", "possible": "Could be chance", "unsettled": "Cannot tell"}
+
+
+def check_command(args: Namespace) -> int:
+    from auditlib.intake.records import load_records
+
+    records = load_records(load_audit(args.audit, args.framework))
+    if records is None:
+        print(json.dumps({"questions": []}) if args.json else "This audit has no records to read.")
+        return 0
+    tally = records.tally
+    if args.json:
+        found = {
+            "questions": [question.to_json() for question in tally.questions],
+            "accepted": [q.to_json() | {"reason": why} for q, why in tally.accepted],
+            "ledger": [{"step": s, "rows": rows, "people": n} for s, rows, n in records.ledger],
+            "columns": records.columns,
+            "readings": list(map(asdict, records.readings)),
+            "warnings": list(map(asdict, tally.warnings)),
+        }
+        print(json.dumps(found, indent=1))
+        return int(bool(tally.questions))
+    steps = [(step, f"{rows:,}", f"{people:,}") for step, rows, people in records.ledger]
+    show_table(["Step", "Rows", "People"], steps, "lrr")
+    print()
+    show_table(["Setting", "Column", "Read as"], [[*own.values()] for own in records.columns])
+    print()
+    read = [
+        (r.column, r.text or "(blank)", r.meaning or "Unknown", f"{r.people:,}")
+        for r in records.readings
+    ]
+    show_table(["Column", "Value", "Read as", "People"], read, "lllr")
+    print()
+    for warning in tally.warnings:
+        if warning.message not in (question.observed for question in tally.questions):
+            say(warning.message, bullet="Warning: ")
+    for question, why in tally.accepted:
+        say(f"{question.id}: {why}", bullet="Accepted: ")
+    for question in tally.questions:
+        print(f"\nOpen question {question.id}")
+        say(question.observed, bullet="  ")
+        for option in question.options:  # unwrapped, so that its line can be copied
+            print(f"  - {printable(option)}")
+    print(f"\nOpen questions: {len(tally.questions) or 'none'}.")
+    return int(bool(tally.questions))
 
 
 def run_command(args: Namespace) -> int:
@@ -29,8 +74,14 @@ def run_command(args: Namespace) -> int:
         progress("")
     results = json.loads((bundle / "results.json").read_bytes())
     say(f"{results['title']} ({results['status']})")
+    asked = [question["message"] for question in results["questions"]]
+    for message in asked:
+        say(message, bullet="  Open question: ")
     for warning in results["warnings"]:
-        say(warning["message"], bullet="  Warning: ")
+        if not any(message.startswith(warning["message"]) for message in asked):
+            say(warning["message"], bullet="  Warning: ")
+    if asked:
+        print("Until those questions are answered, every finding is provisional.")
     if any("family" in e and "status" in e for e in results["estimates"]):
         print(f"Flagged groups: {results['flags']}")
     for certainty, lead in _LEADS.items():

@@ -23,7 +23,7 @@ def init_command(args: Namespace) -> int:
         raise InputError(f"{out} already exists. Name another with --out.") from None
     except OSError as error:
         raise InputError(f"Cannot write {out}: {error.strerror}.") from None
-    print(f"Wrote {audit}. Check it, and then: auditlib run {shlex.quote(str(audit))}")
+    print(f"Wrote {audit}. Fill it in, and then: auditlib check {shlex.quote(str(audit))}")
     return 0
 
 

@@ -1,11 +1,13 @@
 """Yes/no columns: decisions, ground truth and stages."""
 
-import json
+import re
 from collections.abc import Iterator, Mapping
 
 from auditlib.errors import InputError, quoted, suggestion
+from auditlib.intake.identifiers import printable_values
 from auditlib.intake.labels import commonest_spellings
 from auditlib.results.figures import Caution
+from auditlib.results.questions import Question, answer, listing, question_id
 from auditlib.settings.columns import YesNo
 from auditlib.settings.vocabulary import key, vocabulary
 
@@ -41,43 +43,109 @@ def read_answers(name: str, setting: YesNo, people: Mapping[str, int]) -> dict[s
                 )
     else:
         worded = set(known.values()) & {*words.good, *words.bad}
-        if not all(map(needs_no_setting, known)) or (worded and setting.favourable is False):
+        unlisted = (text for text in known if known[text] not in map(spelt_out, setting.negative))
+        if not all(map(needs_no_setting, unlisted)) or (worded and setting.favourable is False):
             raise _unclear(name, setting, {text: people[text] for text in known})
         positive = set(words.yes)
     return {text: known[text] in positive if text in known else None for text in people}
 
 
+def legend(column: str) -> str:
+    """What a public file's codes mean, if a column has that file's name for them."""
+    codes = vocabulary().codes.get(key(column), {})
+    meanings = "; ".join(f"{code} {meaning}" for code, meaning in codes.items())
+    return f"In the public file that has this column, the codes are: {meanings}." if codes else ""
+
+
 def _unclear(name: str, setting: YesNo, people: Mapping[str, int]) -> InputError:
-    spellings = commonest_spellings(people)
     counts = {
-        text: sum(n for t, n in people.items() if key(t) == k) for k, text in spellings.items()
+        text: sum(n for t, n in people.items() if key(t) == own)
+        for own, text in commonest_spellings(people).items()
     }
-    ranked = sorted(counts, key=lambda text: (-counts[text], text))
-    values = ", ".join(f'"{text[:40]}" ({counts[text]:,})' for text in ranked[:20])
-    bad = setting.favourable is False
-    example = json.dumps(ranked[0][:40], ensure_ascii=False)
-    return InputError(
+    shown = [text for text in printable_values(counts)[:20] if text in counts]
+    values = ", ".join(f'"{text[:40]}" ({counts[text]:,})' for text in shown) or "free text"
+    lines = [
         f'Column "{setting.column}" holds {values}, and it is not clear which mean yes. Under '
-        f"`{name}`, list those for the {'bad' if bad else 'good'} result, in this form:\n"
-        f"  positive: [{example}]"
+        f"`{name}`, list those for the {'bad' if setting.favourable is False else 'good'} result, "
+        "in this form:",
+        "  positive: [A VALUE, ANOTHER]",
+        legend(setting.column),
+    ]
+    if name == "decision" and all(text.isdigit() for text in counts) and not lines[-1]:
+        lines.append(f"If it counts people, write `decision: {{count: {setting.column}}}`.")
+    return InputError("\n".join(filter(None, lines)))
+
+
+def value_questions(
+    name: str, setting: YesNo, answers: Mapping[str, bool | None], people: Mapping[str, int]
+) -> Iterator[Question]:
+    """A value that is read as no only because nothing lists it. With two values, one of them
+    positive, the other can only be the no, unless its own words say otherwise."""
+    words = vocabulary()
+    plain = {*map(spelt_out, [*words.no, *words.rejections, *setting.negative])}
+    noes = [text for text, said in answers.items() if said is False]
+    unlisted = {text: people[text] for text in noes if spelt_out(text) not in plain}
+    values = {spelt_out(text) for text, said in answers.items() if said is not None}
+    odd = any(re.search(words.undecided, key(text)) for text in unlisted)
+    if unlisted and (len(values) > 2 or setting.negative or odd):
+        shown = printable_values(unlisted)
+        yield Question(
+            question_id("outcomes", name),
+            f'Column "{setting.column}" has {{values}}, which no setting lists. '
+            + legend(setting.column),
+            "For now each is read as a no.",
+            [
+                answer(
+                    "For those that are a no",
+                    name,
+                    f"negative: {listing([*setting.negative, *shown])}",
+                ),
+                answer(
+                    "For those that are neither",
+                    name,
+                    f"unknown: {listing([*setting.unknown, *shown])}",
+                ),
+                "Add any that is a yes to `positive`.",
+            ],
+            sum(unlisted.values()),
+            setting.column,
+            shown,
+        )
+
+
+def direction_question(name: str, setting: YesNo, why: str, people: int, code: str) -> Question:
+    return Question(
+        question_id("direction", name),
+        why,
+        f"For now a yes is the {'bad' if setting.stated is False else 'good'} result. If that is "
+        "wrong, the figures that use it are the wrong way round.",
+        [
+            answer("If a yes is good for the person", name, "favourable: true"),
+            answer("If it is bad", name, "favourable: false"),
+        ],
+        people,
+        setting.column,
+        code=code,
     )
 
 
-def doubts(name: str, setting: YesNo, answers: Mapping[str, bool | None]) -> Iterator[Caution]:
-    """Readings that follow the audit file, but that look like a slip in it."""
+def direction_doubt(setting: YesNo, answers: Mapping[str, bool | None]) -> str:
+    """Why a yes may not be the good result, if there is cause to ask."""
     words = vocabulary()
-    adverse = set(key(setting.column).split()) & set(words.adverse_columns)
-    yes = {key(text) for text, answer in answers.items() if answer}
-    if setting.favourable is None and (
-        (adverse and yes & set(words.plain_yes)) or yes & set(words.bad)
-    ):
-        yield Caution(
-            "outcome_direction",
-            f'A positive value in column "{setting.column}" was taken as the good result, though '
-            f"it reads like a bad one. If it is bad, these figures are the wrong way round: set "
-            f"`{name}.favourable` to false. If not, set it to true.",
-        )
-    noes = [t for t, answer in answers.items() if answer is False and key(t) in words.yes]
+    adverse = set(re.findall(r"[^\W_]+", key(setting.column))) & set(words.adverse_columns)
+    yes = {key(text) for text, said in answers.items() if said}
+    bad = (adverse and yes & set(words.plain_yes)) or yes & {*words.bad, *words.rejections}
+    if setting.stated is None and bad:
+        return f'A positive value in column "{setting.column}" reads like a bad result.'
+    if setting.favourable == "unsure":
+        return f'Nothing says whether a yes in column "{setting.column}" is good for the person.'
+    return ""
+
+
+def slips(name: str, setting: YesNo, answers: Mapping[str, bool | None]) -> Iterator[Caution]:
+    words = vocabulary()
+    yes = {key(text) for text, said in answers.items() if said}
+    noes = [t for t, said in answers.items() if said is False and key(t) in words.yes]
     if noes and yes & set(words.yes):
         yield Caution(
             "outcome_values",

@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
+from auditlib.results.questions import Question
 from auditlib.tally import Scores, distinct
 
-BLANK, HEADER, KEPT = "blank", "header", "kept"
+ABOVE, BLANK, HEADER = "Above the header", "Blank rows", "Repeats of the header"
+KEPT = "kept"
 
 
 @dataclass
@@ -24,23 +26,31 @@ class Counted:
     """In pieces and unsorted."""
     ids: list[np.ndarray] = field(default_factory=list)
     rows: Counter[str] = field(default_factory=Counter)
-    """What became of the rows: BLANK, HEADER, KEPT, or the `where` setting that left them out."""
+    """What became of the rows: KEPT, their kind, or the `where` setting that left them out."""
     people: Counter[str] = field(default_factory=Counter)
     days: set[dt.date] = field(default_factory=set)
     """The days that occur."""
     matched: set[tuple[str, str]] = field(default_factory=set)
     """The columns and values of `where` that some row had."""
-    headers: set[str] = field(default_factory=set)
     personal: dict[str, str] = field(default_factory=dict)
     files: list[tuple[str, str]] = field(default_factory=list)
     """Each file's name and SHA-256."""
+    sheets: list[str] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+
+
+def _joined(columns: Sequence[pd.Series]) -> pd.Categorical:
+    """pandas joins only categories of one type, and gives empty ones a type of their own."""
+    return union_categoricals(
+        [own.cat.set_categories(own.cat.categories.astype(object), rename=True) for own in columns]
+    )
 
 
 def merge(parts: Sequence[Counted]) -> Counted:
     """The sum of several counts. Their scores are renumbered in place."""
     if len(parts) == 1:
         return parts[0]
-    joined = {name: union_categoricals([p.cells[name] for p in parts]) for name in parts[0].cells}
+    joined = {name: _joined([p.cells[name] for p in parts]) for name in parts[0].cells}
     number, example = distinct(column.codes for column in joined.values())
     cells = pd.DataFrame({name: column[example] for name, column in joined.items()})
     count = np.bincount(number, np.concatenate([part.count for part in parts]))
@@ -53,8 +63,9 @@ def merge(parts: Sequence[Counted]) -> Counted:
         total.people += part.people
         total.days |= part.days
         total.matched |= part.matched
-        total.headers |= part.headers
         total.personal |= part.personal
         total.files += part.files
+        total.sheets += part.sheets
+        total.questions += part.questions
         part.scores = []
     return total

@@ -1,5 +1,6 @@
 """One file counted, batch by batch."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -12,14 +13,17 @@ import pyarrow as pa
 from auditlib.disk import sha256
 from auditlib.errors import InputError
 from auditlib.intake.answers import spelt_out
-from auditlib.intake.counted import BLANK, HEADER, KEPT, Counted, merge
+from auditlib.intake.counted import ABOVE, BLANK, HEADER, KEPT, Counted, merge
 from auditlib.intake.dates import DateReader
-from auditlib.intake.files import open_sheet, reading
+from auditlib.intake.files import open_sheets, reading
 from auditlib.intake.filters import passing, rows_reading
+from auditlib.intake.furniture import DOUBTFUL, doubtful_rows, furniture
+from auditlib.intake.group_questions import column_questions, lookalikes
 from auditlib.intake.identifiers import hash_ids, personal_columns
 from auditlib.intake.labels import GroupReader, band_labels
 from auditlib.intake.numbers import NumberReader, is_number
-from auditlib.intake.sheet import Sheet
+from auditlib.intake.sheet import Sheet, Wanted
+from auditlib.results.questions import Question
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.columns import Data
 from auditlib.settings.vocabulary import key
@@ -29,6 +33,7 @@ MAX_SPELLINGS = 1_000
 """Different values in an attribute's or an outcome's column."""
 MAX_STRATA = 5_000
 MAX_PEOPLE = 2_000_000_000
+_DOUBTFUL = "data.doubtful"
 
 Encoded = tuple[np.ndarray, list[str]]
 """A column as each row's place in a list of texts."""
@@ -48,13 +53,20 @@ def columns_used(columns: Columns) -> dict[str, str]:
 
 
 def count_file(path: Path, columns: Columns, groups: Mapping[str, GroupReader]) -> Counted:
+    data, used = columns.data or Data(path=""), columns_used(columns)
+    numbers = [used[name] for name in ("score", "data.count") if name in used]
+    numbers += [reader.attribute.column for reader in groups.values() if reader.edges]
+    numbers += [
+        name for name, rule in data.where.items() if float in map(type, (rule.min, rule.max))
+    ]
+    sheets = [data.sheet] if isinstance(data.sheet, str) else data.sheet or []
+    wanted = Wanted(used.values(), numbers, sheets, data.columns, data.encoding)
     with reading(path), ThreadPoolExecutor(1) as pool:
-        fingerprint = pool.submit(sha256, path)
-        sheet = open_sheet(
-            path, columns_used(columns).values(), (columns.data or Data(path="")).sheet
-        )
-        counted = count_sheet(sheet, columns, groups)
-        counted.files = [(path.name, fingerprint.result())]
+        before, fingerprint = path.stat(), pool.submit(sha256, path)
+        counted = merge([count_sheet(own, columns, groups) for own in open_sheets(path, wanted)])
+        counted.files, after = [(path.name, fingerprint.result())], path.stat()
+    if (before.st_mtime_ns, before.st_size) != (after.st_mtime_ns, after.st_size):
+        raise InputError(f"{path.name} changed while it was being read. Run again.")
     return counted
 
 
@@ -64,11 +76,27 @@ def count_sheet(sheet: Sheet, columns: Columns, groups: Mapping[str, GroupReader
     for i, batch in enumerate(_read_ahead(sheet.batches())):
         parts.append(counter.count(batch))
         if i == 0:
-            parts[-1].headers = set(sheet.header)
             parts[-1].personal = personal_columns(sheet.header, batch, counter.at.get("data.id"))
         if len(parts) > 200:
             parts = [merge(parts)]
-    return merge(parts)
+    counted = merge(parts)
+    counted.rows[ABOVE] = sum(any(map(str.strip, row)) for row in sheet.above)
+    counted.sheets = [sheet.tab] if sheet.tab else []
+    counted.questions += [*sheet.questions.values(), *_rows_above(sheet), *counter.questions()]
+    return counted
+
+
+def _rows_above(sheet: Sheet) -> Iterator[Question]:
+    """Titles are narrower than the table, and few."""
+    width = sum(map(bool, sheet.header))
+    if (full := sum(sum(bool(c.strip()) for c in row) >= width for row in sheet.above)) > 2:
+        yield Question(
+            "rows.above",
+            f"Above the row taken for the header of {sheet.name}, other rows are as full as it is.",
+            "For now they are not counted.",
+            ["If they are people, move the header above them or name `data.columns`."],
+            full,
+        )
 
 
 def _read_ahead(batches: Iterator[list[pa.Array]]) -> Iterator[list[pa.Array]]:
@@ -89,21 +117,45 @@ class _BatchCounter:
         if by in ("month", "quarter") and self.data.date and by not in map(key, sheet.header):
             del self.used["by"]  # it comes from the dates
         self.at = {name: sheet.position(column, name) for name, column in self.used.items()}
-        self.numbers = {
-            name: NumberReader(column, self.data.decimal, sheet.semicolons, name == "data.count")
-            for name, column in self.used.items()
-        }
+        self.unused = [i for i in range(len(sheet.header)) if i not in self.at.values()]
+        self.published, self.readers = columns.published, groups
+        self.outcomes = [self.at[name] for name in columns.outcome_columns]
+        self.numbers = {name: self._number_reader(name) for name in self.used}
         self.dates = {name: self._date_reader(name) for name in self.used}
+        self.beside: dict[tuple[str, int], Counter[tuple[str, str]]] = defaultdict(Counter)
+        """For an attribute and an unused column that looks like it, people by both values."""
+
+    def _number_reader(self, name: str) -> NumberReader:
+        decimal = "point" if self.at[name] in self.sheet.typed else self.data.decimal
+        whole = name in ("data.count", self.published)
+        return NumberReader(
+            self.used[name], decimal, self.sheet.semicolons, whole, self.data.percent
+        )
 
     def _date_reader(self, name: str) -> DateReader:
         def whole_column() -> Iterator[pa.Array]:
             return (batch[self.at[name]] for batch in self.sheet.batches())
 
-        return DateReader(self.used[name], self.data.date_order, whole_column)
+        form = (
+            self.data.date_format
+            if self.at[name] == self.at.get("data.date", self.at[name])
+            else None
+        )
+        return DateReader(self.used[name], self.data.date_order, whole_column, form)
+
+    def questions(self) -> Iterator[Question]:
+        """Those that need the whole of a column. Each column asks once, whatever its uses."""
+        readers: list[NumberReader | DateReader] = [*self.numbers.values(), *self.dates.values()]
+        yield from {q.id: q for reader in readers for q in reader.questions()}.values()
+        for (name, i), pairs in self.beside.items():
+            yield from column_questions(name, self.readers[name], self.sheet.header[i], pairs)
 
     def count(self, batch: list[pa.Array]) -> Counted:
         out = Counted(pd.DataFrame(), np.empty(0))
-        self._tally(*self._set_aside(batch, out), out)
+        texts, people = self._set_aside(batch, out)
+        if self.published:
+            texts, people = self._split(self.published, texts, people)
+        self._tally(texts, people, out)
         return out
 
     def _set_aside(
@@ -113,13 +165,20 @@ class _BatchCounter:
         the other rows are not."""
         texts = {name: batch[i] for name, i in self.at.items()}
         keep = np.ones(len(batch[0]), dtype=bool)
-        for fate, cells in ((BLANK, [""] * len(batch)), (HEADER, self.sheet.header)):
-            found = rows_reading(batch, cells)
-            out.rows[fate], keep[found] = len(found), False
+        filtered = [i for name, i in self.at.items() if name.startswith("data.where.")]
+        kinds = {BLANK: rows_reading(batch, [""] * len(batch))}
+        kinds[HEADER] = rows_reading(batch, self.sheet.header)
+        kinds |= furniture(batch, [self.at[name] for name in self.groups], self.outcomes, filtered)
+        doubtful = np.zeros(len(keep), dtype=bool)
+        doubtful[kinds.pop(DOUBTFUL)] = True
+        for fate, found in kinds.items():
+            out.rows[fate], keep[found] = int(keep[found].sum()), False
+        alike = lookalikes(self.readers, {i: (self.sheet.header[i], batch[i]) for i in self.unused})
+        texts |= {f"data.unused.{i}": batch[i] for i in alike} | {_DOUBTFUL: pa.array(doubtful)}
         texts = _only(texts, keep)
         people = np.broadcast_to(np.int64(1), int(keep.sum()))
         if "data.count" in texts:
-            people = self._people(texts["data.count"])
+            people = self._people("data.count", texts["data.count"])
         for column, rule in self.data.where.items():
             name = f"data.where.{column}"
             meaning = partial(self._meaning, column)
@@ -130,7 +189,37 @@ class _BatchCounter:
         out.rows[KEPT], out.people[KEPT] = len(people), int(people.sum())
         if not people.all():
             texts, people = _only(texts, people > 0), people[people > 0]
+        if doubted := int(people[np.asarray(texts.pop(_DOUBTFUL), dtype=bool)].sum()):
+            out.questions.append(doubtful_rows(doubted))
+        for i, name in alike.items():
+            both = pa.table(
+                {
+                    "own": texts[f"attributes.{name}"],
+                    "other": texts.pop(f"data.unused.{i}"),
+                    "n": people,
+                }
+            )
+            sums = both.group_by(["own", "other"]).aggregate([("n", "sum")]).to_pylist()
+            self.beside[name, i].update({(r["own"], r["other"]): r["n_sum"] for r in sums})
         return texts, people
+
+    def _split(
+        self, name: str, texts: dict[str, pa.Array], people: np.ndarray
+    ) -> tuple[dict[str, pa.Array], np.ndarray]:
+        """Each row of a published table as two: its people with a yes, and the rest."""
+        yes = self._people(name, texts[name])
+        if np.any(yes > people):
+            raise InputError(
+                f'In some row, "{self.used[name]}" is more than "{self.data.count}", the number of '
+                "people. Are the two columns the wrong way round?"
+            )
+        twice = {own: pa.concat_arrays([column, column]) for own, column in texts.items()}
+        del twice[name]
+        twice.pop("data.id", None)
+        answers = pa.array(["yes"] * len(yes) + ["no"] * len(yes), pa.string())
+        twice["decision" if name == "decision" else "above_median"] = answers
+        people = np.concatenate([yes, people - yes])
+        return _only(twice, people > 0), people[people > 0]
 
     def _tally(self, texts: dict[str, pa.Array], people: np.ndarray, out: Counted) -> None:
         labelled = [name for name in texts if not name.startswith("data.") and name != "score"]
@@ -159,12 +248,12 @@ class _BatchCounter:
         readers = (g for g in self.groups.values() if key(g.attribute.column) == key(column))
         return next((reader.meaning(text) for reader in readers), "") or spelt_out(text)
 
-    def _people(self, texts: pa.Array) -> np.ndarray:
-        people = self.numbers["data.count"].read(texts)
+    def _people(self, name: str, texts: pa.Array) -> np.ndarray:
+        people = self.numbers[name].read(texts)
         wrong = ~((people >= 0) & (people <= MAX_PEOPLE) & (people % 1 == 0))
         if wrong.any():
             raise InputError(
-                f'Column "{self.data.count}" should hold a whole number of people in every row, '
+                f'Column "{self.used[name]}" should hold a whole number of people in every row, '
                 f'but has "{texts[int(wrong.argmax())].as_py()}". Correct it; 0 is allowed.'
             )
         return people.astype(np.int64)
@@ -174,7 +263,7 @@ class _BatchCounter:
         codes, spellings = dictionary.indices.to_numpy(), dictionary.dictionary.to_pylist()
         if name in self.groups and self.groups[name].edges:
             codes, spellings = _recode(codes, [self._band(name, text) for text in spellings])
-        refuse_too_many(name, self.used[name], len(spellings))
+        refuse_too_many(name, self.used.get(name, name), len(spellings))
         return codes, spellings
 
     def _band(self, name: str, text: str) -> str:
@@ -182,10 +271,11 @@ class _BatchCounter:
         if not is_number(text) or not reader.is_plain(text):
             return text
         value = self.numbers[name].one(text)
-        if reader.most is not None and not 0 <= value <= reader.most:
+        if reader.known.most is not None and not 0 <= value <= reader.known.most:
             raise InputError(
-                f'Column "{self.used[name]}" has {text}, outside 0 to {reader.most:g}. Correct '
-                f"it or, if it is a code for a missing value, add `unknown: [{text}]` to `{name}`."
+                f'Column "{self.used[name]}" has {text}, outside 0 to {reader.known.most:g}. '
+                f"Correct it or, if it is a code for a missing value, add `unknown: [{text}]` to "
+                f"`{name}`."
             )
         return band_labels(reader.edges)[np.searchsorted(reader.edges, value, side="right")]
 

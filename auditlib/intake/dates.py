@@ -2,9 +2,10 @@
 
 import datetime as dt
 import re
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
@@ -13,9 +14,12 @@ import pyarrow.compute as pc
 from dateutil import parser
 
 from auditlib.errors import InputError
+from auditlib.results.questions import Question, answer, question_id
 from auditlib.settings.vocabulary import tidy, vocabulary
 
-_TIME = r"(T|,? +(at )?)\d{1,2}:\d\d.*$"
+_TIME = r"(T|,? +(at )?|:)\d{1,2}:\d\d.*$| \d\d?\.\d\d\.\d\d([.,]\d+)?( .*)?$|([-+]\d\d:\d\d|Z)$"
+"""As ISO 8601 and SAS write it; as Oracle does; and a bare time zone, as Workday has."""
+_SERIAL = r"\d{5}([.,]\d+)?"
 _EXCEL_EPOCH = dt.date(1899, 12, 30)
 
 
@@ -55,10 +59,21 @@ def _date(year: int, month: int, day: int) -> dt.date | None:
     return None
 
 
-def _days(texts: pa.Array) -> tuple[list[str], np.ndarray]:
+def _year_first(days: Mapping[str, dt.date]) -> str | None:
+    """A format with the year first, if it fits every date and brings them closer together."""
+    mark = next((found[1] for text in days if (found := re.match(r"\d\d([-/.])", text))), None)
+    with suppress(ValueError):
+        form = f"%y{mark}%m{mark}%d"
+        other = [dt.datetime.strptime(text, form) for text in days]
+        if mark and max(other) - min(other) < max(days.values()) - min(days.values()):
+            return form
+    return None
+
+
+def _days(texts: pa.Array, time: str = _TIME) -> tuple[list[str], np.ndarray]:
     """The distinct days as they are spelt, and which each row has."""
     moments = texts.dictionary_encode()
-    days = pc.replace_substring_regex(moments.dictionary, _TIME, "").dictionary_encode()
+    days = pc.replace_substring_regex(moments.dictionary, time, "").dictionary_encode()
     return days.dictionary.to_pylist(), days.indices.to_numpy()[moments.indices.to_numpy()]
 
 
@@ -70,20 +85,25 @@ class DateReader:
     column: str
     order: str | None
     whole_column: Callable[[], Iterable[pa.Array]]
+    format: str | None = None
+    _rows: Counter[str] = field(default_factory=Counter)
 
     def read(self, texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
         """The distinct days, NaT for a blank, and which each row has."""
-        spellings, which = _days(texts)
+        spellings, which = _days(texts, "^$" if re.search("%[HI]", self.format or "") else _TIME)
+        self._rows.update(dict(zip(spellings, np.bincount(which).tolist(), strict=False)))
         return np.array(list(map(self.one, spellings)), dtype="datetime64[D]"), which
 
     def one(self, text: str) -> dt.date | None:
+        if self.format and not vocabulary().is_blank(text):
+            return self._as_stated(tidy(text), self.format)
         options = readings(text)
         if not options and vocabulary().is_blank(text):
             return None
         if not options:
             raise InputError(
                 f'Column "{self.column}" should hold dates, but has "{text[:60]}". Correct it or '
-                "leave it blank; or remove `data.date` and give `data.period`."
+                "leave it blank, give `data.date_format`, or use `data.period` instead."
             )
         if len(options) == 2 and len(set(options.values())) == 1:
             return options["day_first"]
@@ -94,6 +114,51 @@ class DateReader:
                 f"{self.order.replace('_', '-')} order of its other dates or of `data.date_order`."
             )
         return options[self.order]
+
+    def _as_stated(self, text: str, form: str) -> dt.date:
+        try:
+            if form.startswith("days since "):
+                return dt.date.fromisoformat(form[-10:]) + dt.timedelta(days=float(text))
+            return dt.datetime.strptime(text, form).date()
+        except (ValueError, OverflowError, re.error):
+            raise InputError(
+                f'Column "{self.column}" has "{text[:60]}", which does not fit `data.date_format`.'
+            ) from None
+
+    def questions(self) -> Iterator[Question]:
+        """Dates that are out of living range, or that lie closer together with the year first."""
+        days = {text: day for text in self._rows if (day := self.one(text))}
+        odd = [
+            text
+            for text, day in days.items()
+            if not (1990 if re.fullmatch(_SERIAL, text) else 1960) <= day.year <= 2100
+        ]
+        formats = {"R": "days since 1970-01-01", "Stata or SAS": "days since 1960-01-01"}
+        answers = [
+            answer(f"If they are from {program}", "data", f"date_format: {form}")
+            for program, form in formats.items()
+            if any(re.fullmatch(_SERIAL, text) for text in odd)
+        ] or ["If they stand for no date, leave them blank."]
+        if not odd and (form := _year_first(days)):
+            odd = list(days)
+            usual = form[2].join(
+                ("%m", "%d", "%y") if self.order == "month_first" else ("%d", "%m", "%y")
+            )
+            answers = [
+                answer("If the year is first", "data", f'date_format: "{form}"'),
+                answer("If it is last", "data", f'date_format: "{usual}"'),
+            ]
+        if odd and not self.format:
+            first = min(odd)
+            yield Question(
+                question_id("dates", self.column),
+                f'Column "{self.column}" has dates that may be misread, such as {{values}}.',
+                f"For now that is {days[first]}.",
+                answers,
+                sum(self._rows[text] for text in odd),
+                self.column,
+                [first],
+            )
 
     def _order_shown(self, example: str) -> str:
         for texts in self.whole_column():

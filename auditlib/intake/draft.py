@@ -2,83 +2,21 @@
 
 import json
 import os
-import re
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from textwrap import wrap
 
-import pyarrow as pa
-
 from auditlib.errors import InputError
-from auditlib.intake.answers import needs_no_setting
-from auditlib.intake.files import find_files, open_sheet, reading
-from auditlib.intake.identifiers import personal_columns
-from auditlib.intake.labels import commonest_spellings
-from auditlib.intake.numbers import NumberReader, is_number
-from auditlib.settings.framework import Framework, load_framework
-from auditlib.settings.vocabulary import key, tidy, vocabulary
-
-_SAMPLE = 20_000
-
-
-@dataclass(frozen=True)
-class Preview:
-    """The start of a data file, and what its columns seem to be."""
-
-    values: dict[str, list[str]]
-    """Each column's first values."""
-    attributes: dict[str, str]
-    roles: dict[str, str]
-    """The column for id, date, count, score, decision, truth, tiers, by and hispanic."""
-    personal: set[str]
-
-    def spellings(self, column: str) -> list[str]:
-        """A column's different values that are not blank, commonest first."""
-        counts = Counter(v for v in map(tidy, self.values[column]) if not vocabulary().is_blank(v))
-        return list(reversed(commonest_spellings(counts).values()))
-
-
-def preview(path: Path, sheet: str | None = None) -> Preview:
-    words = vocabulary()
-    known = [*words.columns.values(), *(a.columns for a in words.attributes.values())]
-    with reading(path):
-        table = open_sheet(path, [name for names in known for name in names], sheet)
-        batch = next(table.batches(), None)
-    if batch is None:
-        raise InputError(f"{path.name} has no rows under its header.")
-    values = {
-        name: cells[:_SAMPLE].to_pylist()
-        for name, cells in zip(table.header, batch, strict=True)
-        if name
-    }
-    free = {key(name): name for name in values}
-
-    def claim(candidates: list[str]) -> str | None:
-        return next((free.pop(name) for name in candidates if name in free), None)
-
-    attributes = {
-        name: c for name, known in words.attributes.items() if (c := claim(known.columns))
-    }
-    roles = {role: c for role, names in words.columns.items() if (c := claim(names))}
-    # Failing a whole name, a telling word will do: "Match Tier", "Hispanic/Latino?".
-    for role in ("hispanic", "tiers", "score"):
-        having = [name for name in free if role.removesuffix("s") in re.findall(r"\w+", name)]
-        if role not in roles and len(having) == 1:
-            roles[role] = free.pop(having[0])
-    for role in ("score", "count"):
-        if role in roles and not _numeric(values[roles[role]]):
-            del roles[role]
-    return Preview(values, attributes, roles, set(personal_columns(table.header, batch, None)))
-
-
-def _numeric(values: list[str]) -> bool:
-    try:
-        NumberReader("", "point").read(pa.array(values))
-    except InputError:
-        return False
-    return True
+from auditlib.intake.answers import legend, needs_no_setting
+from auditlib.intake.files import find_files
+from auditlib.intake.identifiers import printable_values
+from auditlib.intake.labels import GroupReader
+from auditlib.intake.numbers import is_number
+from auditlib.intake.preview import Preview, preview
+from auditlib.results.questions import listing
+from auditlib.settings.columns import Attribute
+from auditlib.settings.framework import Characteristic, Framework, load_framework
+from auditlib.settings.vocabulary import key, vocabulary
 
 
 def draft_audit(
@@ -136,15 +74,8 @@ def _data(found: Preview, path: str, sheet: str | None, law: Framework) -> Itera
     yield "  explanation:  # needed for pooled or test data"
 
     yield from ["", "attributes:  # protected attribute: column"]
-    for name, column in found.attributes.items():
-        extra = (
-            f", hispanic: {roles['hispanic']}"
-            if name == "race_ethnicity" and "hispanic" in roles
-            else ""
-        )
-        if name == "age" and any(map(is_number, found.spellings(column))):
-            extra = "" if name in law.attributes and law.attributes[name].bands else ", bands: [40]"
-        yield f"  {name}: " + (f"{{column: {_text(column)}{extra}}}" if extra else _text(column))
+    for name in found.attributes:
+        yield from _attribute(found, name, law.attributes.get(name, Characteristic()))
     required = [name for name, own in law.attributes.items() if own.required]
     for name in required or ([] if found.attributes else ["sex"]):
         if name not in found.attributes:
@@ -190,10 +121,43 @@ def _yes_no(found: Preview, role: str, question: str) -> Iterator[str]:
         yield f"# {role}: {{column: WHICH COLUMN holds {question}, if any?}}"
         return
     yield from [f"{role}:", f"  column: {_text(found.roles[role])}"]
-    values = found.spellings(found.roles[role])
+    column, words = found.roles[role], vocabulary()
+    values = found.spellings(column)
     if not all(map(needs_no_setting, values)):
-        yield f"  positive:  # which of these mean yes? [{', '.join(map(_text, values[:12]))}]"
-    yield "  favourable:  # false, if yes is the bad result"
+        shown = listing(printable_values({text: found.counts[column][text] for text in values}))
+        yield from (f"  # {line}" for line in wrap(legend(column), 94))
+        yield f"  positive:  # which of these mean yes? {shown}"
+        yield "  negative:  # which mean no?"
+        yield "  unknown:  # which mean neither, such as a withdrawal?"
+    # A 1 under "Status" or "Left" could be either. Listing `positive` says which is good.
+    bare = set(map(key, values)) <= {*words.plain_yes, *words.plain_no}
+    unsure = bare and role == "decision" and key(column) != key(words.columns["decision"][0])
+    yield f"  favourable:{' unsure' if unsure else ''}  # true if yes is good news, else false"
+
+
+def _attribute(found: Preview, name: str, law: Characteristic) -> Iterator[str]:
+    """Its column, and the answers to fill in for any label that would be a question."""
+    column, own = found.attributes[name], dict[str, str]()
+    if name == "race_ethnicity" and "hispanic" in found.roles:
+        own["hispanic"] = _text(found.roles["hispanic"])
+    counts, values = found.counts[column], found.spellings(column)
+    if name == "age" and not law.bands and 2 * sum(map(is_number, values)) > len(values):
+        own["bands"] = "[40]"
+    reader = GroupReader(name, Attribute(column=column), law)
+    doubtful = {text: counts[text] for text in reader.doubtful(values)}
+    if "hispanic" in own:
+        answers = found.counts[found.roles["hispanic"]].items()
+        doubtful |= {text: n for text, n in answers if reader.ethnicity(text) == "?"}
+    if not doubtful:
+        more = "".join(f", {setting}: {value}" for setting, value in own.items())
+        yield f"  {name}: " + (f"{{column: {_text(column)}{more}}}" if own else _text(column))
+        return
+    yield from [f"  {name}:", f"    column: {_text(column)}"]
+    yield from (f"    {setting}: {value}" for setting, value in own.items())
+    yield f"    # Not recognised: {listing(printable_values(doubtful))}"
+    yield "    unknown:  # which of them mean unknown?"
+    yield "    keep:  # which are groups of their own?"
+    yield "    labels:  # which are spellings of a group? As in {Its label: [a spelling]}"
 
 
 def _obligations(law: Framework) -> Iterator[str]:

@@ -1,31 +1,34 @@
 """Finding the data files, and opening each kind as a Sheet of text."""
 
-import datetime as dt
 import glob
+import re
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+import pyarrow.compute as pc
+from python_calamine import CalamineError
 
-from auditlib.errors import InputError, quoted, suggestion
+from auditlib.errors import InputError, suggestion
 from auditlib.intake.delimited import open_delimited
-from auditlib.intake.sheet import HEADER_WITHIN, Sheet, find_header
-from auditlib.settings.vocabulary import key, tidy
+from auditlib.intake.sheet import BATCH, Sheet, Wanted
+from auditlib.intake.workbooks import open_workbook
+from auditlib.settings.vocabulary import tidy
 
-MAX_WORKBOOK_BYTES = 1_000_000_000
-"""Unzipped. A full sheet of a million rows and fifteen columns is about half of this."""
-_BATCH = 100_000
+_PARQUET = ".parquet", ".pq"
 
 
 def find_files(pattern: str, folder: Path) -> list[Path]:
     path = folder / Path(pattern).expanduser()
     if path.is_file():
         return [path]
-    names = glob.glob(str(Path(pattern).expanduser()), root_dir=folder, recursive=True)  # noqa: PTH207
+    if path.is_dir() and path.suffix.lower() in _PARQUET:  # as Spark writes one table
+        return find_files("**/*.parquet", path)
+    given = Path(pattern).expanduser()
+    any_case = re.sub(r"\[.*?\]|([A-Za-z])", _either_case, given.name)
+    names = glob.glob(str(given.parent / any_case), root_dir=folder, recursive=True)  # noqa: PTH207
     # Excel keeps a lock file that starts with ~$ beside an open workbook.
     paths = [folder / name for name in sorted(names) if not Path(name).name.startswith("~$")]
     if files := [path for path in paths if path.is_file()]:
@@ -35,6 +38,10 @@ def find_files(pattern: str, folder: Path) -> list[Path]:
         f'There is no data file "{pattern}". `data.path` is relative to the audit file. '
         f"{suggestion(path.name, beside)}"
     )
+
+
+def _either_case(found: re.Match[str]) -> str:
+    return f"[{found[1].lower()}{found[1].upper()}]" if found[1] else found[0]
 
 
 @contextmanager
@@ -49,21 +56,30 @@ def reading(path: Path) -> Iterator[None]:
         ) from None
 
 
-def open_sheet(path: Path, wanted: Collection[str] = (), sheet: str | None = None) -> Sheet:
-    """Open a file by its ending. The `wanted` column names help to find its header."""
+def open_sheets(path: Path, wanted: Wanted) -> list[Sheet]:
+    """Open a file by its ending. Only a workbook can give several."""
     with reading(path):
         if path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods"):
-            return _open_workbook(path, wanted, sheet)
-        if path.suffix.lower() in (".parquet", ".pq"):
-            return _open_parquet(path)
-        return open_delimited(path, wanted)
+            return open_workbook(path, wanted)
+        if path.suffix.lower() in _PARQUET:
+            return [_open_parquet(path)]
+        return [open_delimited(path, wanted)]
 
 
 def as_text(column: pa.Array) -> pa.Array:
-    """A typed column as the text that a CSV file of it would hold."""
-    if pa.types.is_nested(column.type) or pa.types.is_binary(column.type):
-        column = pa.nulls(len(column))
-    return column.cast(pa.string()).fill_null("")
+    """A typed column as the text that a CSV file of it would hold. Whatever has no such text, such
+    as a list or a picture, is a mark that is no label and no number."""
+    if pa.types.is_decimal(column.type):
+        text = pc.replace_substring_regex(column.cast(pa.string()), r"^0E-\d+$", "0")
+        return pc.replace_substring_regex(text, r"\.0+$|(\.\d*[1-9])0+$", r"\1").fill_null("")
+    if isinstance(column, pa.ExtensionArray):
+        return pa.array(
+            [None if v is None else str(v) for v in column.to_pylist()], pa.string()
+        ).fill_null("")
+    try:
+        return column.cast(pa.string()).fill_null("")
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return pc.if_else(column.is_valid(), "(not text)", "")
 
 
 def _open_parquet(path: Path) -> Sheet:
@@ -71,54 +87,11 @@ def _open_parquet(path: Path) -> Sheet:
 
     def batches() -> Iterator[list[pa.Array]]:
         with ParquetFile(path) as file:
-            for batch in file.iter_batches(_BATCH):
+            for batch in file.iter_batches(BATCH):
                 yield list(map(as_text, batch.columns))
 
     with ParquetFile(path) as file:
-        return Sheet(path.name, list(map(tidy, file.schema_arrow.names)), batches)
-
-
-def _open_workbook(path: Path, wanted: Collection[str], chosen: str | None) -> Sheet:
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            if sum(part.file_size for part in archive.infolist()) > MAX_WORKBOOK_BYTES:
-                raise InputError(f"{path.name} is over 1 GB unzipped, the limit. Save it as CSV.")
-    with CalamineWorkbook.from_path(path) as book:
-        names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        if chosen is not None:
-            names = [name for name in book.sheet_names if key(name) == key(chosen)]
-            if not names:
-                hint = suggestion(chosen, book.sheet_names)
-                raise InputError(f'`data.sheet`: {path.name} has no sheet "{chosen}". {hint}')
-        sheets = {name: book.get_sheet_by_name(name) for name in names}
-    tops = {
-        name: [list(map(_cell_text, row)) for row in islice(sheet.iter_rows(), HEADER_WITHIN)]
-        for name, sheet in sheets.items()
-        if sheet.height
-    }
-    if not tops:
-        raise InputError(f"{path.name} is empty.")
-    found = {name: find_header(top, wanted) for name, top in tops.items()}
-    name = max(found, key=lambda name: found[name][:2])
-    # With no wanted columns to go by, a sheet of notes is narrower than a sheet of records.
-    rank = 1 if wanted and found[name][0] else 2
-    alike = [other for other in found if found[other][:rank] == found[name][:rank]]
-    if len(alike) > 1:
-        raise InputError(
-            f"{path.name} has several sheets that could hold the records: {quoted(alike)}. "
-            f"Choose one with `sheet: {name}` under `data`, or with `init --sheet`."
-        )
-    row = found[name][2]
-
-    def batches() -> Iterator[list[pa.Array]]:
-        rows = islice(sheets[name].iter_rows(), row + 1, None)
-        while batch := list(islice(rows, _BATCH)):
-            yield [pa.array(list(map(_cell_text, cells))) for cells in zip(*batch, strict=True)]
-
-    return Sheet(path.name, list(map(tidy, tops[name][row])), batches)
-
-
-def _cell_text(cell: object) -> str:
-    if isinstance(cell, float):
-        return f"{cell:.15g}" if cell % 1 else str(int(cell))  # Excel's own 15 digits
-    return cell.isoformat() if isinstance(cell, dt.date) else str(cell)
+        schema = file.schema_arrow
+    numeric = (pa.types.is_floating(t) or pa.types.is_decimal(t) for t in schema.types)
+    typed = [i for i, number in enumerate(numeric) if number]
+    return Sheet(path.name, list(map(tidy, schema.names)), batches, typed=typed)

@@ -53,12 +53,16 @@ def tally_frame(
     where: Mapping[str, Any] | None = None,
     date_order: str | None = None,
     decimal: str | None = None,
+    date_format: str | None = None,
+    percent: str | None = None,
+    accept: Mapping[str, str] | None = None,
 ) -> Tally:
-    """Count a DataFrame. The keywords are the audit file's; from `count` on, those under `data`.
+    """Count a DataFrame. The keywords are the audit file's; `count` to `percent` are under `data`.
 
     Each is a column's name, or the block that an audit file would have, such as
     `decision={"column": "outcome", "positive": ["advanced"]}`. The tally remembers which way is
-    good. Each doubt about the data is issued as a UserWarning, and kept in its `warnings`.
+    good. Each doubt about the data is issued as a UserWarning, and kept in its `warnings` or its
+    `questions`.
 
     >>> risk = {"column": "score", "higher_is_better": False}
     >>> auditlib.above_median(auditlib.tally_frame(frame, "sex", score=risk, count="people"))
@@ -69,7 +73,10 @@ def tally_frame(
     names = [attributes] if isinstance(attributes, str) else attributes
     data = {"path": "the DataFrame", "count": count, "id": id, "date": date, "where": where or {}}
     given = {
-        "data": data | {"date_order": date_order, "decimal": decimal},
+        "data": data
+        | {"date_order": date_order, "date_format": date_format}
+        | {"decimal": decimal, "percent": percent},
+        "accept": accept or {},
         "attributes": names if isinstance(names, Mapping) else {name: name for name in names},
         **{"decision": decision, "score": score, "truth": truth, "tiers": tiers, "by": by},
         **{"stages": stages, "furthest_stage": furthest_stage, "method": method or {}},
@@ -78,14 +85,19 @@ def tally_frame(
     used = set(map(key, columns_used(columns).values()))
 
     def texts(name: object, values: pd.Series) -> pa.Array:
-        if key(str(name)) not in used:
-            return pa.repeat("?", len(values))  # unread, but the row is not blank
+        if key(str(name)) not in used and values.dtype.kind in "fcmM":
+            return pa.repeat("?", len(values))  # no label, and slow to spell; the row is not blank
         return as_text(pa.chunked_array(pa.array(values.astype("str"))).combine_chunks())
 
     batch = [texts(name, values) for name, values in frame.items()]
-    sheet = Sheet("the DataFrame", list(map(str, frame.columns)), lambda: iter([batch]))
+    typed = [i for i, kind in enumerate(frame.dtypes) if kind.kind == "f"]
+    sheet = Sheet(
+        "the DataFrame", list(map(str, frame.columns)), lambda: iter([batch]), typed=typed
+    )
     readers = {n: GroupReader(n, own, Characteristic()) for n, own in columns.attributes.items()}
     tally, _ = interpret(count_sheet(sheet, columns, readers), columns, readers)
     for caution in tally.warnings:
         warnings.warn(f"{caution.code}: {caution.message}", stacklevel=2)
+    for question in (question for question in tally.questions if not question.code):
+        warnings.warn(f"{question.id}: {question.message}", stacklevel=2)
     return tally

@@ -1,14 +1,15 @@
 """IDs, which are only ever hashed, and columns that look like personal identifiers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditlib.settings.vocabulary import key
+from auditlib.settings.vocabulary import key, tidy
 
+FREE_TEXT = "(free text, withheld)"
 _SAMPLE = 2_000
 _HEADERS = {
     "names": r"^((first|last|full|given|family|middle|sur|candidate|applicant|employee) ?)?name$"
@@ -45,6 +46,15 @@ def personal_columns(
 
 def has_identifier(text: str) -> bool:
     return any(re.search(pattern, text[:1_000]) for pattern in _VALUES.values())
+
+
+def printable_values(people: Mapping[str, int]) -> list[str]:
+    """Values for a question, commonest first. One that could name a person is withheld."""
+    shown = {
+        FREE_TEXT if has_identifier(text) or (len(text) > 40 and n < 3) else tidy(text): None
+        for text, n in sorted(people.items(), key=lambda pair: (-pair[1], pair[0]))
+    }
+    return list(shown)
 
 
 def hash_ids(ids: pa.Array) -> np.ndarray:

@@ -9,12 +9,20 @@ import numpy as np
 import pandas as pd
 
 from auditlib.errors import InputError
-from auditlib.intake.answers import doubts, read_answers
+from auditlib.intake.answers import (
+    direction_doubt,
+    direction_question,
+    read_answers,
+    slips,
+    value_questions,
+)
 from auditlib.intake.counted import KEPT, Counted
 from auditlib.intake.counting import MAX_PEOPLE, refuse_too_many
-from auditlib.intake.identifiers import has_identifier
-from auditlib.intake.labels import GroupReader, is_hispanic, plain_labels
+from auditlib.intake.group_questions import hispanic_questions, label_questions, sum_questions
+from auditlib.intake.identifiers import FREE_TEXT, has_identifier
+from auditlib.intake.labels import GroupReader, plain_labels
 from auditlib.results.figures import Caution
+from auditlib.results.questions import Question
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.columns import YesNo
 from auditlib.settings.vocabulary import key, tidy, vocabulary
@@ -25,7 +33,6 @@ MAX_TIERS = 20
 MAX_TABLE_ROWS = 1_000
 MAX_STRATUM_ROWS = 100_000
 NO_STRATUM = "(not given)"
-FREE_TEXT = "(free text, withheld)"
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,7 @@ class Reading:
 
 
 class Interpreter:
-    """After `tally()`, `readings` and `warnings` say what was done."""
+    """After `tally()`, `readings`, `warnings` and `questions` say what was done."""
 
     def __init__(
         self, counted: Counted, columns: Columns, groups: Mapping[str, GroupReader]
@@ -47,6 +54,7 @@ class Interpreter:
         self.counted, self.columns, self.groups = counted, columns, groups
         self.readings: list[Reading] = []
         self.warnings: list[Caution] = []
+        self.questions: list[Question] = []
 
     def tally(self) -> Tally:
         if self.counted.count.sum() > MAX_PEOPLE:
@@ -73,9 +81,9 @@ class Interpreter:
             return replace(tally, facts=facts.assign(decision=tally.stage_results()[-1]))
         return tally
 
-    def _people(self, column: pd.Series) -> dict[str, int]:
+    def _people(self, column: pd.Series, among: np.ndarray | bool = True) -> dict[str, int]:
         """How many people have each spelling."""
-        sums = np.bincount(column.cat.codes, self.counted.count, len(column.cat.categories))
+        sums = np.bincount(column.cat.codes, self.counted.count * among, len(column.cat.categories))
         return {text: int(n) for text, n in zip(column.cat.categories, sums, strict=True) if n}
 
     def _note(
@@ -108,26 +116,47 @@ class Interpreter:
     def _attribute(self, name: str) -> pd.Categorical:
         reader, setting = self.groups[name], f"attributes.{name}"
         cells, column = self.counted.cells[setting], reader.attribute.column
-        if other := reader.attribute.hispanic:
-            answers = self.counted.cells[f"{setting}.hispanic"]
-            people = self._people(answers)
-            yes = {text: is_hispanic(text, other) for text in people}
-            label = vocabulary().hispanic.label
-            meanings = {True: label, False: f"As in {column}", None: f"Not stated: as in {column}"}
-            self._note(other, people, {text: meanings[yes[text]] for text in people})
-            hispanic = answers.isin([text for text in people if yes[text]])
-            cells = cells.astype(object).mask(hispanic, label).astype("category")
         people = self._people(cells)
         read, labels = reader.groups(people)
         self._refuse_ids(setting, column, sorted({*filter(None, read.values())}), MAX_GROUPS)
         self._note(column, people, read)
+        self.questions += label_questions(name, reader, people)
+        exempt = [*filter(reader.names_a_group, people), *reader.attribute.keep]
+        self._check_sums(setting, column, exempt + reader.doubtful(people))
+        if reader.attribute.hispanic:
+            cells = self._with_ethnicity(name, cells)
+            read, labels = reader.groups(self._people(cells))
         return _relabel(cells, read, labels)
+
+    def _with_ethnicity(self, name: str, races: pd.Series) -> pd.Series:
+        reader, answers = self.groups[name], self.counted.cells[f"attributes.{name}.hispanic"]
+        race, other = reader.attribute.column, reader.attribute.hispanic or ""
+        people, label = self._people(answers), vocabulary().hispanic.label
+        self._refuse_ids(f"attributes.{name}.hispanic", other, list(people), MAX_GROUPS)
+        said = {text: reader.ethnicity(text) for text in people}
+        meanings: dict[object, str] = {True: label, False: f"As in {race}"}
+        self._note(
+            other, people, {t: meanings.get(said[t], f"Not stated: as in {race}") for t in said}
+        )
+        self.questions += hispanic_questions(name, reader, people)
+        hispanic = answers.isin([text for text in people if said[text] is True]).to_numpy()
+        moved = self._people(races, hispanic)
+        self._note(f"{race}, where {other} says so", moved, dict.fromkeys(moved, label))
+        return races.astype(object).mask(hispanic, label).astype("category")
+
+    def _check_sums(self, name: str, column: str, exempt: Sequence[str]) -> None:
+        cells, count = self.counted.cells, self.counted.count
+        if self.columns.data and self.columns.data.count:
+            outcomes = cells[[own for own in cells if own in ("decision", "above_median", "tiers")]]
+            self.questions += sum_questions(column, cells[name], outcomes, count, exempt)
 
     def _facts(self) -> dict[str, object]:
         columns, cells = self.columns, self.counted.cells
         facts: dict[str, object] = {}
         if columns.decision:
             facts["decision"] = self._yes_no("decision", columns.decision)
+        if "above_median" in cells:
+            facts["above_median"] = (cells["above_median"] == "yes").to_numpy(np.int8)
         if columns.truth:
             facts["truth"] = self._yes_no("truth", columns.truth)
         for i, stage in enumerate(columns.stages):
@@ -147,6 +176,7 @@ class Interpreter:
             changed = {text: n for text, n in people.items() if tidy(text) != read[text]}
             self._note(columns.by or "", changed, read)
             self._refuse_ids("by", columns.by or "", labels, None)
+            self._check_sums("by", columns.by or "", [])
             facts["stratum"] = _with_remainder(pd.Series(_relabel(cells["by"], read, labels)))
         elif columns.by:
             facts["stratum"] = _with_remainder(
@@ -158,13 +188,19 @@ class Interpreter:
         cells = self.counted.cells[name]
         people = self._people(cells)
         if name == "truth" and self.columns.decision and setting.favourable is None:
-            stated = self.columns.decision.favourable
+            stated = self.columns.decision.stated
             setting = setting.model_copy(update={"favourable": stated})
         answers = read_answers(name, setting, people)
         # A recruiter's note in an outcome column can name the applicant.
         shown = {t: FREE_TEXT if len(t) > 40 or has_identifier(t) else t for t in people}
         self._refuse_ids(name, setting.column, list(set(shown.values())), MAX_GROUPS)
-        self.warnings += doubts(name, setting, answers)
+        self.warnings += slips(name, setting, answers)
+        self.questions += value_questions(name, setting, answers, people)
+        if why := direction_doubt(setting, answers):
+            everyone = sum(people.values())
+            self.questions += [
+                direction_question(name, setting, why, everyone, "outcome_direction")
+            ]
         favourable = setting.favourable is not False
         codes = {
             t: UNKNOWN if a is None else YES if a == favourable else NO for t, a in answers.items()
@@ -191,7 +227,7 @@ class Interpreter:
 
     def _scores(self) -> Scores | None:
         """All the pieces as one, sorted. Each array is let go as soon as it has been used."""
-        if not self.columns.score:
+        if not self.columns.score or self.columns.published:
             return None
         pieces, self.counted.scores = self.counted.scores, []
         weighted = self.columns.data and self.columns.data.count

@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
+from typing import Literal
 
 from auditlib.errors import InputError, quoted
 from auditlib.settings.columns import Attribute
 from auditlib.settings.framework import Characteristic
 from auditlib.settings.vocabulary import key, tidy, vocabulary
 
-_TOTALS = ("total", "totals", "grand total", "subtotal", "sub total")
+_SEPARATORS = r"[\n;|]", ",", r"[&+]| and ", "/"
 
 
 def band_labels(edges: Sequence[float]) -> list[str]:
@@ -36,7 +37,7 @@ def natural_order(label: str) -> list[tuple[int, str]]:
 
 
 def refuse_totals(column: str, spellings: Sequence[str]) -> None:
-    if totals := [text for text in spellings if key(text) in _TOTALS]:
+    if totals := [text for text in spellings if key(text) in vocabulary().totals]:
         raise InputError(
             f'Column "{column}" has a "{tidy(totals[0])}" row, which would count people twice. '
             f"Delete it, or add `where: {{{column}: {{exclude: {tidy(totals[0])}}}}}` under `data`."
@@ -45,40 +46,102 @@ def refuse_totals(column: str, spellings: Sequence[str]) -> None:
 
 class GroupReader:
     """Turns an attribute's spellings into groups: by the audit file's mapping, then the
-    framework's, then the vocabulary's. Any other spelling is a group of its own."""
+    framework's, then the vocabulary's. Any other spelling is a group of its own, and in doubt."""
 
     def __init__(self, name: str, attribute: Attribute, law: Characteristic) -> None:
         words, known = vocabulary(), vocabulary().attribute(name)
-        self.attribute, self.law, self.most = attribute, law, known.most
+        self.attribute, self.law, self.known = attribute, law, known
         self.edges = sorted(set(attribute.bands or law.bands))
         self.listed = band_labels(self.edges) or law.groups or known.groups
-        self._qualifier = "|".join(map(re.escape, sorted(known.qualifiers, key=len, reverse=True)))
+        qualifiers = sorted(known.qualifiers + words.qualifiers, key=len, reverse=True)
+        self._qualifier = "|".join(map(re.escape, qualifiers))
         self._unknown = {"", *words.blank, *words.unknown, *map(key, attribute.unknown)}
+        self._unknown |= set(known.unknown)
         self._unknown -= set(map(key, attribute.keep))
         self._own, self._standard = _by_spelling(attribute.labels), _by_spelling(known.aliases)
+        self._meanings: dict[str, str] = {}
         self._legal = _by_spelling({label: [] for label in self.listed} | law.aliases)
 
     def is_plain(self, text: str) -> bool:
         """Whether no setting gives this spelling a meaning."""
         return key(text) not in self._own and key(text) not in self._unknown
 
+    @property
+    def takes_ethnicity(self) -> bool:
+        """Whether this is race, with no column for Hispanic people yet."""
+        return vocabulary().hispanic.label in self.known.aliases and not self.attribute.hispanic
+
     def meaning(self, text: str) -> str:
         """The key of a spelling's group, or "" if it is unknown."""
-        if key(text) in self._own:
-            text = self._own[key(text)]
-        if key(text) in self._unknown:
-            return ""
-        bare = key(text)
-        if self._qualifier:
-            edge = rf"[\s,-]*\(?({self._qualifier})\)?[\s,-]*"
-            bare = re.sub(rf"^{edge}|({edge})+$", "", bare)
-        for candidate in (key(text), bare):
+        if text not in self._meanings:
+            own = self._own.get(key(text), text)
+            found = self._look_up(own)
+            if found is None and (label := self._of_several(text)):
+                found = self._look_up(label)
+            self._meanings[text] = key(own) if found is None else found
+        return self._meanings[text]
+
+    def _look_up(self, text: str) -> str | None:
+        """None if no list has it."""
+        edge = rf"[\s,-]*\(?({self._qualifier})\)?[\s,-]*"
+        bare = key(re.sub(rf"^{edge}|({edge})+$", "", key(text)))
+        for candidate in (key(text), bare or key(text)):
             standard = key(self._standard.get(candidate, candidate))
+            if candidate in self._unknown:
+                return ""
             if legal := self._legal.get(candidate) or self._legal.get(standard):
                 return key(legal)
             if standard in self._standard:
                 return standard
-        return key(text)
+        return None
+
+    def _of_several(self, text: str) -> str | None:
+        """The label for a cell that lists several races. As on the EEO-1, Hispanic comes first."""
+        if not self.known.several or not self.is_plain(text) or key(text) in self.known.loose:
+            return None
+        if key(text) in map(key, self.attribute.keep) or self._look_up(text) is not None:
+            return None
+        races, hispanic = self._races(text, _SEPARATORS), vocabulary().hispanic.label
+        if not races or None in races or "" in races:
+            return None
+        if len(races) == 1:
+            return races.pop()
+        return hispanic if self._look_up(hispanic) in races else self.known.several
+
+    def _races(self, text: str, separators: Sequence[str]) -> set[str | None]:
+        found = self._look_up(self._own.get(key(text), text))
+        if key(text) in vocabulary().hispanic.denials:
+            return set()
+        if found is not None or not separators:
+            return {found}
+        parts = filter(key, re.split(separators[0], text.strip("[]")))
+        return {race for part in parts for race in self._races(part.strip(" '"), separators[1:])}
+
+    def names_a_group(self, text: str) -> bool:
+        """Whether the framework's or the shared list has this spelling."""
+        return bool(self._look_up(text) or self._of_several(text))
+
+    def doubtful(self, spellings: Iterable[str]) -> list[str]:
+        """The spellings that are read as a group, though nothing says that they are one."""
+        settled, known = {*self._own, *map(key, self.attribute.keep)}, self.known
+        groups = [text for text in spellings if self.meaning(text) and key(text) not in settled]
+        unlisted = [text for text in groups if not self.names_a_group(text)]
+        if not self.listed and not known.aliases:
+            return [text for text in unlisted if re.search(vocabulary().suspect, key(text))]
+        loose = () if self.law.groups else known.loose
+        found = [
+            text
+            for text in unlisted
+            if key(text) not in loose and not re.fullmatch(known.pattern or "", key(text))
+        ]
+        # Beside H, M may be Mujer.
+        return found + [t for t in groups if found and t not in unlisted and len(key(t)) <= 2]
+
+    def ethnicity(self, text: str) -> bool | Literal["?"] | None:
+        """What a cell of the `hispanic` column says. None is no answer, and "?" is not known."""
+        own = self._own.get(key(text), text)
+        said = says_hispanic(own, "hispanic")
+        return said if said is not None else "?" if self._look_up(own) != "" else None
 
     def relabelled(self, shares: Mapping[str, float], labels: Collection[str]) -> dict[str, float]:
         """Shares typed under any spelling, added up under these labels where they match one."""
@@ -96,7 +159,7 @@ class GroupReader:
         # Where the framework has no label of its own, the file's wording is kept.
         names = {
             meaning: commonest_spellings(
-                {self._own.get(key(t), t): people[t] for t in people if meanings[t] == meaning}
+                {self._wording(t): people[t] for t in people if meanings[t] == meaning}
             )
             for meaning in set(meanings.values()) - {""}
         }
@@ -108,22 +171,27 @@ class GroupReader:
         others = sorted(set(labels.values()) - set(listed), key=natural_order)
         return {text: labels.get(meaning) for text, meaning in meanings.items()}, listed + others
 
+    def _wording(self, text: str) -> str:
+        several = self._of_several(text)
+        return (
+            self._standard.get(key(several), several) if several else self._own.get(key(text), text)
+        )
+
 
 def _by_spelling(aliases: Mapping[str, Sequence[str]]) -> dict[str, str]:
     own = {key(label): label for label in aliases}
     return own | {key(text): label for label, spellings in aliases.items() for text in spellings}
 
 
-def is_hispanic(text: str, column: str) -> bool | None:
+def says_hispanic(text: str, header: str) -> bool | None:
+    """None if it says neither. A plain yes or no counts only under a header that asks."""
     words = vocabulary()
     spellings = words.attribute("race_ethnicity").aliases[words.hispanic.label]
-    if key(text) in (*words.plain_yes, key(words.hispanic.label), *spellings):
+    asks = bool(set(re.findall(r"[^\W_]+", key(header))) & set(words.hispanic.columns))
+    said = key(re.sub(rf"\(({'|'.join(words.qualifiers)})\)$", "", key(text)))
+    if said in (key(words.hispanic.label), *spellings, *(words.plain_yes if asks else ())):
         return True
-    if key(text) in (*words.plain_no, *words.hispanic.denials):
-        return False
-    if words.is_blank(text) or key(text) in words.unknown:
-        return None
-    raise InputError(f'Column "{column}" should say yes or no, but has "{text[:60]}". Correct it.')
+    return False if said in (*words.hispanic.denials, *(words.plain_no if asks else ())) else None
 
 
 def plain_labels(

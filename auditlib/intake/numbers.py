@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from unicodedata import normalize
@@ -11,8 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditlib.errors import InputError
+from auditlib.results.questions import Question, answer, question_id
 from auditlib.settings.vocabulary import tidy, vocabulary
 
+MAX_NUMBER = 1e100
 _PLAIN = r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 _EITHER_WAY = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 """1,234 and 1.234: a thousand and more, or one and a bit."""
@@ -48,12 +52,61 @@ class NumberReader:
     decimal: str | None = None
     semicolons: bool = False
     whole: bool = False
+    percent: str | None = None
 
     def __post_init__(self) -> None:
         self.mark = _MARKS.get(self.decimal or "")
+        self._seen: Counter[str] = Counter()
+        self._examples: dict[str, str] = {}
 
     def read(self, texts: pa.Array) -> np.ndarray:
         """The numbers, with NaN for a blank, n/a or infinity."""
+        values = self._read(texts)
+        if np.any(np.abs(values) > MAX_NUMBER):
+            raise InputError(
+                f'Column "{self.column}" has a number beyond {MAX_NUMBER:g}, the limit. If it is a '
+                "code for a missing value, leave it blank."
+            )
+        percents = pc.match_substring(texts, "%")
+        self._note("percent", texts, percents)
+        self._note("over 1", texts, pc.and_not(pa.array(np.abs(values) > 1), percents))
+        if self.mark is None and not self._seen["decimal"]:
+            dotted, either = pc.match_substring(texts, "."), _is(texts, rf"\s*{_EITHER_WAY}\s*")
+            self._note("either", texts, pc.and_(dotted, either))
+            self._note("decimal", texts, pc.and_not(dotted, either))
+            self._note("whole", texts, pc.and_not(pa.array(np.abs(values) >= 1), dotted))
+        return values
+
+    def _note(self, kind: str, texts: pa.Array, which: pa.Array) -> None:
+        if count := which.true_count:
+            self._seen[kind] += count
+            self._examples.setdefault(kind, tidy(texts[pc.index(which, True).as_py()].as_py()))
+
+    def questions(self) -> Iterator[Question]:
+        """Numbers with two readings, once the whole column has been read."""
+        seen, column = self._seen, self.column
+
+        def ask(
+            kinds: tuple[str, str], setting: str, now: str, options: dict[str, str]
+        ) -> Question:
+            return Question(
+                question_id(setting, column),
+                f'Column "{column}" mixes numbers such as {{values}}.',
+                f"For now {now}.",
+                [answer(when, "data", f"{setting}: {value}") for when, value in options.items()],
+                seen[kinds[0]],
+                column,
+                [self._examples[kind] for kind in kinds],
+            )
+
+        if seen["percent"] and seen["over 1"] and not self.percent:
+            options = {"If 85% means 85": "whole", "If it means 0.85": "share"}
+            yield ask(("percent", "over 1"), "percent", "85% is 0.85", options)
+        if seen["either"] and seen["whole"] and not seen["decimal"] and self.mark is None:
+            options = {"If 1.200 is over a thousand": "comma", "If it is 1.2": "point"}
+            yield ask(("either", "whole"), "decimal", "1.200 is 1.2", options)
+
+    def _read(self, texts: pa.Array) -> np.ndarray:
         doubtful = self.mark == "," or (self.mark is None and (self.semicolons or self.whole))
         if not doubtful:
             with suppress(pa.ArrowInvalid):
@@ -95,7 +148,7 @@ class NumberReader:
                 f'Column "{self.column}" should hold numbers, but has "{original[:60]}". '
                 "Correct it, leave it blank, or leave such rows out with `data.where`."
             )
-        return float(f"{digits}e-2" if text.endswith("%") else digits)
+        return float(f"{digits}e-2" if text.endswith("%") and self.percent != "whole" else digits)
 
     def _assumed_mark(self, digits: str, original: str) -> str:
         """With no evidence, 1.234 is a decimal score and 1,234 is a count of thousands."""
@@ -106,6 +159,11 @@ class NumberReader:
                 "Under `data`, add `decimal: point` (1,234.5) or `decimal: comma` (1.234,5)."
             )
         return "."
+
+
+def unambiguous(number: str) -> str:
+    """A typed number's text, with a zero added if it could pass for thousands: 1.1250."""
+    return f"{number}0" if re.fullmatch(_EITHER_WAY, number) else number
 
 
 def is_number(text: str) -> bool:

@@ -1,18 +1,21 @@
-"""Warnings about the data. They go on the cover, and never stop a report."""
+"""Warnings about the data, and the questions that only the whole Tally can raise."""
 
 import datetime as dt
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from dateutil.relativedelta import relativedelta
 
 from auditlib.errors import quoted
-from auditlib.intake.counting import columns_used
+from auditlib.intake.answers import direction_question
 from auditlib.results.figures import Caution
+from auditlib.results.questions import Question, answer, listing
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.vocabulary import key
 from auditlib.tally import NO, STAGE, UNKNOWN, YES, Tally, group_sums
 
+_FIRST, _LAST = ("a", "high", "gold", "green"), ("low", "bronze", "red", "reject", "rejected")
+_DAY = dt.timedelta(days=1)
 FEW_PEOPLE = 1_000
 SHORT_PERIODS = {3: 10_000, 6: 5_000}
 """Under this many months is too short, with fewer than this many people."""
@@ -34,13 +37,19 @@ def size_warnings(tally: Tally) -> Iterator[Caution]:
 def period_warnings(tally: Tally, period: tuple[dt.date, dt.date]) -> Iterator[Caution]:
     (start, end), people = period, int(tally.count.sum())
     for months, enough in SHORT_PERIODS.items():
-        if people < enough and end < start + relativedelta(months=months, days=-1):
+        if people < enough and _months(start, end) < months:
             yield Caution(
                 f"under_{months}_months",
                 f"The data covers under {months} months and fewer than {enough:,} people, "
                 "so it may not be typical of the tool's use.",
             )
             break
+
+
+def _months(start: dt.date, end: dt.date) -> int:
+    """The whole months from the start of one day to the end of another."""
+    span = relativedelta(min(end, dt.date.max - _DAY) + _DAY, start)
+    return 12 * span.years + span.months
 
 
 def identity_warnings(
@@ -64,7 +73,7 @@ def identity_warnings(
 
 
 def outcome_warnings(tally: Tally, audit: Columns) -> Iterator[Caution]:
-    if audit.score and len(tally.scored.value):
+    if audit.score and tally.has("score") and len(tally.scored.value):
         low, high = tally.scored.value[[0, -1]]
         if key(audit.score.column) == "model score" and (low < 0 or high > 1):
             message = f'Column "{audit.score.column}" has scores outside 0 to 1. They were kept.'
@@ -72,22 +81,13 @@ def outcome_warnings(tally: Tally, audit: Columns) -> Iterator[Caution]:
         if audit.score.cutoff is not None and not low <= audit.score.cutoff <= high:
             message = f"Every score lies on one side of the cutoff, {audit.score.cutoff:g}."
             yield Caution("cutoff_out_of_range", f"{message} Is it on the same scale?")
-    if audit.truth and audit.truth.favourable is None and _runs_against(tally, "truth", audit):
-        yield Caution(
-            "truth_direction",
-            "The tool's results run against the ground truth. If a positive ground truth is the "
-            "opposite kind of result from the one assumed, the figures that use it are the wrong "
-            "way round: set `truth.favourable`.",
-        )
-    if audit.decision and _runs_against(tally, "decision", audit):
-        yield Caution(
-            "outcome_direction",
-            "Better scores go with worse decisions, so one may be read the wrong way round. "
-            "Check `score.higher_is_better` and `decision.favourable`.",
-        )
     yield from _stage_warnings(tally)
-    if audit.tiers:
-        yield from _tier_warnings(audit.tiers.order)
+    if audit.tiers and not audit.tiers.order:
+        yield Caution(
+            "tiers_unordered",
+            "The classes have no stated order, so their tables are not assessed: a flag in them is "
+            "not counted, and gives no finding. If they are ranked, add `order` under `tiers`.",
+        )
     if tally.has("decision"):
         yield from _missing(tally, "decision", tally.count * (tally.fact("decision") == UNKNOWN))
     if tally.has("score") and not (
@@ -116,36 +116,80 @@ def _runs_against(tally: Tally, fact: str, audit: Columns) -> bool:
     return bool(highest < np.log(0.9)) or (a == d == 0 and b * c > 0)
 
 
-def _tier_warnings(order: Sequence[str]) -> Iterator[Caution]:
-    if not order:
-        yield Caution(
-            "tiers_unordered",
-            "The classes have no stated order, so their tables are not assessed: a flag in them is "
-            "not counted, and gives no finding. If they are ranked, add `order` under `tiers`.",
+def direction_questions(tally: Tally, audit: Columns) -> Iterator[Question]:
+    everyone, order = int(tally.count.sum()), audit.tiers.order if audit.tiers else []
+    if audit.truth and audit.truth.stated is None and _runs_against(tally, "truth", audit):
+        truth = audit.truth.model_copy(update={"favourable": audit.truth_is_favourable})
+        why = "The tool's results run against the ground truth."
+        yield direction_question("truth", truth, why, everyone, "truth_direction")
+    if audit.decision and audit.score and _runs_against(tally, "decision", audit):
+        higher, good = (
+            str(not own).lower() for own in (audit.higher_is_better, audit.decision_is_favourable)
         )
-    elif key(order[0]) in ("low", "bronze", "red", "reject", "rejected") or key(order[-1]) in (
-        "a",
-        "high",
-        "gold",
-        "green",
-    ):
-        yield Caution(
-            "outcome_direction",
-            f'`tiers.order` makes "{order[0]}" the best class and "{order[-1]}" the worst. If it '
-            "is the other way round, the findings name the wrong groups.",
+        yield Question(
+            "direction.score",
+            "Better scores go with worse decisions, so one may be read the wrong way round.",
+            "For now both are read as the audit file says.",
+            [
+                answer("If it is the score", "score", f"higher_is_better: {higher}"),
+                answer("If it is the decision", "decision", f"favourable: {good}"),
+            ],
+            everyone,
+            audit.score.column,
+            code="outcome_direction",
+        )
+    if audit.tiers and order and (key(order[0]) in _LAST or key(order[-1]) in _FIRST):
+        yield Question(
+            "direction.tiers",
+            f'`tiers.order` makes "{order[0]}" the best class and "{order[-1]}" the worst.',
+            "For now that order is used. If it is wrong, the findings name the wrong groups.",
+            [answer("If it is the other way round", "tiers", f"order: {listing(order[::-1])}")],
+            everyone,
+            audit.tiers.column,
+            code="outcome_direction",
         )
 
 
-def unused_hispanic_column(headers: Iterable[str], audit: Columns) -> Iterator[Caution]:
-    """With ethnicity in a column of its own, a race column alone has no Hispanic people in it."""
-    race, used = audit.attributes.get("race_ethnicity"), {*map(key, columns_used(audit).values())}
-    unused = sorted(h for h in headers if "hispanic" in key(h) and key(h) not in used)
-    if race and not race.hispanic and unused:
-        yield Caution(
-            "hispanic_column_unused",
-            f"The column {quoted(unused)} was not used, so Hispanic people may be counted under "
-            "their race. Name it as `hispanic` under `attributes.race_ethnicity`.",
+def table_questions(tally: Tally, audit: Columns, rows: int) -> Iterator[Question]:
+    """Tables of counts that may be laid out otherwise than the audit file says."""
+    everyone, known = int(tally.count.sum()), tally.groups.notna()
+    if not (audit.data and audit.data.count):
+        return
+    if known.shape[1] > 1 and known.any().all() and not known.all(axis=1).any():
+        yield Question(
+            "rows.margins",
+            "No row has every attribute, as if a table for each had been put under the other.",
+            "For now they are different people, each with some attribute unknown.",
+            ["If they are the same people, audit one attribute at a time, with `data.where`."],
+            everyone,
         )
+    kinds = len(tally.groups.join(tally.facts.filter(["stratum", "month"])).drop_duplicates())
+    name = audit.published or "decision"
+    if name not in audit.outcome_columns:
+        return
+    column = audit.outcome_columns[name].column
+    typed = listing([column])[1:-1]
+    if not audit.published and kinds == len(tally.count) and rows < everyone:
+        yield Question(
+            "counts.decision",
+            f'Each group has a single value in "{column}", as if that column counted people.',
+            "For now it is the one decision that all the row's people got.",
+            [f"If it counts those selected, write `decision: {{count: {typed}}}`."],
+            everyone,
+            column,
+        )
+    elif audit.published and rows == 2 * kinds:
+        given = YES if audit.decision_is_favourable else NO
+        fact = tally.fact("decision" if audit.decision else "above_median")
+        if tally.count[fact == given].sum() == kinds:
+            yield Question(
+                f"counts.{name}",
+                f'Each group has two rows, and a 1 in "{column}", as if that were a yes or a no.',
+                "For now it is a number of people.",
+                [f"If it is a yes or a no, write `decision: {{column: {typed}}}` instead."],
+                everyone,
+                column,
+            )
 
 
 def _stage_warnings(tally: Tally) -> Iterator[Caution]:

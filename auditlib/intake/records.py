@@ -9,16 +9,19 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from auditlib.errors import InputError
+from auditlib.errors import InputError, quoted
 from auditlib.intake import quality
-from auditlib.intake.counted import BLANK, HEADER, KEPT, Counted, merge
-from auditlib.intake.counting import count_file
+from auditlib.intake.counted import ABOVE, BLANK, HEADER, KEPT, Counted, merge
+from auditlib.intake.counting import columns_used, count_file
 from auditlib.intake.files import find_files
 from auditlib.intake.filters import describe
+from auditlib.intake.furniture import FOOTERS, RULES, TOTALS
 from auditlib.intake.identifiers import count_repeats
 from auditlib.intake.interpreting import Interpreter, Reading, refuse_huge_tables
 from auditlib.intake.labels import GroupReader
+from auditlib.results import words as w
 from auditlib.results.figures import Caution, defined
+from auditlib.results.questions import together
 from auditlib.settings.audit import Audit
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.columns import Data
@@ -49,6 +52,21 @@ class Records:
     """The filtered columns that hold IDs or other personal identifiers."""
     population: dict[str, dict[str, float]]
     """The audit file's reference shares, under the labels that the Tally uses."""
+    sheets: list[str]
+    """The sheets of workbooks that were read."""
+    columns: list[dict[str, str]]
+    """Each setting, its column, and what the whole of that column came to."""
+
+    @property
+    def ledger(self) -> list[tuple[str, int, int]]:
+        """Each step from the file to the analysis, with its rows and its people."""
+        aside, people = self.set_aside, int(self.tally.count.sum())
+        first = "Read" if aside and aside[0].reason == ABOVE else "Read, under the header"
+        return [
+            (first, self.rows + sum(s.rows for s in aside), people + sum(s.people for s in aside)),
+            *((step.reason, -step.rows, -step.people) for step in aside),
+            ("Analysed", self.rows, people),
+        ]
 
     @property
     def fingerprint(self) -> str:
@@ -86,14 +104,25 @@ def load_records(audit: Audit) -> Records | None:
         name for name in data.where if key(name) in map(key, [*counted.personal, data.id or ""])
     ]
     steps, rows = _steps(counted, data, private), counted.rows[KEPT]
-    period = _period(counted, data)
-    return Records(tally, counted.files, steps, rows, readings, period, private, population)
+    period, sheets = _period(counted, data), list(dict.fromkeys(counted.sheets))
+    return Records(
+        tally,
+        counted.files,
+        steps,
+        rows,
+        readings,
+        period,
+        private,
+        population,
+        sheets,
+        _columns(audit, tally, period),
+    )
 
 
 def interpret(
     counted: Counted, columns: Columns, readers: Mapping[str, GroupReader]
 ) -> tuple[Tally, list[Reading]]:
-    """The Tally, with its warnings, and how each value was read."""
+    """The Tally, with its warnings and questions, and how each value was read."""
     data = defined(columns.data)
     warnings = _check_filters(counted, data)
     repeats, counted.ids = count_repeats(counted.ids), []
@@ -107,10 +136,53 @@ def interpret(
     warnings += [
         *quality.identity_warnings(repeats, counted.personal, counted.files),
         *quality.outcome_warnings(tally, columns),
-        *quality.unused_hispanic_column(counted.headers, columns),
         *interpreter.warnings,
     ]
-    return replace(tally, warnings=warnings), interpreter.readings
+    asked = together(counted.questions)
+    later = [
+        *interpreter.questions,
+        *quality.direction_questions(tally, columns),
+        *quality.table_questions(tally, columns, counted.rows[KEPT]),
+    ]
+    asked += {question.id: question for question in later}.values()
+    open_now = [question for question in asked if question.id not in columns.accept]
+    warnings += [Caution(q.code, q.observed) for q in open_now if q.code]
+    if unused := [name for name in columns.accept if name not in {q.id for q in asked}]:
+        warnings += [
+            Caution("unused_accept", f"`accept` has {quoted(unused)}, which is not asked.")
+        ]
+    accepted = [(q, columns.accept[q.id]) for q in asked if q.id in columns.accept]
+    tally = replace(tally, warnings=warnings, questions=open_now, accepted=accepted)
+    return tally, interpreter.readings
+
+
+def _columns(
+    columns: Columns, tally: Tally, period: tuple[dt.date, dt.date] | None
+) -> list[dict[str, str]]:
+    read = {
+        f"attributes.{n}": w.counted(len(own.cat.categories), "group")
+        for n, own in tally.groups.items()
+    }
+    read |= {"data.id": "IDs", "data.count": "numbers of people"}
+    if period:
+        read["data.date"] = f"dates from {period[0]} to {period[1]}"
+    if tally.has("score") and len(scores := tally.scored.value):
+        better = "higher" if columns.higher_is_better else "lower"
+        read["score"] = f"numbers from {scores[0]:g} to {scores[-1]:g}; {better} is better"
+    if tally.has("stratum"):
+        read["by"] = w.counted(len(tally.facts["stratum"].cat.categories), "value")
+    if columns.published:
+        read[columns.published] = "numbers of people with a yes"
+    return [
+        {
+            "setting": name,
+            "column": column,
+            "read_as": read.get(
+                name, "a filter" if name.startswith("data.where") else "its values, below"
+            ),
+        }
+        for name, column in columns_used(columns).items()
+    ]
 
 
 def _period(counted: Counted, data: Data) -> tuple[dt.date, dt.date] | None:
@@ -149,10 +221,8 @@ def _check_filters(counted: Counted, data: Data) -> list[Caution]:
 
 
 def _steps(counted: Counted, data: Data, private: list[str]) -> list[Step]:
-    reasons = {BLANK: "Blank rows", HEADER: "Repeats of the header"}
-    steps = [
-        Step(why, counted.rows[fate], 0) for fate, why in reasons.items() if counted.rows[fate]
-    ]
+    kinds = ABOVE, BLANK, HEADER, RULES, TOTALS, FOOTERS
+    steps = [Step(kind, counted.rows[kind], 0) for kind in kinds if counted.rows[kind]]
     for column, rule in data.where.items():
         name, reason = f"data.where.{column}", describe(column, rule, private=column in private)
         steps.append(

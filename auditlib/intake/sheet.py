@@ -2,16 +2,36 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 
 from auditlib.errors import InputError, suggestion
+from auditlib.results.questions import Question
 from auditlib.settings.vocabulary import key
 
 HEADER_WITHIN = 100
 """The header must be among a file's first rows."""
 MAX_COLUMNS = 5_000
+BATCH = 100_000
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What is known of a file before it is opened."""
+
+    columns: Collection[str] = ()
+    """Names that help to find the header."""
+    numbers: Collection[str] = ()
+    """The columns that will be read as numbers."""
+    sheets: Sequence[str] = ()
+    names: list[str] = field(default_factory=list)
+    """The columns' names, if it has no header."""
+    encoding: str | None = None
+
+    def check_width(self, file: str, width: int) -> None:
+        if self.names and len(self.names) != width:
+            raise InputError(f"`data.columns` has {len(self.names)} names, and {file} has {width}.")
 
 
 @dataclass(frozen=True)
@@ -22,6 +42,16 @@ class Sheet:
     """Reads the rows under the header, as an array of text for each column. Empty cells are ""."""
     semicolons: bool = False
     """Such a file comes from where 1.234 may mean over a thousand."""
+    tab: str | None = None
+    """Its name within a workbook."""
+    above: Sequence[Sequence[str]] = ()
+    """The rows above the header."""
+    typed: Collection[int] = ()
+    """The columns that the file holds as numbers, whose text has a decimal point."""
+    questions: dict[str, Question] = field(default_factory=dict)
+
+    def ask(self, question: Question) -> None:
+        self.questions[question.id] = question
 
     def position(self, column: str, setting: str) -> int:
         """Where a column is. An exact spelling wins; otherwise case and spacing do not matter."""
@@ -50,6 +80,6 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> tuple
     full = [count >= usual - usual // 4 for count in filled]
     hits = [len(names.intersection(map(key, row))) if names else 0 for row in rows]
     row = max(range(len(rows)), key=lambda i: (hits[i], full[i]))
-    if hits[row] < 2 and not full[row]:  # a word in a title
+    if hits[row] < 2:  # a word in a title, or a value such as "Hired"
         row = full.index(True)
     return hits[row], filled[row], row

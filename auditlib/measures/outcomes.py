@@ -129,6 +129,13 @@ def above_median(tally: Tally, *, higher_is_better: bool | None = None) -> Outco
     >>> auditlib.above_median(tally)
     <Scoring rate: 800 of 2,000 people (40.0%) scored above the median>
     """
+    if tally.has("above_median"):
+        words = {
+            "title": "Scoring rate",
+            "heading": "Above median",
+            "did": "scored above the median",
+        }
+        return replace(_of_fact(tally, tally.fact("above_median"), **words), kind=Kind.SCORING)
     scores, scored, higher = tally.scored, tally.people(), tally.better(higher_is_better)
     better, tied, median, warnings = scored, scored, None, []
     if len(scores.value):
@@ -302,11 +309,11 @@ def through_stages(tally: Tally) -> list[Outcome]:
 
 def every_outcome(tally: Tally, shortlists: Sequence[int | str] = ()) -> Iterator[Outcome]:
     """The outcomes that an audit of this tally has, with the decision first."""
-    if not any(map(tally.has, ("decision", "score", "tier", "stages"))):
+    if not any(map(tally.has, ("decision", "score", "above_median", "tier", "stages"))):
         raise InputError("This needs a `decision`, a `score`, `tiers` or `stages`.")
     if tally.has("decision"):
         yield selected(tally)
-    if tally.has("score"):
+    if tally.has("score") or tally.has("above_median"):
         yield above_median(tally)
     if tally.has("tier"):
         yield from in_tiers(tally)

@@ -19,7 +19,7 @@ from auditlib.publish.manifest import MANIFEST, Manifest, package_versions, prog
 from auditlib.publish.spreadsheet import results_csv
 from auditlib.settings.audit import Audit, load_audit
 from auditlib.settings.framework import bundled_frameworks
-from auditlib.settings.loading import read_yaml
+from auditlib.settings.loading import MAX_YAML_BYTES, read_yaml
 from auditlib.settings.paths import portable, with_paths
 
 if TYPE_CHECKING:
@@ -44,16 +44,17 @@ def run_audit(
     True
     """
     path = Path(audit_file)
+    text, content = read_text(path, MAX_YAML_BYTES), read_yaml(path)
     audit = load_audit(path, framework)
     target = None if out is None else Path(out).resolve()
     if target and target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise _taken(Path(out or ""))
     parent = target.parent if target else OUTPUTS.resolve()
-    # Read before the run, so that an edit made during a long one does not reach the bundle.
-    text, content = read_text(path), read_yaml(path)
     chosen = {"framework": framework} if framework else {}
 
     document = executed(audit, path, progress)
+    if read_text(path) != text:  # the notebook reads it too
+        raise InputError(f"{path.name} changed during the run. Run again.")
     progress("Writing the report")
     bundled = audit.framework in bundled_frameworks(audit.framework.id)
     files = exports(document, audit.framework.id if bundled else "framework.yml") | {

@@ -152,6 +152,9 @@ def _overlap(old: dict[str, Any], new: dict[str, Any]) -> Overlap:
 
 
 def _caveats(old: SavedFigures, new: SavedFigures, changes: list[Change]) -> Iterator[str]:
+    for which, audit in (("earlier", old), ("later", new)):
+        if audit.questions:
+            yield f"The {which} audit has open questions, so its figures are provisional."
     if old.framework.id != new.framework.id:
         yield f"The framework differs: {old.framework.name}, then {new.framework.name}."
     names = {

@@ -1,6 +1,6 @@
 """The cover with its warnings, and the public summary that some laws require."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
 from auditlib.measures.impact import wording
@@ -17,6 +17,7 @@ from auditlib.results.figures import Caution
 from auditlib.results.result import Results, Section
 from auditlib.settings.audit import Audit
 from auditlib.settings.framework import STATUSES
+from auditlib.tally import Tally
 
 _LEADS = {
     "not_independent": "Not an independent audit.",
@@ -96,6 +97,19 @@ def banner(warning: Caution) -> Note:
     return Note(warning.message, lead=_LEADS.get(warning.code, "Warning."), warning=True)
 
 
+def banners(tally: Tally, warnings: Iterable[Caution], *, public: bool = False) -> Iterator[Note]:
+    """The open questions, and then each warning that does not repeat one. The names of the
+    client's columns are not for the public."""
+    if tally.questions:
+        count = w.counted(len(tally.questions), "open question")
+        text = f"The reading of the data has {count}, so every figure and finding is provisional."
+        yield Note(text, lead="Draft.", warning=True)
+    for question in () if public else tally.questions:
+        yield Note(question.message, lead="Open question.", warning=True)
+    asked = {question.observed for question in tally.questions}
+    yield from (banner(warning) for warning in warnings if warning.message not in asked)
+
+
 def identifiable(audit: Audit, tables: Sequence[RatioTable]) -> Iterator[Caution]:
     posted = [table for table in tables if audit.publishes and not table.outcome.within]
     if tiny := [
@@ -115,13 +129,14 @@ def public_summary(audit: OpenAudit, results: Results) -> Section:
     missing = missing_facts(audit, tables)
     # The names of the client's columns are not for the public.
     quality = [warning for warning in tally.warnings if warning.code != "personal_identifiers"]
+    draft = bool(missing or tally.questions)
     counts = {
         f"{w.capital(tally.terms.people)} assessed": f"{tally.count.sum():,}",
         "In an unknown category": f"{tally.unknown:,}",
     }
     shown: list[Exhibit] = [
-        front(audit, f"Summary of results under {audit.framework.public_summary}", bool(missing)),
-        *map(banner, [*standing(audit, missing), *quality]),
+        front(audit, f"Summary of results under {audit.framework.public_summary}", draft),
+        *banners(tally, [*standing(audit, missing), *quality], public=True),
         Facts(data_facts(audit) | counts),
         Paragraph(
             "A rate is the share of a category that had the outcome. An impact ratio is that rate "

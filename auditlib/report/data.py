@@ -33,19 +33,15 @@ def data_facts(audit: OpenAudit) -> dict[str, str]:
 def data(audit: OpenAudit) -> Section:
     if not (records := audit.records):
         return Section([])
-    tally, aside, names = records.tally, records.set_aside, [name for name, _ in records.files]
-    people, noun = int(tally.count.sum()), w.capital(tally.terms.people)
-    read = people + sum(step.people for step in aside)
-    steps = [
-        ("Read, under the header", records.rows + sum(step.rows for step in aside), read),
-        *((step.reason, -step.rows, -step.people) for step in aside),
-        ("Analysed", records.rows, people),
-    ]
+    tally, steps, names = records.tally, records.ledger, [name for name, _ in records.files]
+    people, read, noun = steps[-1][2], steps[0][2], w.capital(tally.terms.people)
+    files = {"Files" if names[1:] else "File": w.listed(names, 4)}
+    files["Sheets" if records.sheets[1:] else "Sheet"] = w.listed(records.sheets)
     entries = _into_tables(audit)
     reached = ", or the person did not reach the stage" if tally.stages else ""
     counts = enumerate(("No outcome", "Group unknown", "In the table"), 1)
     shown = [
-        Facts(data_facts(audit) | {"Files" if names[1:] else "File": w.listed(names, 4)}),
+        Facts(data_facts(audit) | files),
         Table(
             "From the file to the analysis",
             steps,
@@ -70,6 +66,12 @@ def data(audit: OpenAudit) -> Section:
             appendix=True,
         ),
     ]
+    if tally.accepted:
+        columns = [
+            Column("Question", lambda row: row[0].observed),
+            Column("The auditor's reason", 1),
+        ]
+        shown.append(Table("Readings that the auditor accepted", tally.accepted, columns))
     period, keys = records.period, ("table", "no_outcome", "unknown_group", "people")
     facts = {
         "rows": {"read": read, "analysed": people, "unknown": tally.unknown},

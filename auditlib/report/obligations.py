@@ -6,7 +6,7 @@ from typing import Any
 
 from auditlib.measures.impact.result import tables_in
 from auditlib.measures.strata.result import Strata
-from auditlib.report.checks import Answered, answer_obligations, fact_checks, table_checks
+from auditlib.report.checks import Answered, Computed, answer_obligations, fact_checks, table_checks
 from auditlib.report.data import NOT_STATED
 from auditlib.report.opening import OpenAudit
 from auditlib.report.record import facts_in
@@ -37,6 +37,12 @@ def obligations(audit: OpenAudit, results: Results) -> Section:
         exclusion_reason=audit.exclusion_reason,
         tested_text=bool(audit.replayed),
     )
+    if audit.questions:
+        pending: Computed = "partly_met", "It rests on data whose reading has open questions."
+        checks = {
+            name: pending if own[0] in ("met", "not_applicable") else own
+            for name, own in checks.items()
+        }
     checks |= fact_checks(
         auditor=audit.auditor, data=audit.data, expires=audit.expires, today=audit.today
     )

@@ -1,6 +1,6 @@
 """An audit file, opened: its settings, with its data read and its transcript replayed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from auditlib.intake.records import Records, load_records
 from auditlib.resources import DEFAULT_AUDIT
 from auditlib.results import words as w
 from auditlib.results.exhibits import Facts
+from auditlib.results.questions import Question
 from auditlib.results.saved import SavedResults, read_results
 from auditlib.settings.audit import Audit, load_audit
 from auditlib.tally import Tally
@@ -35,6 +36,11 @@ class OpenAudit(Audit):
         """The records, counted. It is empty if the audit has none."""
         nobody = pd.DataFrame(), pd.DataFrame(), np.zeros(0, dtype=np.int64)
         return self.records.tally if self.records else Tally(*nobody)
+
+    @property
+    def questions(self) -> Sequence[Question]:
+        """What is in doubt about the reading of the data."""
+        return self.tally.questions
 
     @property
     def responses(self) -> Responses:
@@ -64,6 +70,7 @@ class OpenAudit(Audit):
                 "Framework": f"{self.framework.name} ({self.framework.id})",
                 "Audit date": w.day(self.date),
                 "Records": f"{self.tally.count.sum():,} {terms.people}" if self.records else "",
+                "Open questions": w.listed(question.id for question in self.questions),
                 "Model": self.model.name if self.model else "",
                 "groupings": "; ".join(map(terms.grouping, self.groupings)),
                 "rules.threshold": rules.limit,

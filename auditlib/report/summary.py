@@ -34,12 +34,13 @@ def summarise(audit: OpenAudit, results: Results) -> Summary:
     judged, tables, found = findings_in(results), tables_in(results), figures_of(audit, results)
     missing = cover.missing_facts(audit, tables)
     standing, tiny = [*cover.standing(audit, missing)], [*cover.identifiable(audit, tables)]
-    front = cover.front(audit, audit.framework.wording.report, bool(missing) or audit.what_if)
+    draft = bool(missing or audit.what_if or audit.questions)
+    front = cover.front(audit, audit.framework.wording.report, draft)
     whole = [claim.figure for claim in judged.tested if not place(claim.figure.within)]
     flagged = {tuple(e.group.items()): e.label for e in whole if e.status == "flag"}
     shown = [
         front,
-        *map(cover.banner, [*standing, *found["warnings"], *tiny]),
+        *cover.banners(audit.tally, [*standing, *found["warnings"], *tiny]),
         Heading("Executive summary", level=2),
         Cards(list(_cards(audit, found, judged, tables, len(flagged)))),
         *_body(audit, found, judged, list(flagged.values())),
@@ -49,11 +50,13 @@ def summarise(audit: OpenAudit, results: Results) -> Summary:
         "date": str(audit.date),
         "status": "draft" if front.draft else "final",
     }
+    provisional = {"provisional": True} if audit.questions else {}
     last = {
         "metrics": list(map(asdict, found.pop("metrics"))),
         "warnings": list(map(asdict, [*found.pop("warnings"), *standing, *tiny])),
         "findings": [
-            {k: v for k, v in vars(f).items() if v is not None} for f in found.pop("findings")
+            {k: v for k, v in vars(f).items() if v is not None} | provisional
+            for f in found.pop("findings")
         ],
         "estimates": [estimate.to_json() for estimate in found.pop("estimates")],
     }
@@ -90,13 +93,17 @@ def _cards(
     where = "in any table of the whole data" if tables else "on any shortlist"
     yield f"{flagged:,}" if rated else w.NA, "Flagged groups", f"under {audit.rules.limit} {where}"
     upheld = sum(finding.certainty == "established" for finding in judged.items)
-    yield f"{upheld:,}" if judged.tested else w.NA, "Established", "findings beyond chance"
+    what = "provisional findings" if audit.questions else "findings beyond chance"
+    yield f"{upheld:,}" if judged.tested else w.NA, "Established", what
 
 
 def _body(
     audit: OpenAudit, found: Mapping[str, Any], judged: Findings, flagged: Sequence[str]
 ) -> Iterator[Exhibit]:
     upheld = [row for row in judged.about_figures if row[0].certainty == "established"]
+    if audit.questions:
+        text = "these findings can change when the questions on the cover are answered."
+        yield Note(text, lead="Provisional:", warning=True)
     if measured := bool(audit.data or audit.probe):
         yield Paragraph(_opening(audit, judged, bool(upheld), flagged))
     if upheld:

@@ -60,6 +60,10 @@ class SavedFigures(_Saved):
     """From the rows read to the rows analysed."""
     pairing: dict[str, Any] | None = None
     """For a text audit, each text's outcome in each test, with nothing that identifies the text."""
+    questions: list[dict[str, Any]] = []
+    """What is in doubt about the reading of the data. While there is any, the audit is a draft."""
+    accepted: list[dict[str, Any]] = []
+    """The questions that `accept` closed, each with its `reason`."""
     warnings: list[Caution] = []
     metrics: list[Metric] | None = None
     """What each metric among the estimates is. The first release did not say."""

@@ -113,7 +113,7 @@ class Audit(Contents):
                 "there is no outcome to measure. Add `decision: {column: ...}` or "
                 "`score: {column: ...}`, or `tiers` or `stages`."
             )
-        if self.shortlists and not self.score:
+        if self.shortlists and (not self.score or self.published):
             raise ValueError("`shortlists` are ranked by score. Add `score: {column: ...}`.")
         return self
 

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from auditlib.settings.columns import (
     Attribute,
     Data,
+    Decision,
     Ladder,
     Score,
     Shorthand,
@@ -26,6 +27,7 @@ from auditlib.settings.terms import Rules, Terms
 from auditlib.settings.vocabulary import key
 
 COLUMN = Shorthand("column")
+_PUBLISHED_SETTINGS = "column", "count", "count_above_median", "favourable"
 
 
 class Overrides(Settings):
@@ -55,7 +57,7 @@ class Columns(Settings):
     data: Annotated[Data, Shorthand("path")] | None = None
     attributes: dict[str, Annotated[Attribute, COLUMN]] = {}
     """For each protected attribute, its column. Any attribute name is allowed."""
-    decision: Annotated[YesNo, COLUMN] | None = None
+    decision: Annotated[Decision, COLUMN] | None = None
     score: Annotated[Score, COLUMN] | None = None
     truth: Annotated[YesNo, COLUMN] | None = None
     tiers: Annotated[Tiers, COLUMN] | None = None
@@ -65,6 +67,8 @@ class Columns(Settings):
     by: str | None = None
     """A column such as the job, within each value of which every table is repeated."""
     method: Method = Method()
+    accept: dict[str, Annotated[str, Field(min_length=1)]] = {}
+    """For an open question's id, the reason why its reading stands. The report prints it."""
 
     @model_validator(mode="after")
     def _one_use_each(self) -> Self:
@@ -91,6 +95,28 @@ class Columns(Settings):
         if len({key(stage.name or stage.column) for stage in self.stages}) < len(self.stages):
             raise ValueError("two `stages` have the same name. Give each its own `name`.")
         return self
+
+    @model_validator(mode="after")
+    def _published_counts_stand_alone(self) -> Self:
+        if name := self.published:
+            if not (self.data and self.data.count):
+                raise ValueError(
+                    f"a count under `{name}` needs `data.count`, the column of people."
+                )
+            settings = self.outcome_columns[name].model_dump(exclude_defaults=True).keys()
+            if len(self.outcome_columns) > 1 or settings - {*_PUBLISHED_SETTINGS}:
+                raise ValueError(
+                    f"a count under `{name}` says nothing else about those people, so it takes no "
+                    "other outcome or setting. Audit each published table on its own."
+                )
+        return self
+
+    @property
+    def published(self) -> str | None:
+        """The outcome that is given as a column of counts, if one is."""
+        if self.decision and self.decision.count:
+            return "decision"
+        return "score" if self.score and self.score.count_above_median else None
 
     @property
     def outcome_columns(self) -> dict[str, YesNo | Score | Tiers | Ladder]:
@@ -122,7 +148,7 @@ class Columns(Settings):
     @property
     def truth_is_favourable(self) -> bool:
         """Whether the ground truth's positive class is the good result."""
-        stated = (part.favourable for part in (self.truth, self.decision) if part)
+        stated = (part.stated for part in (self.truth, self.decision) if part)
         return next((favourable for favourable in stated if favourable is not None), True)
 
 

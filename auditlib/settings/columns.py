@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     Field,
     GetCoreSchemaHandler,
@@ -15,6 +17,7 @@ from pydantic_core import CoreSchema, core_schema
 
 from auditlib.errors import InputError
 from auditlib.settings.loading import KEYWORD, Bound, Date, Number, Settings, Texts
+from auditlib.settings.vocabulary import key
 
 
 @dataclass(frozen=True)
@@ -58,10 +61,29 @@ class Filter(Settings):
     max: Bound | None = None
 
 
+def _known_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError(f'"{name}" is not an encoding. Write one such as cp949.') from None
+    return name
+
+
+def _usable_format(text: str) -> str:
+    if not re.search(r"%[Yy]|^days since \d{4}-\d\d-\d\d$", text):
+        raise ValueError('write a format such as "%y-%m-%d", or "days since 1970-01-01".')
+    return text
+
+
 class Data(Settings):
     path: str
     """A CSV, TSV, xlsx or Parquet file, or a pattern such as logs/*.csv, relative to this file."""
-    sheet: str | None = None
+    sheet: str | list[str] | None = None
+    """The workbook's sheet, or several with the same columns."""
+    columns: list[str] = []
+    """A name for each column, if the file has no header."""
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+    """Such as cp949, if a text file is not in UTF-8, UTF-16 or Windows-1252."""
     id: str | None = None
     date: str | None = None
     count: str | None = None
@@ -72,6 +94,10 @@ class Data(Settings):
     """For each column, the value or values to keep, or a block with exclude, min or max."""
     date_order: Annotated[Literal["day_first", "month_first"], KEYWORD] | None = None
     decimal: Annotated[Literal["point", "comma"], KEYWORD] | None = None
+    date_format: Annotated[str, AfterValidator(_usable_format)] | None = None
+    """A strptime format such as "%y-%m-%d", or "days since 1970-01-01"."""
+    percent: Annotated[Literal["share", "whole"], KEYWORD] | None = None
+    """Whether 85% is 0.85, or 85."""
     scheduler: str | None = None
     """The address of a Dask scheduler whose workers read the files."""
     source: str = ""
@@ -95,17 +121,68 @@ class Attribute(Settings):
     unknown: Texts = []
     """Further spellings that mean the group is not known."""
     keep: Texts = []
-    """Spellings such as "Declined" to keep as a group rather than read as unknown."""
+    """Labels that are groups of their own, whether unrecognised or such as "Declined"."""
+
+    @model_validator(mode="after")
+    def _one_meaning_each(self) -> Self:
+        _refuse_overlap({f"labels.{label}": texts for label, texts in self.labels.items()})
+        _refuse_overlap({"unknown": self.unknown, "keep": self.keep})
+        _refuse_overlap({"unknown": self.unknown, "labels": [*chain(*self.labels.values())]})
+        return self
+
+
+def _refuse_overlap(lists: dict[str, list[str]]) -> None:
+    first: dict[str, str] = {}
+    for name, texts in lists.items():
+        for text in texts:
+            if (other := first.setdefault(key(text), name)) != name:
+                raise ValueError(f'"{text}" is in both `{other}` and `{name}`. Keep one.')
+
+
+def _column_from(setting: str, content: Any) -> Any:
+    """A published table names a column of counts, in place of `column`."""
+    spelt_right = {"cutoff", "higher_is_better", *YesNo.model_fields}
+    if isinstance(content, dict) and not content.get("column") and content.keys() <= spelt_right:
+        raise ValueError("`column` is missing. Add it.")
+    if isinstance(content, dict) and content.get(setting):
+        if content.get("column", content[setting]) != content[setting]:
+            raise ValueError(f"give `column` or `{setting}`, not both.")
+        return content | {"column": content[setting]}
+    return content
 
 
 class YesNo(Settings):
     column: str
     positive: Texts = []
-    """The values that mean yes. Every other value that is not blank then means no."""
+    """The values that mean yes."""
+    negative: Texts = []
+    """The values that mean no, beside the plain ones. Any other is read as no, and can ask."""
     unknown: Texts = []
     """Values that mean neither, such as "pending"."""
-    favourable: bool | None = None
-    """False if yes is the bad result. A ground truth follows the decision unless this is set."""
+    favourable: bool | Literal["unsure"] | None = None
+    """False if yes is the bad result. A ground truth follows the decision unless this is set.
+    `unsure` leaves an open question."""
+
+    @property
+    def stated(self) -> bool | None:
+        return None if self.favourable == "unsure" else self.favourable
+
+    @model_validator(mode="after")
+    def _one_meaning_each(self) -> Self:
+        _refuse_overlap({"positive": self.positive, "negative": self.negative})
+        _refuse_overlap({"negative": self.negative, "unknown": self.unknown})
+        return self
+
+
+class Decision(YesNo):
+    column: str = ""
+    count: str | None = None
+    """In a table with `data.count`, the column of how many of each row's people had a yes."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _published(cls, content: Any) -> Any:
+        return _column_from("count", content)
 
 
 class Stage(YesNo):
@@ -127,10 +204,17 @@ class Tiers(Settings):
 
 
 class Score(Settings):
-    column: str
+    column: str = ""
+    count_above_median: str | None = None
+    """In a table with `data.count`, the column of how many scored above the median."""
     cutoff: Number | None = None
     """This score or a better one is selected."""
     higher_is_better: bool = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _published(cls, content: Any) -> Any:
+        return _column_from("count_above_median", content)
 
 
 def shortlist_size(value: object) -> int | str:

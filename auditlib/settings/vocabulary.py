@@ -13,7 +13,11 @@ from auditlib.settings.loading import Settings, read_yaml, validate
 
 def tidy(text: str) -> str:
     """Text as it is printed: single spaces, no invisible marks, no quotation marks around it."""
-    text = re.sub("[\ufeff\u200b]", "", unicodedata.normalize("NFC", text))
+    text = re.sub(
+        "[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]",
+        "",
+        unicodedata.normalize("NFC", text),
+    )
     text = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
     return re.sub(r'^"([^"]*)"$', r"\1", " ".join(text.split())).strip()
 
@@ -37,19 +41,31 @@ class KnownAttribute(Settings):
     aliases: dict[str, Keys] = {}
     qualifiers: Keys = []
     most: float | None = None
+    unknown: Keys = []
+    loose: Keys = []
+    pattern: str | None = None
+    several: str | None = None
 
 
 class Hispanic(Settings):
     label: str
     denials: Keys
+    columns: Keys
 
 
 class Vocabulary(Settings):
     blank: Keys
     unknown: Keys
+    qualifiers: Keys
+    suspect: str
+    totals: list[str]
+    footer: str
+    undecided: str
+    codes: dict[str, dict[str, str]]
     plain_yes: Keys
     plain_no: Keys
     good: Keys
+    rejections: Keys
     bad: Keys
     adverse_columns: Keys
     columns: dict[str, Keys]

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 from scipy.special import ndtri
 
-from auditlib.stats.intervals import ALPHA, Floats, ratio_to_highest
+from auditlib.stats.intervals import ALPHA, Floats, Mask, p_ratio_under
 
 DRAWS = 10_000
 POWER = 0.8
@@ -36,13 +36,19 @@ def detectable_ratio(n1: float, n2: float, p2: float, pairs: int) -> float | Non
     return float(ratios[found].max()) if found.any() else None
 
 
+def _settled(x: Floats, n: Floats, threshold: float) -> Mask:
+    """Whether each group's `ratio_to_highest` interval lies to one side of the threshold.
+    The tests at the threshold say so without a search for the bounds."""
+    own, rivals, itself = (x[:, None], n[:, None]), (x, n), np.eye(len(x), dtype=bool)
+    with np.errstate(all="ignore"):
+        below = p_ratio_under(*own, *rivals, threshold) < ALPHA / 2 / (len(x) - 1)
+        above = p_ratio_under(*rivals, *own, 1 / threshold) <= ALPHA / 2
+    return np.asarray((below & ~itself).any(axis=1) | (above | itself).all(axis=1))
+
+
 def growth_to_settle(x: Floats, n: Floats, threshold: float) -> Floats:
     """How many times larger a table must be, at the same rates, for each interval to clear the
     threshold on one side or the other. In steps of 10%; NaN if 100 times is not enough."""
     factors = np.geomspace(1.1, 100, 48)[:, None]
-    everyone = np.ones((len(factors), len(x)), dtype=bool)
-    bounds = ratio_to_highest(
-        x * factors, n * factors, rated=everyone, rivals=everyone, threshold=threshold
-    )
-    settled = (bounds.high < threshold) | (bounds.low >= threshold)
+    settled = np.array([_settled(x * factor, n * factor, threshold) for factor in factors])
     return np.where(settled.any(axis=0), factors[settled.argmax(axis=0), 0], np.nan)

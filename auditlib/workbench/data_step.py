@@ -9,9 +9,10 @@ import ipywidgets as ui
 
 from auditlib.errors import InputError, quoted
 from auditlib.intake.answers import read_answers
-from auditlib.intake.draft import Preview, draft_audit, preview
+from auditlib.intake.draft import draft_audit
 from auditlib.intake.files import find_files
 from auditlib.intake.numbers import is_number
+from auditlib.intake.preview import Preview, preview
 from auditlib.results import words as w
 from auditlib.results.exhibits import Heading, Table, text_columns
 from auditlib.settings.columns import YesNo
@@ -26,6 +27,7 @@ from auditlib.workbench.source import settings_in
 from auditlib.workbench.widgets import Panel, hint, labelled, row
 
 GUESSED = ("attributes", "decision", "score", "truth", "tiers", "by")
+_SURE = {"yes": "Yes", "no": "No", "unsure": "Not sure yet"}
 GUESSED_IN_DATA = ("data.id", "data.date", "data.count")
 MOST_VALUES = 50
 Details = Callable[[], Iterable[ui.Widget]]
@@ -120,6 +122,7 @@ class DataStep:
             self.draft.set(key if column else block, column)
             if path[0] in ("decision", "truth"):  # these were another column's values
                 self.draft.set((*block, "positive"), None)
+                self.draft.set((*block, "negative"), None)
                 self.draft.set((*block, "unknown"), None)
             for name in [name for name, field in fields.items() if field in below.children]:
                 del fields[name]
@@ -204,10 +207,11 @@ class DataStep:
             plain = set(map(spelling, values)) <= {*vocabulary().plain_yes, *vocabulary().plain_no}
             yes = [v for v in values if plain and spelling(v) in vocabulary().plain_yes]
             yield self.form.several(f"{role}.positive", "Values that mean yes", values, usual=yes)
+            yield self.form.several(f"{role}.negative", "Other values that mean no", values)
             advice = 'Such as "pending". These people are left out.'
             yield self.form.several(f"{role}.unknown", "Values that mean neither", values, advice)
             advice = 'No, if yes is a result such as "flagged" or "denied".'
-            yield self.form.yes_no(f"{role}.favourable", "Yes is the good result", advice)
+            yield self.form.choice(f"{role}.favourable", "Yes is the good result", _SURE, advice)
 
     def _period(self) -> Iterator[ui.Widget]:
         if self.draft.get("data.period") or not self.draft.get("data.date"):

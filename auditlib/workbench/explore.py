@@ -9,8 +9,9 @@ import ipywidgets as ui
 from auditlib.errors import InputError
 from auditlib.intake.interpreting import refuse_huge_tables
 from auditlib.intake.records import Records
+from auditlib.report.cover import banners
 from auditlib.results import words as w
-from auditlib.results.exhibits import Heading, Note
+from auditlib.results.exhibits import Heading
 from auditlib.settings.audit import Audit
 from auditlib.settings.audit_file import Overrides
 from auditlib.settings.columns import Score, shortlist_size
@@ -65,7 +66,7 @@ class Explorer(ui.VBox):
         controls += [self.threshold, self.min_share]
         super().__init__(
             [
-                Panel(*(Note(caution.message, warning=True) for caution in records.tally.warnings)),
+                Panel(*banners(records.tally, records.tally.warnings)),
                 row(ui.VBox(controls, layout={"margin": "0 20px 0 0"}), self.trade),
                 self.results,
                 self.mitigations,

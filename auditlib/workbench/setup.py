@@ -6,8 +6,9 @@ from pathlib import Path
 import ipywidgets as ui
 
 from auditlib.errors import InputError
+from auditlib.report.cover import banners
 from auditlib.results import words as w
-from auditlib.results.exhibits import Facts, Heading, Note, Paragraph
+from auditlib.results.exhibits import Facts, Heading, Paragraph
 from auditlib.settings.audit import Audit
 from auditlib.workbench import steps
 from auditlib.workbench.data_step import DataStep
@@ -112,9 +113,7 @@ class Setup(ui.VBox):
         if records:
             people, unknown = int(records.tally.count.sum()), records.tally.unknown
             read = Paragraph(f"Read {people:,} people, of whom {unknown:,} lack an attribute.")
-            self.reading.show(
-                [read, *(Note(c.message, warning=True) for c in records.tally.warnings)]
-            )
+            self.reading.show([read, *banners(records.tally, records.tally.warnings)])
 
     def _saved(self, _: Path) -> None:
         self.kept = self.draft.copy().content

@@ -1,0 +1,75 @@
+"""Open questions: what was not positively recognised, and could change a figure."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from auditlib.errors import quoted
+from auditlib.results import words as w
+
+MOST_VALUES = 20
+
+
+@dataclass(frozen=True)
+class Question:
+    """`id`, `message`, `column`, `values` and `people` are what results.json holds."""
+
+    id: str
+    seen: str
+    """What was seen. "{values}" stands for the values."""
+    reading: str
+    """How it was read for now."""
+    answers: Sequence[str] = ()
+    people: int = 0
+    column: str | None = None
+    values: Sequence[str] = ()
+    code: str | None = None
+    """The code of a warning that says the same, for scripts."""
+
+    @property
+    def observed(self) -> str:
+        """The question without its answers."""
+        seen = self.seen.replace("{values}", quoted(self.values, 8))
+        touches = f"It touches {self.people:,} {'person' if self.people == 1 else 'people'}."
+        return w.sentences(seen, touches, self.reading)
+
+    @property
+    def options(self) -> list[str]:
+        accept = f"  {self.id}: YOUR REASON".strip()
+        return [*self.answers, f"To let the reading stand, under `accept` add `{accept}`."]
+
+    @property
+    def message(self) -> str:
+        return w.sentences(self.observed, *self.options)
+
+    def to_json(self) -> dict[str, Any]:
+        told = {"id": self.id, "message": self.message, "column": self.column}
+        return told | {"values": list(self.values[:MOST_VALUES]), "people": self.people}
+
+
+def question_id(kind: str, subject: str) -> str:
+    """Such as "column.ethnic_group". It can be typed as a YAML key with no quotation marks."""
+    words = re.findall(r"\w+", subject.lower())
+    return f"{kind}.{'_'.join(words)}"
+
+
+def answer(when: str, under: str, line: str) -> str:
+    return f"{when}, under `{under}` add `{line}`."
+
+
+def listing(values: Iterable[str]) -> str:
+    """Values as a YAML list. JSON's strings are YAML's too."""
+    return json.dumps(list(values)[:MOST_VALUES], ensure_ascii=False)
+
+
+def together(questions: Iterable[Question]) -> list[Question]:
+    """One question for each id, as when several files raise the same."""
+    found: dict[str, Question] = {}
+    for new in questions:
+        if old := found.get(new.id):
+            values = sorted({*old.values, *new.values})[:MOST_VALUES]
+            new = replace(old, people=old.people + new.people, values=values)
+        found[new.id] = new
+    return list(found.values())
