@@ -31,7 +31,11 @@ totals: [total, totals, grand total, subtotal, sub total]
 footer: '^\W*(\d[\d,]* (rows?|records?)( (affected|selected))?\W*$|(generated|exported|printed|downloaded|run) (on|at|by)\b|(source|notes?|confidential):|page \d)'
 
 # An outcome that sounds like neither a yes nor a no.
-undecided: '\b(withdr\w+|pending|in (progress|process|review)|on hold|incomplete|open|active|waitlist\w*|unknown|no show)\b'
+undecided: '\b(withdr\w+|pending|in (progress|process|review)|on hold|incomplete|open|active|waitlist\w*|unknown|no show|not interested)\b'
+# One that sounds like a yes.
+hopeful: '^(hired|selected|offer(ed)?|accepted|approved)\b'
+# Words in a score's name which suggest that lower is better.
+low_is_good: [rank, ranking, risk]
 
 # What the codes of a public file mean, by column. They are shown as hints, and never applied.
 codes:
@@ -58,7 +62,8 @@ columns:
   id: [candidate id, applicant id, application id, employee id, person id, id, candidate number]
   date: [applied on, application date, date applied, applied, decision date, date, applied at,
          timestamp, created at]
-  count: [count, people, n, frequency]
+  count: [count, people, n, frequency, freq, headcount, head count, applicants,
+          number of applicants, number of people]
   score: [model score, score, match score, ai score, assessment score, probability]
   decision: [model pred, decision, outcome, selected, hired, promoted, advanced, approved,
              admitted, callback, prediction, disposition, result, action taken, final status,

@@ -65,6 +65,11 @@ def read(folder, content, **settings):
     return load_records(load_audit(write_audit(folder, content, **settings)))
 
 
+def asked(records):
+    """Each open question's id, and the people whom it touches."""
+    return {question.id: question.people for question in records.tally.questions}
+
+
 def rates(records, by="sex"):
     """Each group's (favoured, total)."""
     found = auditlib.impact_ratios(auditlib.selected(records.tally), by)

@@ -24,13 +24,14 @@ def needs_no_setting(text: str) -> bool:
 
 
 def read_answers(name: str, setting: YesNo, people: Mapping[str, int]) -> dict[str, bool | None]:
-    """Whether each spelling is the column's positive value. A blank is None, never a no."""
+    """Whether each spelling is the column's positive value. A blank is None, unless listed."""
     words = vocabulary()
     positive, neither = ({*map(spelt_out, v)} for v in (setting.positive, setting.unknown))
+    listed = positive | {*map(spelt_out, setting.negative)}
     known = {
         text: spelt_out(text)
         for text in people
-        if spelt_out(text) in positive or not (words.is_blank(text) or spelt_out(text) in neither)
+        if spelt_out(text) in listed or not (words.is_blank(text) or spelt_out(text) in neither)
     }
     if positive:
         nobody_won = set(known.values()) <= set(words.no) and positive <= set(words.yes)
@@ -62,7 +63,7 @@ def _unclear(name: str, setting: YesNo, people: Mapping[str, int]) -> InputError
         text: sum(n for t, n in people.items() if key(t) == own)
         for own, text in commonest_spellings(people).items()
     }
-    shown = [text for text in printable_values(counts)[:20] if text in counts]
+    shown = [text for text in printable_values(counts) if text in counts]
     values = ", ".join(f'"{text[:40]}" ({counts[text]:,})' for text in shown) or "free text"
     lines = [
         f'Column "{setting.column}" holds {values}, and it is not clear which mean yes. Under '
@@ -86,13 +87,24 @@ def value_questions(
     noes = [text for text, said in answers.items() if said is False]
     unlisted = {text: people[text] for text in noes if spelt_out(text) not in plain}
     values = {spelt_out(text) for text, said in answers.items() if said is not None}
-    odd = any(re.search(words.undecided, key(text)) for text in unlisted)
-    if unlisted and (len(values) > 2 or setting.negative or odd):
-        shown = printable_values(unlisted)
+    good = setting.stated is not False and not {*map(key, setting.positive)} & {*words.bad}
+    sounds = f"{words.undecided}|{words.hopeful}" if good else words.undecided
+    odd = any(re.search(sounds, key(text)) for text in unlisted)
+    blank = {t: n for t, n in people.items() if not key(t)}
+    if name == "decision" and values and blank and not noes and "" not in setting.unknown:
         yield Question(
             question_id("outcomes", name),
-            f'Column "{setting.column}" has {{values}}, which no setting lists. '
-            + legend(setting.column),
+            f'Column "{setting.column}" has only yeses and blanks.',
+            "For now a blank is unknown, so every rate is 100%.",
+            [answer("If a blank is a no", name, 'negative: [""]')],
+            sum(blank.values()),
+            setting.column,
+        )
+    if unlisted and (len(values) > 2 or setting.negative or odd):
+        shown, hint = printable_values(unlisted), legend(setting.column)
+        yield Question(
+            question_id("outcomes", name),
+            f'Column "{setting.column}" has {{values}}, which no setting lists. {hint}'.strip(),
             "For now each is read as a no.",
             [
                 answer(

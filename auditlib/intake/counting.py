@@ -15,10 +15,15 @@ from auditlib.errors import InputError
 from auditlib.intake.answers import spelt_out
 from auditlib.intake.counted import ABOVE, BLANK, HEADER, KEPT, Counted, merge
 from auditlib.intake.dates import DateReader
-from auditlib.intake.files import open_sheets, reading
+from auditlib.intake.files import NOT_TEXT, open_sheets, reading
 from auditlib.intake.filters import passing, rows_reading
 from auditlib.intake.furniture import DOUBTFUL, doubtful_rows, furniture
-from auditlib.intake.group_questions import column_questions, lookalikes
+from auditlib.intake.group_questions import (
+    column_questions,
+    count_questions,
+    lookalikes,
+    refuse_headless,
+)
 from auditlib.intake.identifiers import hash_ids, personal_columns
 from auditlib.intake.labels import GroupReader, band_labels
 from auditlib.intake.numbers import NumberReader, is_number
@@ -76,6 +81,7 @@ def count_sheet(sheet: Sheet, columns: Columns, groups: Mapping[str, GroupReader
     for i, batch in enumerate(_read_ahead(sheet.batches())):
         parts.append(counter.count(batch))
         if i == 0:
+            refuse_headless(sheet, batch)
             parts[-1].personal = personal_columns(sheet.header, batch, counter.at.get("data.id"))
         if len(parts) > 200:
             parts = [merge(parts)]
@@ -173,7 +179,9 @@ class _BatchCounter:
         doubtful[kinds.pop(DOUBTFUL)] = True
         for fate, found in kinds.items():
             out.rows[fate], keep[found] = int(keep[found].sum()), False
-        alike = lookalikes(self.readers, {i: (self.sheet.header[i], batch[i]) for i in self.unused})
+        unused = {i: (self.sheet.header[i], batch[i]) for i in self.unused}
+        alike = lookalikes(self.readers, unused)
+        out.questions += [] if self.data.count else count_questions(unused.values())
         texts |= {f"data.unused.{i}": batch[i] for i in alike} | {_DOUBTFUL: pa.array(doubtful)}
         texts = _only(texts, keep)
         people = np.broadcast_to(np.int64(1), int(keep.sum()))
@@ -261,6 +269,8 @@ class _BatchCounter:
     def _encode(self, name: str, texts: pa.Array) -> Encoded:
         dictionary = texts.dictionary_encode()
         codes, spellings = dictionary.indices.to_numpy(), dictionary.dictionary.to_pylist()
+        if NOT_TEXT in spellings:
+            raise InputError(f'Column "{self.used[name]}" holds objects or bytes, not text.')
         if name in self.groups and self.groups[name].edges:
             codes, spellings = _recode(codes, [self._band(name, text) for text in spellings])
         refuse_too_many(name, self.used.get(name, name), len(spellings))

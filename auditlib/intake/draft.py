@@ -13,6 +13,7 @@ from auditlib.intake.identifiers import printable_values
 from auditlib.intake.labels import GroupReader
 from auditlib.intake.numbers import is_number
 from auditlib.intake.preview import Preview, preview
+from auditlib.intake.tally_questions import low_may_be_good
 from auditlib.results.questions import listing
 from auditlib.settings.columns import Attribute
 from auditlib.settings.framework import Characteristic, Framework, load_framework
@@ -90,7 +91,8 @@ def _data(found: Preview, path: str, sheet: str | None, law: Framework) -> Itera
     if "score" in roles:
         yield from ["score:", f"  column: {roles['score']}"]
         yield "  cutoff:  # is there a score from which people are selected?"
-        yield "  higher_is_better: true"
+        sure = not low_may_be_good(found.roles["score"])
+        yield f"  higher_is_better: {'true' if sure else ' # true or false?'}"
     else:
         yield "# score: {column: WHICH COLUMN holds a score, if any?}"
     if "tiers" in roles and len(classes := sorted(found.spellings(found.roles["tiers"]))) <= 20:

@@ -17,6 +17,7 @@ from auditlib.intake.sheet import BATCH, Sheet, Wanted
 from auditlib.intake.workbooks import open_workbook
 from auditlib.settings.vocabulary import tidy
 
+NOT_TEXT = "(not text)"
 _PARQUET = ".parquet", ".pq"
 
 
@@ -68,7 +69,7 @@ def open_sheets(path: Path, wanted: Wanted) -> list[Sheet]:
 
 def as_text(column: pa.Array) -> pa.Array:
     """A typed column as the text that a CSV file of it would hold. Whatever has no such text, such
-    as a list or a picture, is a mark that is no label and no number."""
+    as a picture, is a mark that is no label and no number."""
     if pa.types.is_decimal(column.type):
         text = pc.replace_substring_regex(column.cast(pa.string()), r"^0E-\d+$", "0")
         return pc.replace_substring_regex(text, r"\.0+$|(\.\d*[1-9])0+$", r"\1").fill_null("")
@@ -77,9 +78,11 @@ def as_text(column: pa.Array) -> pa.Array:
             [None if v is None else str(v) for v in column.to_pylist()], pa.string()
         ).fill_null("")
     try:
+        if pa.types.is_list(column.type):
+            return pc.binary_join(column.cast(pa.list_(pa.string())), "; ").fill_null("")
         return column.cast(pa.string()).fill_null("")
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        return pc.if_else(column.is_valid(), "(not text)", "")
+        return pc.if_else(column.is_valid(), NOT_TEXT, "")
 
 
 def _open_parquet(path: Path) -> Sheet:

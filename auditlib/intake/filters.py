@@ -66,7 +66,11 @@ def describe(column: str, rule: Filter, *, private: bool) -> str:
     """The filter in words. The values of an ID or other personal column are not printed."""
 
     def values(listed: list[str]) -> str:
-        return f"one of {len(listed)} listed values" if private else " or ".join(listed)
+        return (
+            f"one of {len(listed)} listed values"
+            if private
+            else " or ".join(v or "blank" for v in listed)
+        )
 
     parts = [
         rule.include and f"is {values(rule.include)}",

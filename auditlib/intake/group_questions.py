@@ -1,7 +1,7 @@
 """Questions about the groups: their labels, their totals, and columns that were left unmapped."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,10 @@ import pyarrow as pa
 
 from auditlib.intake.identifiers import printable_values
 from auditlib.intake.labels import GroupReader, says_hispanic
+from auditlib.intake.sheet import Sheet
 from auditlib.results.questions import Question, answer, listing, question_id
+from auditlib.settings.columns import Attribute
+from auditlib.settings.framework import Characteristic
 from auditlib.settings.vocabulary import key, vocabulary
 
 _SAMPLE = 500
@@ -99,17 +102,58 @@ def looks_like(reader: GroupReader, header: str, people: Mapping[str, int]) -> b
     return len(people) <= _MOST_LABELS and 5 * hits >= 4 * sum(known.values()) > 0
 
 
+def _sampled(cells: pa.Array) -> dict[str, int]:
+    """The counts of some evenly spaced cells. It is empty if they are too varied for labels."""
+    counted = cells.take(np.arange(0, len(cells), max(len(cells) // _SAMPLE, 1))).value_counts()
+    pairs = counted.to_pylist() if len(counted) <= _MOST_LABELS else []
+    return {own["values"]: own["counts"] for own in pairs}
+
+
+def refuse_headless(sheet: Sheet, batch: Sequence[pa.Array]) -> None:
+    """A column of several sexes or races whose header is one of them."""
+    for name in (name for name, known in vocabulary().attributes.items() if known.aliases):
+        reader = GroupReader(name, Attribute(column=name, hispanic=name), Characteristic())
+        for header, cells in zip(sheet.header, batch, strict=True):
+            if reader.names_a_group(header):
+                people = _sampled(cells)
+                groups = {reader.meaning(t) for t in people if reader.names_a_group(t)}
+                if len(groups) > 1 and looks_like(reader, name, people):
+                    raise sheet.headless()
+
+
+def count_questions(columns: Iterable[tuple[str, pa.Array]]) -> Iterator[Question]:
+    """An unused column that is named as a number of people, and holds some."""
+    for header, cells in columns:
+        if key(header) in vocabulary().columns["count"]:
+            numbers = [int(t) for t in map(key, cells[:_SAMPLE].to_pylist()) if t.isdecimal()]
+            if numbers and max(numbers) > 1 and 2 * len(numbers) > len(cells[:_SAMPLE]):
+                yield Question(
+                    question_id("column", header),
+                    f'Column "{header}" is not used, but looks like a number of people.',
+                    "For now each row is one person.",
+                    [answer("If it is", "data", f"count: {listing([header])[1:-1]}")],
+                    len(cells),
+                    header,
+                )
+
+
+def _coded_ethnicity(reader: GroupReader, header: str) -> bool:
+    """Codes say nothing by themselves, so here the header decides."""
+    return reader.takes_ethnicity and key(header) in (
+        "ethnicity",
+        *vocabulary().columns["hispanic"],
+    )
+
+
 def lookalikes(
     readers: Mapping[str, GroupReader], columns: Mapping[int, tuple[str, pa.Array]]
 ) -> dict[int, str]:
     """The unused columns whose values look like an attribute's, and which attribute."""
     found: dict[int, str] = {}
     for i, (header, cells) in columns.items():
-        step = max(len(cells) // _SAMPLE, 1)
-        counted = cells.take(np.arange(0, len(cells), step)).value_counts()
-        if len(counted) <= _MOST_LABELS:
-            people = dict(zip(*(counted.field(f).to_pylist() for f in (0, 1)), strict=True))
-            for name in (name for name, own in readers.items() if looks_like(own, header, people)):
+        people = _sampled(cells)
+        for name, own in readers.items() if people else ():
+            if looks_like(own, header, people) or _coded_ethnicity(own, header):
                 found[i] = name
     return found
 
@@ -123,21 +167,29 @@ def column_questions(
     for (mapped, other), people in pairs.items():
         said = says_hispanic(other, header) if reader.takes_ethnicity else None
         meaning = hispanic if said else reader.meaning(other)
-        if (said or reader.names_a_group(other)) and meaning != reader.meaning(mapped):
+        coded = said is None and meaning and _coded_ethnicity(reader, header)
+        if (said or coded or reader.names_a_group(other)) and meaning != reader.meaning(mapped):
             differing[other] = differing.get(other, 0) + people
     if not differing:
         return
     under, column = f"attributes.{name}", listing([header])[1:-1]
     ethnicity = reader.takes_ethnicity and any(says_hispanic(t, header) for t in differing)
+    ethnicity = ethnicity or _coded_ethnicity(reader, header)
+    title = (reader.known.title or name).lower()
     yield Question(
         question_id("column", header),
         f'Column "{header}" is not used, but its values, such as {{values}}, look like '
-        f'{name.replace("_", " ")}, and differ from those of "{reader.attribute.column}".',
+        f'{title}, and differ from those of "{reader.attribute.column}".',
         "For now it is ignored.",
         [
             answer("To count Hispanic people of any race", under, f"hispanic: {column}")
             if ethnicity
-            else answer("To use it instead", under, f"column: {column}")
+            else answer("To use it instead", under, f"column: {column}"),
+            *(
+                ["If it is a second race, join the two in one cell, with a semicolon."]
+                if reader.known.several and not ethnicity
+                else []
+            ),
         ],
         sum(differing.values()),
         header,

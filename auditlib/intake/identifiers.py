@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from auditlib.results.questions import FREE_TEXT, MOST_VALUES
 from auditlib.settings.vocabulary import key, tidy
 
-FREE_TEXT = "(free text, withheld)"
 _SAMPLE = 2_000
 _HEADERS = {
     "names": r"^((first|last|full|given|family|middle|sur|candidate|applicant|employee) ?)?name$"
@@ -51,10 +51,16 @@ def has_identifier(text: str) -> bool:
 def printable_values(people: Mapping[str, int]) -> list[str]:
     """Values for a question, commonest first. One that could name a person is withheld."""
     shown = {
-        FREE_TEXT if has_identifier(text) or (len(text) > 40 and n < 3) else tidy(text): None
+        FREE_TEXT if has_identifier(text) or (n == 1 and _ones_own(text)) else tidy(text): None
         for text, n in sorted(people.items(), key=lambda pair: (-pair[1], pair[0]))
     }
-    return list(shown)
+    return list(shown)[:MOST_VALUES]
+
+
+def _ones_own(text: str) -> bool:
+    """Like a note, a full name or a date."""
+    pattern = rf"^{_FULL_NAME}$|\d+[-/.]\d+[-/.]\d+"
+    return len(text) > 40 or pc.match_substring_regex(tidy(text), pattern).as_py()
 
 
 def hash_ids(ids: pa.Array) -> np.ndarray:

@@ -19,10 +19,10 @@ from auditlib.intake.answers import (
 from auditlib.intake.counted import KEPT, Counted
 from auditlib.intake.counting import MAX_PEOPLE, refuse_too_many
 from auditlib.intake.group_questions import hispanic_questions, label_questions, sum_questions
-from auditlib.intake.identifiers import FREE_TEXT, has_identifier
+from auditlib.intake.identifiers import has_identifier
 from auditlib.intake.labels import GroupReader, plain_labels
 from auditlib.results.figures import Caution
-from auditlib.results.questions import Question
+from auditlib.results.questions import FREE_TEXT, Question
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.columns import YesNo
 from auditlib.settings.vocabulary import key, tidy, vocabulary

@@ -10,7 +10,7 @@ import pyarrow as pa
 from auditlib.errors import InputError
 from auditlib.intake.counting import MAX_SPELLINGS
 from auditlib.intake.files import open_sheets, reading
-from auditlib.intake.group_questions import looks_like
+from auditlib.intake.group_questions import looks_like, refuse_headless
 from auditlib.intake.identifiers import personal_columns
 from auditlib.intake.labels import GroupReader, commonest_spellings, says_hispanic
 from auditlib.intake.numbers import NumberReader
@@ -54,6 +54,7 @@ def preview(path: Path, sheet: str | list[str] | None = None) -> Preview:
                         counts[name][tidy(own["values"])] += own["counts"]
     if first is None:
         raise InputError(f"{path.name} has no rows under its header.")
+    refuse_headless(table, first)
     values = {name: own.to_pylist() for name, own in zip(table.header, first, strict=True) if name}
     attributes, roles = _guesses(counts)
     for role in ("score", "count"):
@@ -74,9 +75,10 @@ def _guesses(counts: dict[str, Counter[str]]) -> tuple[dict[str, str], dict[str,
         return free.pop(found[0]) if len(found) == 1 else None
 
     def is_ethnicity(column: str) -> bool:
-        said = [(says_hispanic(text, column), n) for text, n in counts[column].items() if text]
-        answered = sum(n for answer, n in said if answer is not None)
-        return any(answer is False for answer, _ in said) and 3 * answered > sum(n for _, n in said)
+        given = {t: n for t, n in counts[column].items() if key(t) not in ("", *words.unknown)}
+        said = {text: says_hispanic(text, column) for text in given}
+        answered = sum(n for text, n in given.items() if said[text] is not None)
+        return False in said.values() and 5 * answered >= 4 * sum(given.values())
 
     ethnicity = claim(words.columns["hispanic"])
     ethnicity = ethnicity or only([name for name in free if is_ethnicity(free[name])])

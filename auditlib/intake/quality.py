@@ -1,4 +1,4 @@
-"""Warnings about the data, and the questions that only the whole Tally can raise."""
+"""Warnings about the data. They go on the cover, and never stop a report."""
 
 import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,14 +7,11 @@ import numpy as np
 from dateutil.relativedelta import relativedelta
 
 from auditlib.errors import quoted
-from auditlib.intake.answers import direction_question
 from auditlib.results.figures import Caution
-from auditlib.results.questions import Question, answer, listing
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.vocabulary import key
 from auditlib.tally import NO, STAGE, UNKNOWN, YES, Tally, group_sums
 
-_FIRST, _LAST = ("a", "high", "gold", "green"), ("low", "bronze", "red", "reject", "rejected")
 _DAY = dt.timedelta(days=1)
 FEW_PEOPLE = 1_000
 SHORT_PERIODS = {3: 10_000, 6: 5_000}
@@ -94,102 +91,6 @@ def outcome_warnings(tally: Tally, audit: Columns) -> Iterator[Caution]:
         audit.score and audit.score.cutoff is not None and not audit.decision
     ):
         yield from _missing(tally, "score", tally.count - tally.people())
-
-
-def _runs_against(tally: Tally, fact: str, audit: Columns) -> bool:
-    """Whether those for whom this fact is favourable do worse: by the decision or, failing that or
-    if the fact is the decision, by having a score on the better side of the mean.
-
-    Unrelated columns lean one way or the other by chance. So the odds ratio must be under 0.9 at
-    the top of its 99% interval, or else nobody at all may have the two agree.
-    """
-    if fact != "decision" and tally.has("decision"):
-        good, bad = (tally.count * (tally.fact("decision") == value) for value in (YES, NO))
-    elif tally.has("score") and len(scores := tally.scored.value):
-        upper = tally.people(tally.scored.reaching(scores.mean(), higher_is_better=True))
-        good, bad = (upper, tally.people() - upper)[:: 1 if audit.higher_is_better else -1]
-    else:
-        return False
-    (a, b), (c, d) = ([int(x[tally.fact(fact) == v].sum()) for x in (good, bad)] for v in (YES, NO))
-    cells = np.array([a, d, b, c]) + 0.5
-    highest = np.log(cells) @ [1, 1, -1, -1] + 2.58 * np.sqrt((1 / cells).sum())
-    return bool(highest < np.log(0.9)) or (a == d == 0 and b * c > 0)
-
-
-def direction_questions(tally: Tally, audit: Columns) -> Iterator[Question]:
-    everyone, order = int(tally.count.sum()), audit.tiers.order if audit.tiers else []
-    if audit.truth and audit.truth.stated is None and _runs_against(tally, "truth", audit):
-        truth = audit.truth.model_copy(update={"favourable": audit.truth_is_favourable})
-        why = "The tool's results run against the ground truth."
-        yield direction_question("truth", truth, why, everyone, "truth_direction")
-    if audit.decision and audit.score and _runs_against(tally, "decision", audit):
-        higher, good = (
-            str(not own).lower() for own in (audit.higher_is_better, audit.decision_is_favourable)
-        )
-        yield Question(
-            "direction.score",
-            "Better scores go with worse decisions, so one may be read the wrong way round.",
-            "For now both are read as the audit file says.",
-            [
-                answer("If it is the score", "score", f"higher_is_better: {higher}"),
-                answer("If it is the decision", "decision", f"favourable: {good}"),
-            ],
-            everyone,
-            audit.score.column,
-            code="outcome_direction",
-        )
-    if audit.tiers and order and (key(order[0]) in _LAST or key(order[-1]) in _FIRST):
-        yield Question(
-            "direction.tiers",
-            f'`tiers.order` makes "{order[0]}" the best class and "{order[-1]}" the worst.',
-            "For now that order is used. If it is wrong, the findings name the wrong groups.",
-            [answer("If it is the other way round", "tiers", f"order: {listing(order[::-1])}")],
-            everyone,
-            audit.tiers.column,
-            code="outcome_direction",
-        )
-
-
-def table_questions(tally: Tally, audit: Columns, rows: int) -> Iterator[Question]:
-    """Tables of counts that may be laid out otherwise than the audit file says."""
-    everyone, known = int(tally.count.sum()), tally.groups.notna()
-    if not (audit.data and audit.data.count):
-        return
-    if known.shape[1] > 1 and known.any().all() and not known.all(axis=1).any():
-        yield Question(
-            "rows.margins",
-            "No row has every attribute, as if a table for each had been put under the other.",
-            "For now they are different people, each with some attribute unknown.",
-            ["If they are the same people, audit one attribute at a time, with `data.where`."],
-            everyone,
-        )
-    kinds = len(tally.groups.join(tally.facts.filter(["stratum", "month"])).drop_duplicates())
-    name = audit.published or "decision"
-    if name not in audit.outcome_columns:
-        return
-    column = audit.outcome_columns[name].column
-    typed = listing([column])[1:-1]
-    if not audit.published and kinds == len(tally.count) and rows < everyone:
-        yield Question(
-            "counts.decision",
-            f'Each group has a single value in "{column}", as if that column counted people.',
-            "For now it is the one decision that all the row's people got.",
-            [f"If it counts those selected, write `decision: {{count: {typed}}}`."],
-            everyone,
-            column,
-        )
-    elif audit.published and rows == 2 * kinds:
-        given = YES if audit.decision_is_favourable else NO
-        fact = tally.fact("decision" if audit.decision else "above_median")
-        if tally.count[fact == given].sum() == kinds:
-            yield Question(
-                f"counts.{name}",
-                f'Each group has two rows, and a 1 in "{column}", as if that were a yes or a no.',
-                "For now it is a number of people.",
-                [f"If it is a yes or a no, write `decision: {{column: {typed}}}` instead."],
-                everyone,
-                column,
-            )
 
 
 def _stage_warnings(tally: Tally) -> Iterator[Caution]:

@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from auditlib.errors import InputError, quoted
-from auditlib.intake import quality
+from auditlib.intake import quality, tally_questions
 from auditlib.intake.counted import ABOVE, BLANK, HEADER, KEPT, Counted, merge
 from auditlib.intake.counting import columns_used, count_file
 from auditlib.intake.files import find_files
@@ -141,8 +141,9 @@ def interpret(
     asked = together(counted.questions)
     later = [
         *interpreter.questions,
-        *quality.direction_questions(tally, columns),
-        *quality.table_questions(tally, columns, counted.rows[KEPT]),
+        *tally_questions.direction_questions(tally, columns),
+        *tally_questions.code_questions(tally, columns),
+        *tally_questions.table_questions(tally, columns, counted.rows[KEPT]),
     ]
     asked += {question.id: question for question in later}.values()
     open_now = [question for question in asked if question.id not in columns.accept]
@@ -159,10 +160,7 @@ def interpret(
 def _columns(
     columns: Columns, tally: Tally, period: tuple[dt.date, dt.date] | None
 ) -> list[dict[str, str]]:
-    read = {
-        f"attributes.{n}": w.counted(len(own.cat.categories), "group")
-        for n, own in tally.groups.items()
-    }
+    read = {f"attributes.{n}": w.counted(own.nunique(), "group") for n, own in tally.groups.items()}
     read |= {"data.id": "IDs", "data.count": "numbers of people"}
     if period:
         read["data.date"] = f"dates from {period[0]} to {period[1]}"

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from auditlib.errors import InputError, suggestion
+from auditlib.intake.identifiers import has_identifier
 from auditlib.results.questions import Question
 from auditlib.settings.vocabulary import key
 
@@ -49,6 +50,16 @@ class Sheet:
     typed: Collection[int] = ()
     """The columns that the file holds as numbers, whose text has a decimal point."""
     questions: dict[str, Question] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if any(map(has_identifier, self.header)):
+            raise self.headless()
+
+    def headless(self) -> InputError:
+        return InputError(
+            f"{self.name} seems to have no header: its first row looks like a person's. Add one, "
+            "or name every column in order under `data`, as `columns: [id, sex, hired]`."
+        )
 
     def ask(self, question: Question) -> None:
         self.questions[question.id] = question

@@ -47,10 +47,8 @@ def open_workbook(path: Path, wanted: Wanted) -> list[Sheet]:
     if not chosen or not all(name in tops for name in chosen):
         raise InputError(f"{path.name} is empty.")
     opened = [_sheet(path, sheets[n], tops[n], found[n][2], wanted) for n in chosen]
-    for name, (hits, width, row) in found.items():
-        # Choosing sheets by name settles those that have none of the audit's columns.
-        rows, settled = sheets[name].total_height - row, wanted.sheets and not hits
-        if name not in chosen and width > 1 and rows > 0 and not settled:
+    for name, (_, width, row) in found.items():
+        if name not in chosen and width > 1 and (rows := sheets[name].total_height - row) > 0:
             opened[0].ask(_unread(name, rows, chosen))
     return opened
 

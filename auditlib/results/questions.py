@@ -10,6 +10,7 @@ from auditlib.errors import quoted
 from auditlib.results import words as w
 
 MOST_VALUES = 20
+FREE_TEXT = "(free text, withheld)"
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,11 @@ class Question:
 
     @property
     def options(self) -> list[str]:
-        accept = f"  {self.id}: YOUR REASON".strip()
-        return [*self.answers, f"To let the reading stand, under `accept` add `{accept}`."]
+        accept = answer("To let the reading stand", "accept", f"{self.id}: YOUR REASON")
+        if FREE_TEXT not in self.values:
+            return [*self.answers, accept]
+        withheld = "A value that could identify someone is withheld: correct it in the file."
+        return [*(self.answers if self.values[1:] else ()), withheld, accept]
 
     @property
     def message(self) -> str:
@@ -61,7 +65,7 @@ def answer(when: str, under: str, line: str) -> str:
 
 def listing(values: Iterable[str]) -> str:
     """Values as a YAML list. JSON's strings are YAML's too."""
-    return json.dumps(list(values)[:MOST_VALUES], ensure_ascii=False)
+    return json.dumps([text for text in values if text != FREE_TEXT], ensure_ascii=False)
 
 
 def together(questions: Iterable[Question]) -> list[Question]:

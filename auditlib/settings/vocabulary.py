@@ -61,6 +61,8 @@ class Vocabulary(Settings):
     totals: list[str]
     footer: str
     undecided: str
+    hopeful: str
+    low_is_good: Keys
     codes: dict[str, dict[str, str]]
     plain_yes: Keys
     plain_no: Keys

@@ -95,7 +95,7 @@ class Explorer(ui.VBox):
     def scenario(self) -> Scenario:
         typed = {"threshold": self.threshold.text.value, "min_share": self.min_share.text.value}
         rules = validate(Overrides, typed, "The controls")
-        score = validate(Score, {"column": "", "cutoff": self.cutoff.text.value}, "The controls")
+        score = validate(Score, {"column": "any", "cutoff": self.cutoff.text.value}, "The controls")
         if rules.threshold is None or rules.min_share is None or score.cutoff is None:
             raise InputError("Give a number for the cutoff, the threshold and the share.")
         refuse_huge_tables(self.subject.jobs[None], [self.by.value])

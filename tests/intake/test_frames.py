@@ -35,7 +35,7 @@ def test_propublicas_error_rates_are_not_swapped():
 
 
 def test_warnings_reach_the_caller():
-    frame = pd.DataFrame({"sex": ["F", "M"], "rejected": [1, 0], "n": 600})
+    frame = pd.DataFrame({"sex": list("FFMM"), "rejected": [1, 0] * 2, "n": [500, 900, 300, 800]})
     with pytest.warns(UserWarning, match="outcome_direction: .*wrong way round") as caught:
         tally = auditlib.tally_frame(frame, "sex", decision="rejected", count="n")
     assert [warning.filename for warning in caught] == [__file__]

@@ -48,7 +48,7 @@ def test_the_standard_layout_runs_unedited(header, cells, card):
 def test_it_asks_about_what_it_cannot_tell_and_quotes_no_personal_value():
     cells = ["advanced,a@example.org", "withdrew,a@example.org"] * 2
     path = draft('Outcome,"odd: #1"', cells)
-    assert "which of these mean yes? [advanced, withdrew]" in path.read_text()
+    assert 'which of these mean yes? ["advanced", "withdrew"]' in path.read_text()
     assert '"odd: #1"' in path.read_text()
     assert "example.org" not in path.read_text()
     with pytest.raises(InputError, match="positive:"):

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from auditlib.errors import InputError
-from auditlib.intake import delimited, files
+from auditlib.intake import delimited, workbooks
 from auditlib.intake.dates import DateReader
 from auditlib.intake.identifiers import count_repeats, hash_ids
 from auditlib.intake.numbers import NumberReader
@@ -127,7 +127,7 @@ def test_a_faulty_file_is_refused_with_its_cause(tmp_path, name, content, messag
 
 
 def test_limits_on_workbooks_and_columns(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_WORKBOOK_BYTES", 1000)
+    monkeypatch.setattr(workbooks, "MAX_WORKBOOK_BYTES", 1000)
     with pytest.raises(InputError, match="the limit"):
         read(tmp_path, SAVED["book.xlsx"], name="b.xlsx")
     with pytest.raises(InputError, match="columns, the limit"):
