@@ -44,7 +44,7 @@ lint: setup ## Run ruff on all code and mypy on the library
 bench: setup ## Measure speed and memory beside other tools (about 10 minutes)
 	"$(BIN)/python" tests/benchmarks/speed.py
 
-simulate: setup ## Measure false findings, power and coverage (about 20 minutes)
+simulate: setup ## Measure false findings, power and coverage (about an hour)
 	"$(BIN)/python" tests/benchmarks/findings.py
 	"$(BIN)/python" -m tests.benchmarks.text_simulation
 	"$(BIN)/python" tests/benchmarks/intervals.py

@@ -40,7 +40,7 @@ def furniture(
     single, total = filled.sum(axis=0) == 1, "|".join(words.totals)
     free = [i for i in range(len(batch)) if i not in filtered]
     kinds = {
-        RULES: having(r"^[-=_+ ]*$").all(axis=0) & having(r"[-=_]{3}").any(axis=0),
+        RULES: having(r"^[-=_+ ]*$").all(axis=0) & having(r"[-=_]").any(axis=0),
         TOTALS: nobody & having(rf"^\s*({total}):?\s*$")[free].any(axis=0),
         FOOTERS: single & having(words.footer).any(axis=0),
     }

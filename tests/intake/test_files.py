@@ -76,6 +76,7 @@ def test_rows_above_the_header_are_in_the_ledger_and_ask_if_they_are_full(tmp_pa
     ("row", "kind"),
     [
         ("--,----,-----", "Ruled lines"),
+        (",,-", "Ruled lines"),
         ("Total,,3", "Totals"),
         ("Grand Total:,,", "Totals"),
         ("(6 rows affected)", "Footers"),

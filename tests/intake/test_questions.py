@@ -255,6 +255,26 @@ def test_an_example_asks_nothing(path, capsys):
 
 
 @needs_published_data
+@pytest.mark.parametrize(
+    ("file", "attributes", "outcome"),
+    [
+        ("berkeley_admissions", {"sex": "sex"}, {"decision": "admitted", "by": "department"}),
+        ("resume_callbacks", {"sex": "sex", "race": "race"}, {"decision": "callback"}),
+        ("gpt35_resume_rankings", {"sex": "sex", "race": "race"}, {"decision": "ranked_first"}),
+        ("cps1985_wages", {"sex": "gender"}, {"decision": None, "score": "wage"}),
+        (
+            "compas",
+            {"sex": "sex", "race": "race"},
+            {"decision": {"column": "predicted_higher_risk", "favourable": False}},
+        ),
+    ],
+)
+def test_a_published_data_set_asks_nothing(tmp_path, file, attributes, outcome):
+    name = str(PUBLISHED / f"{file}.csv")
+    assert asked(read(tmp_path, None, name=name, attributes=attributes, **outcome)) == {}
+
+
+@needs_published_data
 def test_the_public_mortgage_file_goes_from_init_to_its_known_counts(tmp_path, capsys):
     path = tmp_path / "audit.yml"
     command(capsys, "init", PUBLISHED / "hmda_2024_one_lender.csv", "--out", path)
