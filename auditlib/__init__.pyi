@@ -4,6 +4,7 @@ from .measures.chance import chance_of_flags as chance_of_flags
 from .measures.court_tests import court_tests as court_tests
 from .measures.cutoffs import across_cutoffs as across_cutoffs
 from .measures.drift import over_time as over_time
+from .measures.employers import without_each_employer as without_each_employer
 from .measures.error_rates.result import error_rates as error_rates
 from .measures.impact.result import impact_ratios as impact_ratios
 from .measures.outcomes import above_median as above_median
@@ -11,10 +12,11 @@ from .measures.outcomes import in_tiers as in_tiers
 from .measures.outcomes import selected as selected
 from .measures.outcomes import shortlisted as shortlisted
 from .measures.outcomes import through_stages as through_stages
+from .measures.persons import each_person_once as each_person_once
 from .measures.representation import representation as representation
 from .measures.scores import score_distributions as score_distributions
 from .measures.strata.result import like_for_like as like_for_like
-from .measures.unknowns import unknown_bounds as unknown_bounds
+from .measures.unknowns.result import unknown_bounds as unknown_bounds
 from .measures.widening import gap_widening as gap_widening
 from .publish.bundle import run_audit as run_audit
 from .publish.reading import read_bundle as read_bundle

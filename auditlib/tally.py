@@ -1,7 +1,8 @@
 """The Tally: distinct rows with a count, from which every tabular figure is computed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise, product
 from typing import Annotated, Any, Self
 from warnings import warn
@@ -20,7 +21,9 @@ LEFT = 2
 """At a stage: neither passed nor failed, but withdrew or is still waiting."""
 STAGE = "stage:"
 """The prefix of a stage's column in `Tally.facts`."""
-_KINDS = "decision", "score", "above_median", "truth", "tier", "stages", "stratum", "month"
+_OUTCOMES = "decision", "score", "above_median", "truth", "tier", "stages"
+_KINDS = *_OUTCOMES, "stratum", "month", "employer", "repeats"
+_BLOCK = 200_000
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,48 @@ class Scores:
         return slice(np.searchsorted(self.value, cutoff, "left" if strictly else "right"))
 
 
+@dataclass(frozen=True, eq=False)
+class Applications:
+    """Single applications, sorted by person, each with its row of the Tally and any score."""
+
+    person: np.ndarray
+    """A hash of the person's ID."""
+    row: np.ndarray
+    score: np.ndarray | None = None
+    known: dict[object, Any] = field(default_factory=dict, init=False)
+    """Sums over them that have been worked out already."""
+
+    def __getitem__(self, which: np.ndarray | slice) -> "Applications":
+        score = None if self.score is None else self.score[which]
+        return Applications(self.person[which], self.row[which], score)
+
+    @cached_property
+    def _starts(self) -> np.ndarray:
+        return np.flatnonzero(np.append(True, self.person[1:] != self.person[:-1]))
+
+    def per_person(self, values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(values, self._starts, dtype=float)
+
+    def repeated(self, per_person: np.ndarray) -> np.ndarray:
+        """Each person's value, at each of their applications."""
+        return np.repeat(per_person, np.diff(self._starts, append=len(self.row)))
+
+    def in_blocks(self) -> Iterator["Applications"]:
+        """Whole people, few enough at a time for sums over them to take little memory."""
+        starts = np.unique(np.searchsorted(self.person, self.person[::_BLOCK]))
+        return (self[start:end] for start, end in pairwise([*starts, None]))
+
+    def of_repeaters(self) -> "Applications | None":
+        """Only those of people who have several."""
+        again = self.person[1:] == self.person[:-1]
+        return self[np.append(again, False) | np.append(False, again)] if again.any() else None
+
+    @property
+    def extra(self) -> int:
+        """How many are not their person's first."""
+        return int(np.count_nonzero(self.person[1:] == self.person[:-1]))
+
+
 @dataclass(frozen=True)
 class Directions:
     """Which way is good, as the data was mapped."""
@@ -63,8 +108,9 @@ class Tally:
 
     `groups` has a categorical column for each attribute, missing where unknown. `facts` has any of
     `decision`, `truth`, a published `above_median` and the stages (YES for the favourable result,
-    NO or UNKNOWN), and the categorical `tier`, `stratum` and `month`. Scores are kept apart,
-    since they are mostly distinct: the frames then stay small however long the file is.
+    NO or UNKNOWN), and the categorical `tier`, `stratum`, `month` and `employer`. Scores are kept
+    apart, since they are mostly distinct: the frames then stay small however long the file is.
+    In an audit of several tools, each has its outcomes in a Tally of its own, under `tools`.
     """
 
     groups: pd.DataFrame
@@ -78,18 +124,35 @@ class Tally:
     questions: Sequence[Question] = ()
     accepted: Sequence[tuple[Question, str]] = ()
     """Questions that the auditor closed, each with the reason."""
+    repeats: Applications | None = None
+    """The applications of people who have several. Everyone else counts once."""
+    tools: Mapping[str, "Tally"] = field(default_factory=dict)
+    tool: str = ""
+    """Its name, if it is one of several."""
 
     def __repr__(self) -> str:
-        held = [*self.facts, "score"] if self.scores else list(self.facts)
+        held = [*self.tools, *self.facts, *(["score"] if self.scores else [])]
         people, by = f"{self.count.sum():,} {self.terms.people}", ", ".join(self.groups)
         return f"<Tally of {people} by {by or 'nothing'}, with {', '.join(held) or 'no outcome'}>"
 
     def has(self, *names: str) -> bool:
-        """Whether it holds all of these: "score", "stages" or a column of `facts`."""
+        """Whether it holds all of these: "score", "stages", "repeats" or a column of `facts`.
+        With several tools, whether any one of them does."""
         for name in set(names) - {*_KINDS, *self.facts}:
             raise InputError(f'A tally never holds "{name}". {suggestion(name, _KINDS)}')
         held = {*self.facts, "score" if self.scores else "", "stages" if self.stages else ""}
-        return held.issuperset(names)
+        held.add("repeats" if self.repeats else "")
+        return held.issuperset(names) or any(own.has(*names) for own in self.tools.values())
+
+    @property
+    def unit(self) -> str:
+        """What it counts, in plain words."""
+        return self.terms.people if self.repeats else "people"
+
+    @property
+    def persons(self) -> int:
+        """Each person once. Where nobody is known to repeat, that is everyone counted."""
+        return int(self.count.sum()) - (self.repeats.extra if self.repeats else 0)
 
     def rules_but(self, **given: Any) -> Rules:
         """Its rules, with these changed. An `unprotected` group that it lacks may be misspelt."""
@@ -100,6 +163,11 @@ class Tally:
                 listed = labels if isinstance(labels, list | tuple | set) else ()
                 if lacking := [f"{name}: {label}" for label in listed if label not in known]:
                     warn(f"`unprotected` matches no group with {quoted(lacking)}.", stacklevel=2)
+        for name, label in rules.reference.items():
+            if label not in (groups := _attribute(self.groups, name).categories):
+                raise InputError(
+                    f'The reference "{label}" is no group. {suggestion(label, groups)}'
+                )
         return rules
 
     @property
@@ -126,13 +194,18 @@ class Tally:
     @property
     def scored(self) -> Scores:
         if self.scores is None:
-            raise InputError("This needs a score. Name its column with `score`.")
+            raise self._lacking("score")
         return self.scores
 
     def fact(self, name: str) -> np.ndarray:
         if name not in self.facts:
-            raise InputError(f"This needs a {name}. Name its column with `{name}`.")
+            raise self._lacking(name)
         return self.facts[name].to_numpy()
+
+    def _lacking(self, name: str) -> InputError:
+        if self.tools and self.has(name):
+            return InputError("This audit has several tools. Take one from `tally.tools`.")
+        return InputError(f"This needs a {name}. Name its column with `{name}`.")
 
     def people(self, which: slice = slice(None)) -> np.ndarray:
         """How many people of each row have these scores."""
@@ -154,12 +227,25 @@ class Tally:
         row[passing] += n
         renumber = (np.cumsum(count > 0) - 1).astype(np.int32)
         decision = np.repeat(np.array([NO, YES, UNKNOWN], dtype=np.int8), n)[kept]
-        split = self._rows(kept % max(n, 1), count[kept], replace(self.scored, row=renumber[row]))
+        if (repeats := self.repeats) and (score := repeats.score) is not None:
+            reached = score >= cutoff if self.better() else score <= cutoff
+            third = np.where(np.isnan(score), 2, reached)
+            repeats = replace(repeats, row=renumber[repeats.row + n * third])
+        scores = replace(self.scored, row=renumber[row])
+        split = self._rows(kept % max(n, 1), count[kept], scores, repeats)
         return replace(split, facts=split.facts.assign(decision=decision))
 
-    def _rows(self, rows: np.ndarray, count: np.ndarray, scores: Scores | None) -> Self:
+    def _rows(
+        self,
+        rows: np.ndarray,
+        count: np.ndarray,
+        scores: Scores | None,
+        repeats: Applications | None,
+    ) -> Self:
         groups, facts = (x.take(rows).reset_index(drop=True) for x in (self.groups, self.facts))
-        return replace(self, groups=groups, facts=facts, count=count, scores=scores)
+        return replace(
+            self, groups=groups, facts=facts, count=count, scores=scores, repeats=repeats
+        )
 
     def only(self, *facts: str) -> Self:
         """The same people in fewer rows, distinguished only by their groups and these facts."""
@@ -167,7 +253,8 @@ class Tally:
         renumber, first = distinct(codes(own[name]) for own in (self.groups, kept) for name in own)
         scores = self.scores and replace(self.scores, row=renumber[self.scores.row])
         count = np.bincount(renumber, self.count).astype(np.int64)
-        return replace(self, facts=kept)._rows(first, count, scores)
+        repeats = self.repeats and replace(self.repeats, row=renumber[self.repeats.row])
+        return replace(self, facts=kept)._rows(first, count, scores, repeats)
 
     def split(self, by: "str | pd.Series[str]") -> dict[str, Self]:
         """A Tally for each value of a categorical fact, leaving out rows where it is unknown."""
@@ -181,9 +268,14 @@ class Tally:
         if self.scores:
             parts = (self.scores[own] for own in positions(part[self.scores.row], len(labels)))
             scores = [replace(own, row=renumber[own.row]) for own in parts]
+        repeats: list[Applications | None] = [None] * len(labels)
+        if self.repeats:
+            places = positions(part[self.repeats.row], len(labels))
+            again = (self.repeats[own].of_repeaters() for own in places)
+            repeats = [own and replace(own, row=renumber[own.row]) for own in again]
         return {
-            label: self._rows(i, self.count[i], own)
-            for label, i, own in zip(labels, rows, scores, strict=True)
+            label: self._rows(i, self.count[i], scored, repeated)
+            for label, i, scored, repeated in zip(labels, rows, scores, repeats, strict=True)
             if len(i)
         }
 

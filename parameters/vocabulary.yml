@@ -73,6 +73,10 @@ columns:
   by: [job, job title, position, requisition, role, job family, department]
   hispanic: [hispanic, hispanic or latino, hispanic/latino, is hispanic, latino]
 
+# In pooled data, a `by` column with one of these names says whose records they are.
+employers: [employer, employer name, employer id, client, client name, client id, company,
+            customer, organization, organisation, lender]
+
 attributes:
   sex:
     columns: [sex, gender, derived sex]

@@ -60,7 +60,9 @@ def parser(chosen: str | None = None) -> argparse.ArgumentParser:
     verify.add_argument("--rerun", action="store_true", help="recompute every figure from the data")
     verify.add_argument("--data", type=Path, help="the data file, or the folder of the inputs")
 
-    compare = command("compare", "bundles", "compare two bundles")
+    compare = command(
+        "compare", "bundles", "compare two bundles, or two audit files of the same people"
+    )
     compare.add_argument("old", type=Path)
     compare.add_argument("new", type=Path)
     compare.add_argument("--gate", action="store_true", help="exit 1 if the new one is worse")

@@ -16,6 +16,7 @@ _LEADS = {"established": "Established", "possible": "Could be chance", "unsettle
 
 def check_command(args: Namespace) -> int:
     from auditlib.intake.records import load_records
+    from auditlib.results import words as w
 
     records = load_records(load_audit(args.audit, args.framework))
     if records is None:
@@ -27,6 +28,7 @@ def check_command(args: Namespace) -> int:
             "questions": [question.to_json() for question in tally.questions],
             "accepted": [q.to_json() | {"reason": why} for q, why in tally.accepted],
             "ledger": [{"step": s, "rows": rows, "people": n} for s, rows, n in records.ledger],
+            "joins": list(map(asdict, records.joins)),
             "columns": records.columns,
             "readings": list(map(asdict, records.readings)),
             "warnings": list(map(asdict, tally.warnings)),
@@ -34,7 +36,7 @@ def check_command(args: Namespace) -> int:
         print(json.dumps(found, indent=1))
         return int(bool(tally.questions))
     steps = [(step, f"{rows:,}", f"{people:,}") for step, rows, people in records.ledger]
-    show_table(["Step", "Rows", "People"], steps, "lrr")
+    show_table(["Step", "Rows", w.capital(tally.unit)], steps, "lrr")
     print()
     show_table(["Setting", "Column", "Read as"], [[*own.values()] for own in records.columns])
     print()
@@ -42,7 +44,7 @@ def check_command(args: Namespace) -> int:
         (r.column, r.text or "(blank)", r.meaning or "Unknown", f"{r.people:,}")
         for r in records.readings
     ]
-    show_table(["Column", "Value", "Read as", "People"], read, "lllr")
+    show_table(["Column", "Value", "Read as", w.capital(tally.unit)], read, "lllr")
     print()
     for warning in tally.warnings:
         if warning.message not in (question.observed for question in tally.questions):

@@ -54,11 +54,19 @@ def compare_command(args: Namespace) -> int:
     from auditlib.report.gate import TOLERANCE, gate
     from auditlib.results.exhibits import Bullets, Paragraph, Table
 
-    old, new = read_results(args.old), read_results(args.new)
-    comparison = compare(old, new)
+    files = [path.suffix.lower() in (".yml", ".yaml") for path in (args.old, args.new)]
+    if any(files) != all(files):
+        raise InputError("Give two bundles, or two audit files.")
+    if all(files):
+        from auditlib.publish.paired import run_paired
+
+        old, new, people = run_paired(args.old, args.new)
+    else:
+        old, new, people = read_results(args.old), read_results(args.new), None
+    comparison = compare(old, new, people)
     damaged = [
         f"{bundle} cannot be trusted: {fault}"
-        for bundle in (args.old, args.new)
+        for bundle in (() if people else (args.old, args.new))
         for fault in file_faults(bundle)
         if fault.startswith((MANIFEST, "results.json"))
     ]

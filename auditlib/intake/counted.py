@@ -10,10 +10,10 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from auditlib.results.questions import Question
-from auditlib.tally import Scores, distinct
+from auditlib.tally import distinct
 
 ABOVE, BLANK, HEADER = "Above the header", "Blank rows", "Repeats of the header"
-KEPT = "kept"
+KEPT, MERGED = "kept", "merged"
 
 
 @dataclass
@@ -22,14 +22,18 @@ class Counted:
 
     cells: pd.DataFrame
     count: np.ndarray
-    scores: list[Scores] = field(default_factory=list)
-    """In pieces and unsorted."""
-    ids: list[np.ndarray] = field(default_factory=list)
+    each: dict[str, list[np.ndarray]] = field(default_factory=dict)
+    """What cannot be added up, for each row and in pieces: any of its `row` of `cells`, its
+    `score`, `count` and `moment`, and the hashes of its `id`, `person` and `key`."""
     rows: Counter[str] = field(default_factory=Counter)
     """What became of the rows: KEPT, their kind, or the `where` setting that left them out."""
     people: Counter[str] = field(default_factory=Counter)
     days: set[dt.date] = field(default_factory=set)
     """The days that occur."""
+    spans: set[tuple[str, dt.date]] = field(default_factory=set)
+    """Each employer with each batch's first and last day for it."""
+    joins: Counter[tuple[int, int]] = field(default_factory=Counter)
+    """Rows, by the join's place in the list and what they found there."""
     matched: set[tuple[str, str]] = field(default_factory=set)
     """The columns and values of `where` that some row had."""
     personal: dict[str, str] = field(default_factory=dict)
@@ -37,6 +41,33 @@ class Counted:
     """Each file's name and SHA-256."""
     sheets: list[str] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
+
+    def column(self, name: str) -> np.ndarray:
+        """One of `each`, whole. Its pieces are let go."""
+        if len(self.each[name]) > 1:
+            self.each[name] = [np.concatenate(self.each[name])]
+        return self.each[name][0]
+
+    def keep(self, kept: np.ndarray) -> None:
+        """Leave out the other rows."""
+        for name in self.each:
+            self.each[name] = [self.column(name)[kept]]
+        count = np.bincount(self.column("row"), minlength=len(self.count))
+        self.each["row"] = [(np.cumsum(count > 0) - 1).astype(np.int32)[self.column("row")]]
+        self.cells, self.count = self.cells[count > 0].reset_index(drop=True), count[count > 0]
+
+    def add_notes(self, other: "Counted") -> None:
+        """Add all that another count holds beside its cells."""
+        self.rows += other.rows
+        self.people += other.people
+        self.joins += other.joins
+        self.days |= other.days
+        self.spans |= other.spans
+        self.matched |= other.matched
+        self.personal |= other.personal
+        self.files += other.files
+        self.sheets += other.sheets
+        self.questions += other.questions
 
 
 def _joined(columns: Sequence[pd.Series]) -> pd.Categorical:
@@ -47,7 +78,7 @@ def _joined(columns: Sequence[pd.Series]) -> pd.Categorical:
 
 
 def merge(parts: Sequence[Counted]) -> Counted:
-    """The sum of several counts. Their scores are renumbered in place."""
+    """The sum of several counts. What they hold for each row moves to it."""
     if len(parts) == 1:
         return parts[0]
     joined = {name: _joined([p.cells[name] for p in parts]) for name in parts[0].cells}
@@ -56,16 +87,9 @@ def merge(parts: Sequence[Counted]) -> Counted:
     count = np.bincount(number, np.concatenate([part.count for part in parts]))
     total, start = Counted(cells, count.astype(np.int64)), 0
     for part in parts:
-        total.scores += [Scores(s.value, number[start:][s.row], s.count) for s in part.scores]
-        start += len(part.count)
-        total.ids += part.ids
-        total.rows += part.rows
-        total.people += part.people
-        total.days |= part.days
-        total.matched |= part.matched
-        total.personal |= part.personal
-        total.files += part.files
-        total.sheets += part.sheets
-        total.questions += part.questions
-        part.scores = []
+        for name, pieces in part.each.items():
+            own = [number[start:][piece] for piece in pieces] if name == "row" else pieces
+            total.each.setdefault(name, []).extend(own)
+        start, part.each = start + len(part.count), {}
+        total.add_notes(part)
     return total

@@ -1,88 +1,56 @@
 """One file counted, batch by batch."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
 import pyarrow as pa
 
-from auditlib.disk import sha256
-from auditlib.errors import InputError
-from auditlib.intake.answers import spelt_out
-from auditlib.intake.counted import ABOVE, BLANK, HEADER, KEPT, Counted, merge
-from auditlib.intake.dates import DateReader
-from auditlib.intake.files import NOT_TEXT, open_sheets, reading
-from auditlib.intake.filters import passing, rows_reading
-from auditlib.intake.furniture import DOUBTFUL, doubtful_rows, furniture
-from auditlib.intake.group_questions import (
-    column_questions,
-    count_questions,
-    lookalikes,
-    refuse_headless,
-)
-from auditlib.intake.identifiers import hash_ids, personal_columns
-from auditlib.intake.labels import GroupReader, band_labels
-from auditlib.intake.numbers import NumberReader, is_number
-from auditlib.intake.sheet import Sheet, Wanted
+from auditlib.intake.batches import BatchCounter
+from auditlib.intake.counted import ABOVE, Counted, merge
+from auditlib.intake.files import fingerprinted, open_sheets
+from auditlib.intake.group_questions import refuse_headless
+from auditlib.intake.identifiers import personal_columns
+from auditlib.intake.joining import Lookup, joined
+from auditlib.intake.labels import GroupReader
+from auditlib.intake.sheet import Sheet, Wanted, read_ahead
 from auditlib.results.questions import Question
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.columns import Data
-from auditlib.settings.vocabulary import key
-from auditlib.tally import Scores, distinct
-
-MAX_SPELLINGS = 1_000
-"""Different values in an attribute's or an outcome's column."""
-MAX_STRATA = 5_000
-MAX_PEOPLE = 2_000_000_000
-_DOUBTFUL = "data.doubtful"
-
-Encoded = tuple[np.ndarray, list[str]]
-"""A column as each row's place in a list of texts."""
 
 
-def columns_used(columns: Columns) -> dict[str, str]:
-    """Each setting that names a column, and the column."""
-    data, attributes = columns.data or Data(path=""), columns.attributes.items()
-    used = {
-        **{f"attributes.{name}": attribute.column for name, attribute in attributes},
-        **{f"attributes.{name}.hispanic": attribute.hispanic for name, attribute in attributes},
-        **{name: part.column for name, part in columns.outcome_columns.items()},
-        **{f"data.where.{column}": column for column in data.where},
-        **{"by": columns.by, "data.id": data.id, "data.date": data.date, "data.count": data.count},
-    }
-    return {name: column for name, column in used.items() if column}
-
-
-def count_file(path: Path, columns: Columns, groups: Mapping[str, GroupReader]) -> Counted:
-    data, used = columns.data or Data(path=""), columns_used(columns)
+def wanted_columns(columns: Columns, groups: Mapping[str, GroupReader]) -> Wanted:
+    data, used = columns.data or Data(path=""), columns.used
     numbers = [used[name] for name in ("score", "data.count") if name in used]
     numbers += [reader.attribute.column for reader in groups.values() if reader.edges]
     numbers += [
         name for name, rule in data.where.items() if float in map(type, (rule.min, rule.max))
     ]
-    sheets = [data.sheet] if isinstance(data.sheet, str) else data.sheet or []
-    wanted = Wanted(used.values(), numbers, sheets, data.columns, data.encoding)
-    with reading(path), ThreadPoolExecutor(1) as pool:
-        before, fingerprint = path.stat(), pool.submit(sha256, path)
-        counted = merge([count_sheet(own, columns, groups) for own in open_sheets(path, wanted)])
-        counted.files, after = [(path.name, fingerprint.result())], path.stat()
-    if (before.st_mtime_ns, before.st_size) != (after.st_mtime_ns, after.st_size):
-        raise InputError(f"{path.name} changed while it was being read. Run again.")
+    return Wanted([*used.values()], numbers, data.sheets, data.columns, data.encoding)
+
+
+def count_file(
+    path: Path, columns: Columns, groups: Mapping[str, GroupReader], lookups: Sequence[Lookup]
+) -> Counted:
+    wanted, files, parts = wanted_columns(columns, groups), list[tuple[str, str]](), []
+    with fingerprinted(path, files):
+        for sheet in open_sheets(path, wanted):
+            for lookup in lookups:
+                sheet = joined(sheet, lookup, wanted.columns)
+            parts.append(count_sheet(sheet, columns, groups))
+    counted = merge(parts)
+    counted.files = files
     return counted
 
 
 def count_sheet(sheet: Sheet, columns: Columns, groups: Mapping[str, GroupReader]) -> Counted:
-    counter = _BatchCounter(sheet, columns, groups)
-    parts = [counter.count([pa.array([], pa.string())] * len(sheet.header))]
-    for i, batch in enumerate(_read_ahead(sheet.batches())):
+    counter, width = BatchCounter(sheet, columns, groups), len(sheet.header)
+    parts = [counter.count([pa.array([], pa.string())] * width)]
+    for i, batch in enumerate(read_ahead(sheet.batches())):
         parts.append(counter.count(batch))
         if i == 0:
-            refuse_headless(sheet, batch)
-            parts[-1].personal = personal_columns(sheet.header, batch, counter.at.get("data.id"))
+            refuse_headless(sheet, batch[:width])
+            ids = [counter.at.get(name) for name in ("data.id", "data.person")]
+            parts[-1].personal = personal_columns(sheet.header, batch[:width], ids)
         if len(parts) > 200:
             parts = [merge(parts)]
     counted = merge(parts)
@@ -94,7 +62,7 @@ def count_sheet(sheet: Sheet, columns: Columns, groups: Mapping[str, GroupReader
 
 def _rows_above(sheet: Sheet) -> Iterator[Question]:
     """Titles are narrower than the table, and few."""
-    width = sum(map(bool, sheet.header))
+    width = sum(map(bool, sheet.own_header))
     if (full := sum(sum(bool(c.strip()) for c in row) >= width for row in sheet.above)) > 2:
         yield Question(
             "rows.above",
@@ -103,208 +71,3 @@ def _rows_above(sheet: Sheet) -> Iterator[Question]:
             ["If they are people, move the header above them or name `data.columns`."],
             full,
         )
-
-
-def _read_ahead(batches: Iterator[list[pa.Array]]) -> Iterator[list[pa.Array]]:
-    """Parse the next batch while this one is counted."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, batches, None)
-        while (batch := coming.result()) is not None:
-            coming = pool.submit(next, batches, None)
-            yield batch
-
-
-class _BatchCounter:
-    def __init__(self, sheet: Sheet, columns: Columns, groups: Mapping[str, GroupReader]) -> None:
-        self.sheet, self.data = sheet, columns.data or Data(path="")
-        self.groups = {f"attributes.{name}": reader for name, reader in groups.items()}
-        self.used = columns_used(columns)
-        by = key(columns.by or "")
-        if by in ("month", "quarter") and self.data.date and by not in map(key, sheet.header):
-            del self.used["by"]  # it comes from the dates
-        self.at = {name: sheet.position(column, name) for name, column in self.used.items()}
-        self.unused = [i for i in range(len(sheet.header)) if i not in self.at.values()]
-        self.published, self.readers = columns.published, groups
-        self.outcomes = [self.at[name] for name in columns.outcome_columns]
-        self.numbers = {name: self._number_reader(name) for name in self.used}
-        self.dates = {name: self._date_reader(name) for name in self.used}
-        self.beside: dict[tuple[str, int], Counter[tuple[str, str]]] = defaultdict(Counter)
-        """For an attribute and an unused column that looks like it, people by both values."""
-
-    def _number_reader(self, name: str) -> NumberReader:
-        decimal = "point" if self.at[name] in self.sheet.typed else self.data.decimal
-        whole = name in ("data.count", self.published)
-        return NumberReader(
-            self.used[name], decimal, self.sheet.semicolons, whole, self.data.percent
-        )
-
-    def _date_reader(self, name: str) -> DateReader:
-        def whole_column() -> Iterator[pa.Array]:
-            return (batch[self.at[name]] for batch in self.sheet.batches())
-
-        form = (
-            self.data.date_format
-            if self.at[name] == self.at.get("data.date", self.at[name])
-            else None
-        )
-        return DateReader(self.used[name], self.data.date_order, whole_column, form)
-
-    def questions(self) -> Iterator[Question]:
-        """Those that need the whole of a column. Each column asks once, whatever its uses."""
-        readers: list[NumberReader | DateReader] = [*self.numbers.values(), *self.dates.values()]
-        yield from {q.id: q for reader in readers for q in reader.questions()}.values()
-        for (name, i), pairs in self.beside.items():
-            yield from column_questions(name, self.readers[name], self.sheet.header[i], pairs)
-
-    def count(self, batch: list[pa.Array]) -> Counted:
-        out = Counted(pd.DataFrame(), np.empty(0))
-        texts, people = self._set_aside(batch, out)
-        if self.published:
-            texts, people = self._split(self.published, texts, people)
-        self._tally(texts, people, out)
-        return out
-
-    def _set_aside(
-        self, batch: list[pa.Array], out: Counted
-    ) -> tuple[dict[str, pa.Array], np.ndarray]:
-        """The used columns of the rows that are kept, and the people in each. `out` is told why
-        the other rows are not."""
-        texts = {name: batch[i] for name, i in self.at.items()}
-        keep = np.ones(len(batch[0]), dtype=bool)
-        filtered = [i for name, i in self.at.items() if name.startswith("data.where.")]
-        kinds = {BLANK: rows_reading(batch, [""] * len(batch))}
-        kinds[HEADER] = rows_reading(batch, self.sheet.header)
-        kinds |= furniture(batch, [self.at[name] for name in self.groups], self.outcomes, filtered)
-        doubtful = np.zeros(len(keep), dtype=bool)
-        doubtful[kinds.pop(DOUBTFUL)] = True
-        for fate, found in kinds.items():
-            out.rows[fate], keep[found] = int(keep[found].sum()), False
-        unused = {i: (self.sheet.header[i], batch[i]) for i in self.unused}
-        alike = lookalikes(self.readers, unused)
-        out.questions += [] if self.data.count else count_questions(unused.values())
-        texts |= {f"data.unused.{i}": batch[i] for i in alike} | {_DOUBTFUL: pa.array(doubtful)}
-        texts = _only(texts, keep)
-        people = np.broadcast_to(np.int64(1), int(keep.sum()))
-        if "data.count" in texts:
-            people = self._people("data.count", texts["data.count"])
-        for column, rule in self.data.where.items():
-            name = f"data.where.{column}"
-            meaning = partial(self._meaning, column)
-            keep, seen = passing(rule, texts[name], meaning, self.numbers[name], self.dates[name])
-            out.matched |= {(column, value) for value in seen}
-            out.rows[name], out.people[name] = int((~keep).sum()), int(people[~keep].sum())
-            texts, people = _only(texts, keep), people[keep]
-        out.rows[KEPT], out.people[KEPT] = len(people), int(people.sum())
-        if not people.all():
-            texts, people = _only(texts, people > 0), people[people > 0]
-        if doubted := int(people[np.asarray(texts.pop(_DOUBTFUL), dtype=bool)].sum()):
-            out.questions.append(doubtful_rows(doubted))
-        for i, name in alike.items():
-            both = pa.table(
-                {
-                    "own": texts[f"attributes.{name}"],
-                    "other": texts.pop(f"data.unused.{i}"),
-                    "n": people,
-                }
-            )
-            sums = both.group_by(["own", "other"]).aggregate([("n", "sum")]).to_pylist()
-            self.beside[name, i].update({(r["own"], r["other"]): r["n_sum"] for r in sums})
-        return texts, people
-
-    def _split(
-        self, name: str, texts: dict[str, pa.Array], people: np.ndarray
-    ) -> tuple[dict[str, pa.Array], np.ndarray]:
-        """Each row of a published table as two: its people with a yes, and the rest."""
-        yes = self._people(name, texts[name])
-        if np.any(yes > people):
-            raise InputError(
-                f'In some row, "{self.used[name]}" is more than "{self.data.count}", the number of '
-                "people. Are the two columns the wrong way round?"
-            )
-        twice = {own: pa.concat_arrays([column, column]) for own, column in texts.items()}
-        del twice[name]
-        twice.pop("data.id", None)
-        answers = pa.array(["yes"] * len(yes) + ["no"] * len(yes), pa.string())
-        twice["decision" if name == "decision" else "above_median"] = answers
-        people = np.concatenate([yes, people - yes])
-        return _only(twice, people > 0), people[people > 0]
-
-    def _tally(self, texts: dict[str, pa.Array], people: np.ndarray, out: Counted) -> None:
-        labelled = [name for name in texts if not name.startswith("data.") and name != "score"]
-        encoded = {name: self._encode(name, texts[name]) for name in labelled}
-        if "data.date" in texts:
-            days, which = self.dates["data.date"].read(texts["data.date"])
-            out.days = set(days[~np.isnat(days)].tolist())
-            encoded["month"] = _recode(which, days.astype("datetime64[M]").astype(str).tolist())
-        row, example = distinct(codes for codes, _ in encoded.values())
-        out.cells = pd.DataFrame(
-            {
-                name: pd.Categorical.from_codes(codes[example], pd.Index(labels, dtype=object))
-                for name, (codes, labels) in encoded.items()
-            }
-        )
-        out.count = np.bincount(row, people if self.data.count else None).astype(np.int64)
-        if "score" in texts:
-            value = self.numbers["score"].read(texts["score"])
-            scores, missing = Scores(value, row, people), np.isnan(value)
-            out.scores = [scores[~missing] if missing.any() else scores]
-        if "data.id" in texts:
-            out.ids = [hash_ids(texts["data.id"])]
-
-    def _meaning(self, column: str, text: str) -> str:
-        """For a filter. In an attribute's column, any spelling of a group stands for the group."""
-        readers = (g for g in self.groups.values() if key(g.attribute.column) == key(column))
-        return next((reader.meaning(text) for reader in readers), "") or spelt_out(text)
-
-    def _people(self, name: str, texts: pa.Array) -> np.ndarray:
-        people = self.numbers[name].read(texts)
-        wrong = ~((people >= 0) & (people <= MAX_PEOPLE) & (people % 1 == 0))
-        if wrong.any():
-            raise InputError(
-                f'Column "{self.used[name]}" should hold a whole number of people in every row, '
-                f'but has "{texts[int(wrong.argmax())].as_py()}". Correct it; 0 is allowed.'
-            )
-        return people.astype(np.int64)
-
-    def _encode(self, name: str, texts: pa.Array) -> Encoded:
-        dictionary = texts.dictionary_encode()
-        codes, spellings = dictionary.indices.to_numpy(), dictionary.dictionary.to_pylist()
-        if NOT_TEXT in spellings:
-            raise InputError(f'Column "{self.used[name]}" holds objects or bytes, not text.')
-        if name in self.groups and self.groups[name].edges:
-            codes, spellings = _recode(codes, [self._band(name, text) for text in spellings])
-        refuse_too_many(name, self.used.get(name, name), len(spellings))
-        return codes, spellings
-
-    def _band(self, name: str, text: str) -> str:
-        reader = self.groups[name]
-        if not is_number(text) or not reader.is_plain(text):
-            return text
-        value = self.numbers[name].one(text)
-        if reader.known.most is not None and not 0 <= value <= reader.known.most:
-            raise InputError(
-                f'Column "{self.used[name]}" has {text}, outside 0 to {reader.known.most:g}. '
-                f"Correct it or, if it is a code for a missing value, add `unknown: [{text}]` to "
-                f"`{name}`."
-            )
-        return band_labels(reader.edges)[np.searchsorted(reader.edges, value, side="right")]
-
-
-def refuse_too_many(name: str, column: str, values: int, most: int | None = None) -> None:
-    most = most or (MAX_STRATA if name == "by" else MAX_SPELLINGS)
-    if values > most:
-        raise InputError(
-            f'`{name}` names the column "{column}", which has over {most:,} different values. '
-            "Is it an ID, a score or free text? Name a column of a few repeated values, or cut a "
-            "number into groups with `bands`."
-        )
-
-
-def _only(texts: dict[str, pa.Array], keep: np.ndarray) -> dict[str, pa.Array]:
-    return texts if keep.all() else {name: column.filter(keep) for name, column in texts.items()}
-
-
-def _recode(codes: np.ndarray, labels: list[str]) -> Encoded:
-    """The same column, when some of its labels have become equal."""
-    renumber, once = pd.factorize(np.array(labels, dtype=object))
-    return renumber.astype(np.int32)[codes], list(once)

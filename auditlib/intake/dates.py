@@ -1,4 +1,4 @@
-"""Dates in their usual spellings. Only the day matters: a time of day is ignored."""
+"""Dates in their usual spellings. A time of day only ever puts rows in order."""
 
 import datetime as dt
 import re
@@ -19,6 +19,10 @@ from auditlib.settings.vocabulary import tidy, vocabulary
 
 _TIME = r"(T|,? +(at )?|:)\d{1,2}:\d\d.*$| \d\d?\.\d\d\.\d\d([.,]\d+)?( .*)?$|([-+]\d\d:\d\d|Z)$"
 """As ISO 8601 and SAS write it; as Oracle does; and a bare time zone, as Workday has."""
+_CLOCK = (
+    r"(?i)[T :](?P<h>\d\d?)[:.](?P<m>\d\d)(?:[:.](?P<s>\d\d(?:\.\d+)?))?"
+    r"(?: ?(?P<half>[ap])\.?m\.?)?(?: ?(?P<zh>[-+]\d\d):?(?P<zm>\d\d))?[ a-z]*$"
+)
 _SERIAL = r"\d{5}([.,]\d+)?"
 _EXCEL_EPOCH = dt.date(1899, 12, 30)
 
@@ -77,6 +81,22 @@ def _days(texts: pa.Array, time: str = _TIME) -> tuple[list[str], np.ndarray]:
     return days.dictionary.to_pylist(), days.indices.to_numpy()[moments.indices.to_numpy()]
 
 
+def _seconds(texts: pa.Array) -> np.ndarray:
+    """Each time of day, less any offset from UTC. It is 0 where there is none."""
+    parts = pc.extract_regex(texts, _CLOCK)
+
+    def number(name: str) -> np.ndarray:
+        digits = pc.struct_field(parts, name)
+        return (
+            pc.if_else(pc.equal(digits, ""), None, digits).cast("float64").fill_null(0).to_numpy()
+        )
+
+    half = pc.ascii_lower(pc.struct_field(parts, "half")).fill_null("")
+    am, pm = (np.asarray(pc.equal(half, letter), dtype=bool) for letter in "ap")
+    hours = np.where(am | pm, number("h") % 12 + 12 * pm, number("h")) - number("zh")
+    return 3600 * hours + 60 * (number("m") - np.copysign(number("zm"), number("zh"))) + number("s")
+
+
 @dataclass
 class DateReader:
     """Reads one column of one file. 01/02/2026 follows the `date_order` setting, or a date in the
@@ -93,6 +113,12 @@ class DateReader:
         spellings, which = _days(texts, "^$" if re.search("%[HI]", self.format or "") else _TIME)
         self._rows.update(dict(zip(spellings, np.bincount(which).tolist(), strict=False)))
         return np.array(list(map(self.one, spellings)), dtype="datetime64[D]"), which
+
+    def moments(self, texts: pa.Array) -> np.ndarray:
+        """Each row's date and time in seconds, or NaN for a blank."""
+        (days, which), each = self.read(texts), texts.dictionary_encode()
+        midnights = (days - np.datetime64(0, "D")) / np.timedelta64(1, "s")
+        return midnights[which] + _seconds(each.dictionary)[each.indices.to_numpy()]
 
     def one(self, text: str) -> dt.date | None:
         if self.format and not vocabulary().is_blank(text):

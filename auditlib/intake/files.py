@@ -4,6 +4,7 @@ import glob
 import re
 import zipfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from python_calamine import CalamineError
 
+from auditlib.disk import sha256
 from auditlib.errors import InputError, suggestion
 from auditlib.intake.delimited import open_delimited
 from auditlib.intake.sheet import BATCH, Sheet, Wanted
@@ -21,7 +23,7 @@ NOT_TEXT = "(not text)"
 _PARQUET = ".parquet", ".pq"
 
 
-def find_files(pattern: str, folder: Path) -> list[Path]:
+def find_files(pattern: str, folder: Path, setting: str = "data.path") -> list[Path]:
     path = folder / Path(pattern).expanduser()
     if path.is_file():
         return [path]
@@ -36,7 +38,7 @@ def find_files(pattern: str, folder: Path) -> list[Path]:
         return files
     beside = [other.name for other in path.parent.glob("*") if other.is_file()]
     raise InputError(
-        f'There is no data file "{pattern}". `data.path` is relative to the audit file. '
+        f'There is no data file "{pattern}". `{setting}` is relative to the audit file. '
         f"{suggestion(path.name, beside)}"
     )
 
@@ -55,6 +57,18 @@ def reading(path: Path) -> Iterator[None]:
             f"{path.name} cannot be read ({error}). Check that it opens, has no password, and is "
             "the kind of file that its name says."
         ) from None
+
+
+@contextmanager
+def fingerprinted(path: Path, files: list[tuple[str, str]]) -> Iterator[None]:
+    """While a file is read, hash it, and then add its name and SHA-256 to `files`."""
+    with reading(path), ThreadPoolExecutor(1) as pool:
+        before, fingerprint = path.stat(), pool.submit(sha256, path)
+        yield
+        files.append((path.name, fingerprint.result()))
+        after = path.stat()
+    if (before.st_mtime_ns, before.st_size) != (after.st_mtime_ns, after.st_size):
+        raise InputError(f"{path.name} changed while it was being read. Run again.")
 
 
 def open_sheets(path: Path, wanted: Wanted) -> list[Sheet]:

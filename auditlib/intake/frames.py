@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 
 from auditlib.errors import InputError
-from auditlib.intake.counting import columns_used, count_sheet
+from auditlib.intake.counting import count_sheet
 from auditlib.intake.files import as_text
 from auditlib.intake.labels import GroupReader
-from auditlib.intake.records import interpret
+from auditlib.intake.reading import read
 from auditlib.intake.sheet import Sheet
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.framework import Characteristic
@@ -45,10 +45,14 @@ def tally_frame(
     tiers: Mapped = None,
     stages: Sequence[Mapped] = (),
     furthest_stage: Mapping[str, Any] | None = None,
-    by: str | None = None,
+    tools: Sequence[Mapping[str, Any]] = (),
+    by: str | Sequence[str] | None = None,
     method: Mapping[str, Any] | None = None,
     count: str | None = None,
     id: str | None = None,
+    person: str | None = None,
+    one_per: Sequence[str] | Mapping[str, Any] | None = None,
+    employer: str | None = None,
     date: str | None = None,
     where: Mapping[str, Any] | None = None,
     date_order: str | None = None,
@@ -75,14 +79,16 @@ def tally_frame(
     given = {
         "data": data
         | {"date_order": date_order, "date_format": date_format}
+        | {"person": person, "one_per": one_per, "employer": employer}
         | {"decimal": decimal, "percent": percent},
         "accept": accept or {},
+        "tools": tools,
         "attributes": names if isinstance(names, Mapping) else {name: name for name in names},
         **{"decision": decision, "score": score, "truth": truth, "tiers": tiers, "by": by},
         **{"stages": stages, "furthest_stage": furthest_stage, "method": method or {}},
     }
     columns = validate(Columns, _as_typed(given), "tally_frame")
-    used = set(map(key, columns_used(columns).values()))
+    used = {key(column) for own in columns.each_tool.values() for column in own.used.values()}
 
     def texts(name: object, values: pd.Series) -> pa.Array:
         if key(str(name)) not in used and values.dtype.kind in "fcmM":
@@ -95,7 +101,7 @@ def tally_frame(
         "the DataFrame", list(map(str, frame.columns)), lambda: iter([batch]), typed=typed
     )
     readers = {n: GroupReader(n, own, Characteristic()) for n, own in columns.attributes.items()}
-    tally, _ = interpret(count_sheet(sheet, columns, readers), columns, readers)
+    tally = read(lambda own: count_sheet(sheet, own, readers), columns, readers).tally
     for caution in tally.warnings:
         warnings.warn(f"{caution.code}: {caution.message}", stacklevel=2)
     for question in (question for question in tally.questions if not question.code):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from math import prod
 
 import numpy as np
@@ -16,8 +17,8 @@ from auditlib.intake.answers import (
     slips,
     value_questions,
 )
+from auditlib.intake.batches import MAX_PEOPLE, MAX_STRATA, refuse_too_many
 from auditlib.intake.counted import KEPT, Counted
-from auditlib.intake.counting import MAX_PEOPLE, refuse_too_many
 from auditlib.intake.group_questions import hispanic_questions, label_questions, sum_questions
 from auditlib.intake.identifiers import has_identifier
 from auditlib.intake.labels import GroupReader, plain_labels
@@ -26,10 +27,22 @@ from auditlib.results.questions import FREE_TEXT, Question
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.columns import YesNo
 from auditlib.settings.vocabulary import key, tidy, vocabulary
-from auditlib.tally import LEFT, NO, STAGE, UNKNOWN, YES, Directions, Scores, Tally, by_quarter
+from auditlib.tally import (
+    LEFT,
+    NO,
+    STAGE,
+    UNKNOWN,
+    YES,
+    Applications,
+    Directions,
+    Scores,
+    Tally,
+    by_quarter,
+)
 
 MAX_GROUPS = 200
 MAX_TIERS = 20
+MAX_EMPLOYERS = 500
 MAX_TABLE_ROWS = 1_000
 MAX_STRATUM_ROWS = 100_000
 NO_STRATUM = "(not given)"
@@ -56,13 +69,17 @@ class Interpreter:
         self.warnings: list[Caution] = []
         self.questions: list[Question] = []
 
-    def tally(self) -> Tally:
+    def frames(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The groups and the facts of each cell."""
         if self.counted.count.sum() > MAX_PEOPLE:
             raise InputError(f"The counts add up to over {MAX_PEOPLE:,} people, the limit.")
         groups = pd.DataFrame({name: self._attribute(name) for name in self.groups})
         if self.columns.method.unknowns == "all_tables":
             groups.loc[groups.isna().any(axis=1)] = None
-        facts = pd.DataFrame(self._facts(), index=groups.index)
+        return groups, pd.DataFrame(self._facts(), index=groups.index)
+
+    def tally(self, repeats: Applications | None) -> Tally:
+        groups, facts = self.frames()
         columns, score = self.columns, self.columns.score
         directions = Directions(
             columns.higher_is_better,
@@ -72,7 +89,8 @@ class Interpreter:
             bool(columns.tiers and columns.tiers.order),
         )
         counts = self.counted.count, self._scores()
-        tally = Tally(groups, facts, *counts, directions, columns.rules, columns.terms)
+        terms = columns.terms.of_rows() if repeats else columns.terms
+        tally = Tally(groups, facts, *counts, directions, columns.rules, terms, repeats=repeats)
         if score and score.cutoff is not None:
             if not self.columns.decision:
                 return tally.with_cutoff(score.cutoff)
@@ -170,19 +188,29 @@ class Interpreter:
         if "month" in cells:
             months = sorted(set(self._people(cells["month"])) - {"NaT"})
             facts["month"] = month = cells["month"].cat.set_categories(months)
-        if "by" in cells:
-            people = self._people(cells["by"])
-            read, labels = plain_labels(columns.by or "", people, literal=True)
-            changed = {text: n for text, n in people.items() if tidy(text) != read[text]}
-            self._note(columns.by or "", changed, read)
-            self._refuse_ids("by", columns.by or "", labels, None)
-            self._check_sums("by", columns.by or "", [])
-            facts["stratum"] = _with_remainder(pd.Series(_relabel(cells["by"], read, labels)))
-        elif columns.by:
-            facts["stratum"] = _with_remainder(
-                month if key(columns.by) == "month" else by_quarter(month)
-            )
+        strata = []
+        for name, column in columns.by_settings.items():
+            if name in cells:
+                strata.append(self._places(name, column))
+                self._check_sums(name, column, [])
+            else:
+                strata.append(
+                    _with_remainder(month if key(column) == "month" else by_quarter(month))
+                )
+        if strata:
+            facts["stratum"] = reduce(_crossed, strata)
+        if columns.employer:
+            facts["employer"] = self._places("data.employer", columns.employer, MAX_EMPLOYERS)
         return facts
+
+    def _places(self, name: str, column: str, most: int | None = None) -> pd.Series:
+        people = self._people(self.counted.cells[name])
+        read, labels = plain_labels(column, people, literal=True)
+        self._note(
+            column, {text: n for text, n in people.items() if tidy(text) != read[text]}, read
+        )
+        self._refuse_ids(name, column, labels, most)
+        return _with_remainder(pd.Series(_relabel(self.counted.cells[name], read, labels)))
 
     def _yes_no(self, name: str, setting: YesNo) -> np.ndarray:
         cells = self.counted.cells[name]
@@ -229,14 +257,13 @@ class Interpreter:
         """All the pieces as one, sorted. Each array is let go as soon as it has been used."""
         if not self.columns.score or self.columns.published:
             return None
-        pieces, self.counted.scores = self.counted.scores, []
-        weighted = self.columns.data and self.columns.data.count
-        count = np.concatenate([piece.count for piece in pieces]) if weighted else None
-        value, row = (
-            np.concatenate([getattr(p, name) for p in pieces]) for name in ("value", "row")
+        value, row = map(self.counted.column, ("score", "row"))
+        count = self.counted.column("count") if "count" in self.counted.each else None
+        self.counted.each = {}
+        known = ~np.isnan(value)
+        order = (
+            np.argsort(value) if known.all() else np.flatnonzero(known)[np.argsort(value[known])]
         )
-        del pieces
-        order = np.argsort(value)
         value = value[order]
         ones = np.broadcast_to(np.int64(1), len(value))
         return Scores(value, row[order], ones if count is None else count[order])
@@ -247,8 +274,8 @@ class Interpreter:
         wrong = passed[decision == NO].sum() + (tally.people() - passed)[decision == YES].sum()
         if wrong:
             message = (
-                f"For {wrong:,} of the people, the recorded decision contradicts the stated cutoff "
-                f"of {cutoff:g}. Selection rates use the recorded decision."
+                f"For {wrong:,} of the {tally.unit}, the recorded decision contradicts the stated "
+                f"cutoff of {cutoff:g}. Selection rates use the recorded decision."
             )
             self.warnings.append(Caution("decision_contradicts_cutoff", message))
 
@@ -273,6 +300,19 @@ def _relabel(cells: pd.Series, read: Mapping[str, str | None], labels: list[str]
     place = {label: i for i, label in enumerate(labels)}
     codes = [place.get(read.get(text) or "", UNKNOWN) for text in cells.cat.categories]
     return pd.Categorical.from_codes(np.array(codes, dtype=np.int32)[cells.cat.codes], labels)
+
+
+def _crossed(first: pd.Series, second: pd.Series) -> pd.Series:
+    """The pairs of values that occur, each as "Sales / Albany"."""
+    codes = np.column_stack([first.cat.codes, second.cat.codes])
+    pairs, which = np.unique(codes, axis=0, return_inverse=True)
+    labels = [f"{first.cat.categories[i]} / {second.cat.categories[j]}" for i, j in pairs]
+    if len(labels) > MAX_STRATA:
+        raise InputError(f"The columns of `by` have over {MAX_STRATA:,} combinations, the limit.")
+    for label, times in Counter(labels).most_common(1):
+        if times > 1:
+            raise InputError(f'Two combinations of `by` would both be "{label}". Rename a value.')
+    return pd.Series(pd.Categorical.from_codes(which, labels))
 
 
 def _with_remainder(strata: pd.Series) -> pd.Series:

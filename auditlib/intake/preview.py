@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from auditlib.errors import InputError
-from auditlib.intake.counting import MAX_SPELLINGS
+from auditlib.intake.batches import MAX_SPELLINGS
 from auditlib.intake.files import open_sheets, reading
 from auditlib.intake.group_questions import looks_like, refuse_headless
 from auditlib.intake.identifiers import personal_columns
@@ -60,7 +60,7 @@ def preview(path: Path, sheet: str | list[str] | None = None) -> Preview:
     for role in ("score", "count"):
         if role in roles and not _numeric(values[roles[role]]):
             del roles[role]
-    personal = set(personal_columns(table.header, first, None))
+    personal = set(personal_columns(table.header, first))
     return Preview(values, counts, attributes, roles, personal)
 
 

@@ -20,19 +20,19 @@ SHORT_PERIODS = {3: 10_000, 6: 5_000}
 
 def size_warnings(tally: Tally) -> Iterator[Caution]:
     people, unknown = int(tally.count.sum()), tally.unknown
-    if people < FEW_PEOPLE:
-        message = f"The data covers {people:,} people, fewer than {FEW_PEOPLE:,}"
+    if tally.persons < FEW_PEOPLE:
+        message = f"The data covers {tally.persons:,} people, fewer than {FEW_PEOPLE:,}"
         yield Caution("low_row_count", f"{message}, so its rates and ratios are imprecise.")
     if 5 * unknown >= people:
         yield Caution(
             "high_unknown_rate",
-            f"A protected attribute is unknown for {unknown:,} of {people:,} people "
+            f"A protected attribute is unknown for {unknown:,} of {people:,} {tally.unit} "
             f"({unknown / people:.0%}). The tables may not represent them.",
         )
 
 
 def period_warnings(tally: Tally, period: tuple[dt.date, dt.date]) -> Iterator[Caution]:
-    (start, end), people = period, int(tally.count.sum())
+    (start, end), people = period, tally.persons
     for months, enough in SHORT_PERIODS.items():
         if people < enough and _months(start, end) < months:
             yield Caution(
@@ -50,14 +50,14 @@ def _months(start: dt.date, end: dt.date) -> int:
 
 
 def identity_warnings(
-    repeats: int, personal: Mapping[str, str], files: Sequence[tuple[str, str]]
+    repeats: int, as_persons: bool, personal: Mapping[str, str], files: Sequence[tuple[str, str]]
 ) -> Iterator[Caution]:
     if repeats:
         rows = "1 row repeats" if repeats == 1 else f"{repeats:,} rows repeat"
-        yield Caution(
-            "duplicate_ids",
-            f"{rows} an earlier row's ID. Every row was counted, so some people may count twice.",
+        how = (
+            "as another application by the same person" if as_persons else "so some may count twice"
         )
+        yield Caution("duplicate_ids", f"{rows} an earlier row's ID. Each was counted, {how}.")
     digests = [digest for _, digest in files]
     if copies := [name for name, digest in files if digests.count(digest) > 1]:
         yield Caution("duplicate_files", f"Some files are copies of others: {quoted(copies)}.")
@@ -105,7 +105,7 @@ def _stage_warnings(tally: Tally) -> Iterator[Caution]:
             (a == before) & (b == after) for i, a in enumerate(stages) for b in reached[i + 1 : -1]
         )
         if people := int((tally.count * (rows > 0)).sum()):
-            message = f"{people:,} of the people {what}. They count as having reached it."
+            message = f"{people:,} of the {tally.unit} {what}. They count as having reached it."
             yield Caution("stage_order", message)
 
 
@@ -119,6 +119,6 @@ def _missing(tally: Tally, what: str, lacking: np.ndarray) -> Iterator[Caution]:
         among = f", including a fifth or more of {quoted(groups, 4)}" if groups else ""
         yield Caution(
             "high_missing_outcomes",
-            f"{lacking.sum():,} of the people have no {what}{among}. They are left out of its "
-            "rates. If a blank means a rejection, those are too high.",
+            f"{lacking.sum():,} of the {tally.unit} have no {what}{among}. They are left out of "
+            "its rates. If a blank means a rejection, those are too high.",
         )

@@ -2,31 +2,33 @@
 
 import datetime as dt
 import hashlib
+from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
 
-from auditlib.errors import InputError, quoted
-from auditlib.intake import quality, tally_questions
-from auditlib.intake.counted import ABOVE, BLANK, HEADER, KEPT, Counted, merge
-from auditlib.intake.counting import columns_used, count_file
+from auditlib.errors import InputError
+from auditlib.intake.counted import ABOVE, BLANK, HEADER, KEPT, MERGED, Counted, merge
+from auditlib.intake.counting import count_file, wanted_columns
 from auditlib.intake.files import find_files
 from auditlib.intake.filters import describe
 from auditlib.intake.furniture import FOOTERS, RULES, TOTALS
-from auditlib.intake.identifiers import count_repeats
-from auditlib.intake.interpreting import Interpreter, Reading, refuse_huge_tables
+from auditlib.intake.interpreting import NO_STRATUM, Reading, refuse_huge_tables
+from auditlib.intake.joining import Match, read_lookup
 from auditlib.intake.labels import GroupReader
+from auditlib.intake.reading import matches, period, read
 from auditlib.results import words as w
-from auditlib.results.figures import Caution, defined
-from auditlib.results.questions import together
+from auditlib.results.figures import defined
 from auditlib.settings.audit import Audit
 from auditlib.settings.audit_file import Columns
-from auditlib.settings.columns import Data
+from auditlib.settings.columns import Data, Join
 from auditlib.settings.vocabulary import key
 from auditlib.tally import Tally
+
+_IDENTIFYING = "data.id", "data.person", "data.join", "data.one_per.columns"
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,16 @@ class Step:
     reason: str
     rows: int
     people: int
+
+
+@dataclass(frozen=True)
+class Joined:
+    """What the data's rows found in another file, before any filter."""
+
+    file: str
+    matched: int
+    unmatched: int
+    conflicting: int
 
 
 @dataclass(frozen=True)
@@ -56,6 +68,9 @@ class Records:
     """The sheets of workbooks that were read."""
     columns: list[dict[str, str]]
     """Each setting, its column, and what the whole of that column came to."""
+    joins: list[Joined]
+    spans: dict[str, tuple[dt.date, dt.date]]
+    """Each employer's first and last date."""
 
     @property
     def ledger(self) -> list[tuple[str, int, int]]:
@@ -76,117 +91,108 @@ class Records:
         return digests[0] if len(digests) == 1 else hashlib.sha256(lines.encode()).hexdigest()
 
 
-def load_records(audit: Audit) -> Records | None:
+def load_records(audit: Audit, *, everyone: bool = False) -> Records | None:
     """Read the audit's data, if it has any."""
-    data = audit.data
-    if data is None:
+    if (data := audit.data) is None:
         return None
     readers = {
         n: GroupReader(n, own, audit.characteristic(n)) for n, own in audit.attributes.items()
     }
-    columns = Columns.model_construct(
-        **{name: getattr(audit, name) for name in Columns.model_fields}
+    found = read(partial(_count, folder=audit.folder, readers=readers), audit, readers, everyone)
+    tally, counted, span = found.tally, found.counted, period(found.counted, data)
+    refuse_huge_tables(tally, audit.groupings)
+    shares = audit.population.shares if audit.population else {}
+    keys = [column for name, column in audit.used.items() if name.startswith(_IDENTIFYING)]
+    private = [name for name in data.where if key(name) in map(key, [*counted.personal, *keys])]
+    joins = [_joined(join, matches(counted, i)) for i, join in enumerate(data.join)]
+    return Records(
+        tally=tally,
+        files=counted.files,
+        set_aside=_steps(counted, data, private, joins),
+        rows=counted.rows[KEPT],
+        readings=found.readings,
+        period=span,
+        private=private,
+        population={
+            name: readers[name].relabelled(own, tally.groups[name].cat.categories)
+            for name, own in shares.items()
+        },
+        sheets=list(dict.fromkeys(counted.sheets)),
+        columns=[
+            row
+            for tool, own in audit.each_tool.items()
+            for row in _columns(
+                own, tally.tools.get(tool, tally), span, tool == next(iter(audit.each_tool))
+            )
+        ],
+        joins=joins,
+        spans=_spans(counted, tally),
     )
-    count = partial(count_file, columns=columns, groups=readers)
-    paths = find_files(data.path, audit.folder)
+
+
+def _count(audit: Columns, folder: Path, readers: Mapping[str, GroupReader]) -> Counted:
+    columns = Columns.model_construct(**{n: getattr(audit, n) for n in Columns.model_fields})
+    data, wanted = defined(columns.data), wanted_columns(columns, readers)
+    paths = find_files(data.path, folder)
+    lookups = [read_lookup(join, data, folder, wanted, readers) for join in data.join]
+    count = partial(count_file, columns=columns, groups=readers, lookups=lookups)
     counted = merge(
         _on_cluster(count, paths, data.scheduler) if data.scheduler else [*map(count, paths)]
     )
+    for about in (lookup.about for lookup in lookups):
+        about.files = [file for file in about.files if file not in counted.files]
+        counted.add_notes(about)
+    del lookups, count
     pa.default_memory_pool().release_unused()
-    tally, readings = interpret(counted, audit, readers)
-    refuse_huge_tables(tally, audit.groupings)
-    shares = audit.population.shares if audit.population else {}
-    population = {
-        name: readers[name].relabelled(own, tally.groups[name].cat.categories)
-        for name, own in shares.items()
-    }
-    private = [
-        name for name in data.where if key(name) in map(key, [*counted.personal, data.id or ""])
-    ]
-    steps, rows = _steps(counted, data, private), counted.rows[KEPT]
-    period, sheets = _period(counted, data), list(dict.fromkeys(counted.sheets))
-    return Records(
-        tally,
-        counted.files,
-        steps,
-        rows,
-        readings,
-        period,
-        private,
-        population,
-        sheets,
-        _columns(audit, tally, period),
-    )
+    return counted
 
 
-def interpret(
-    counted: Counted, columns: Columns, readers: Mapping[str, GroupReader]
-) -> tuple[Tally, list[Reading]]:
-    """The Tally, with its warnings and questions, and how each value was read."""
-    data = defined(columns.data)
-    warnings = _check_filters(counted, data)
-    repeats, counted.ids = count_repeats(counted.ids), []
-    interpreter = Interpreter(counted, columns, readers)
-    tally = interpreter.tally()
-    warnings += quality.size_warnings(tally)
-    if period := _period(counted, data):
-        warnings += quality.period_warnings(tally, period)
-    elif counted.files:
-        warnings.append(Caution("unknown_period", "The period that the data covers is unknown."))
-    warnings += [
-        *quality.identity_warnings(repeats, counted.personal, counted.files),
-        *quality.outcome_warnings(tally, columns),
-        *interpreter.warnings,
-    ]
-    asked = together(counted.questions)
-    later = [
-        *interpreter.questions,
-        *tally_questions.direction_questions(tally, columns),
-        *tally_questions.code_questions(tally, columns),
-        *tally_questions.table_questions(tally, columns, counted.rows[KEPT]),
-    ]
-    asked += {question.id: question for question in later}.values()
-    open_now = [question for question in asked if question.id not in columns.accept]
-    warnings += [Caution(q.code, q.observed) for q in open_now if q.code]
-    if unused := [name for name in columns.accept if name not in {q.id for q in asked}]:
-        warnings += [
-            Caution("unused_accept", f"`accept` has {quoted(unused)}, which is not asked.")
-        ]
-    accepted = [(q, columns.accept[q.id]) for q in asked if q.id in columns.accept]
-    tally = replace(tally, warnings=warnings, questions=open_now, accepted=accepted)
-    return tally, interpreter.readings
+def _joined(join: Join, rows: Counter[Match]) -> Joined:
+    name = Path(join.path).name + (f" ({w.listed(join.sheets)})" if join.sheets else "")
+    unmatched = rows[Match.UNMATCHED] + rows[Match.OTHER_FORM]
+    return Joined(name, rows[Match.MATCHED], unmatched, rows[Match.CONFLICTING])
+
+
+def _spans(counted: Counted, tally: Tally) -> dict[str, tuple[dt.date, dt.date]]:
+    days = defaultdict(list)
+    for employer, day in counted.spans:
+        days[key(employer or NO_STRATUM) or NO_STRATUM].append(day)
+    labels = tally.facts["employer"].cat.categories if counted.spans else []
+    return {label: (min(own), max(own)) for label in labels if (own := days[key(label)])}
 
 
 def _columns(
-    columns: Columns, tally: Tally, period: tuple[dt.date, dt.date] | None
+    columns: Columns, tally: Tally, period: tuple[dt.date, dt.date] | None, first: bool
 ) -> list[dict[str, str]]:
+    """Of several tools, only the `first` lists the columns that they share."""
     read = {f"attributes.{n}": w.counted(own.nunique(), "group") for n, own in tally.groups.items()}
-    read |= {"data.id": "IDs", "data.count": "numbers of people"}
+    read |= {name: "IDs" for name in columns.used if name.startswith(_IDENTIFYING)}
+    read |= {"data.count": "numbers of people", "data.one_per.date": "dates and times"}
+    read |= dict.fromkeys(["data.employer", *columns.by_settings], "names")
+    read["data.person" if "data.person" in read else "data.id"] = f"IDs of {tally.persons:,} people"
     if period:
         read["data.date"] = f"dates from {period[0]} to {period[1]}"
     if tally.has("score") and len(scores := tally.scored.value):
         better = "higher" if columns.higher_is_better else "lower"
         read["score"] = f"numbers from {scores[0]:g} to {scores[-1]:g}; {better} is better"
     if tally.has("stratum"):
-        read["by"] = w.counted(len(tally.facts["stratum"].cat.categories), "value")
+        kind = "combination" if columns.by_columns[1:] else "value"
+        strata = w.counted(len(tally.facts["stratum"].cat.categories), kind)
+        read |= dict.fromkeys(columns.by_settings, strata)
     if columns.published:
         read[columns.published] = "numbers of people with a yes"
+    its_own = columns.outcome_columns
     return [
         {
-            "setting": name,
+            "setting": f"{tally.tool}: {name}" if tally.tool and name in its_own else name,
             "column": column,
             "read_as": read.get(
                 name, "a filter" if name.startswith("data.where") else "its values, below"
             ),
         }
-        for name, column in columns_used(columns).items()
+        for name, column in columns.used.items()
+        if first or name in its_own
     ]
-
-
-def _period(counted: Counted, data: Data) -> tuple[dt.date, dt.date] | None:
-    if counted.days:
-        return min(counted.days), max(counted.days)
-    return (data.period.start, data.period.end) if data.period else None
 
 
 def _on_cluster(count: partial[Counted], paths: list[Path], scheduler: str) -> list[Counted]:
@@ -204,26 +210,20 @@ def _on_cluster(count: partial[Counted], paths: list[Path], scheduler: str) -> l
         return client.gather(client.map(count, [path.resolve() for path in paths], pure=False))
 
 
-def _check_filters(counted: Counted, data: Data) -> list[Caution]:
-    warnings = []
-    for column, rule in data.where.items():
-        for value in (v for v in rule.include if (column, v) not in counted.matched):
-            raise InputError(f'`data.where.{column}` lists "{value}", but no row has that value.')
-        if any((column, value) not in counted.matched for value in rule.exclude):
-            message = f'The filter on "{column}" excludes a value that no row has. Is it misspelt?'
-            warnings.append(Caution("unused_filter", message))
-    if not counted.people[KEPT]:
-        why = "`data.where` leaves no rows" if data.where else "it has no rows under its header"
-        raise InputError(f"There is nobody to audit in {data.path}: {why}.")
-    return warnings
-
-
-def _steps(counted: Counted, data: Data, private: list[str]) -> list[Step]:
+def _steps(counted: Counted, data: Data, private: list[str], joins: list[Joined]) -> list[Step]:
     kinds = ABOVE, BLANK, HEADER, RULES, TOTALS, FOOTERS
     steps = [Step(kind, counted.rows[kind], 0) for kind in kinds if counted.rows[kind]]
+    for own in joins:
+        found = (
+            f"{own.matched:,} matched, {own.unmatched:,} unmatched, {own.conflicting:,} conflicting"
+        )
+        steps.append(Step(f"Joined to {own.file}: {found}", 0, 0))
     for column, rule in data.where.items():
         name, reason = f"data.where.{column}", describe(column, rule, private=column in private)
         steps.append(
             Step(f"Outside the filter: {reason}", counted.rows[name], counted.people[name])
         )
+    if one := data.one_per:
+        reason = f"Merged, keeping the {one.keep} for each {w.listed(one.columns)}"
+        steps.append(Step(reason, counted.rows[MERGED], counted.people[MERGED]))
     return steps

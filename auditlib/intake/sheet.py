@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -50,10 +51,16 @@ class Sheet:
     typed: Collection[int] = ()
     """The columns that the file holds as numbers, whose text has a decimal point."""
     questions: dict[str, Question] = field(default_factory=dict)
+    added: int = 0
+    """How many of its last columns come from joins."""
 
     def __post_init__(self) -> None:
         if any(map(has_identifier, self.header)):
             raise self.headless()
+
+    @property
+    def own_header(self) -> list[str]:
+        return self.header[: len(self.header) - self.added]
 
     def headless(self) -> InputError:
         return InputError(
@@ -75,6 +82,15 @@ class Sheet:
         if len(found) > 1:
             raise InputError(f'{self.name} has {len(found)} columns named "{column}". Rename one.')
         return found[0]
+
+
+def read_ahead(batches: Iterator[list[pa.Array]]) -> Iterator[list[pa.Array]]:
+    """Parse the next batch while this one is counted."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = pool.submit(next, batches, None)
+            yield batch
 
 
 def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> tuple[int, int, int]:

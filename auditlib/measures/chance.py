@@ -6,7 +6,7 @@ from math import ceil
 
 import numpy as np
 
-from auditlib.measures.impact.result import leading, tables_in
+from auditlib.measures.impact.result import for_each_tool, leading
 from auditlib.measures.impact.tables import RatioTable
 from auditlib.measures.impact.wording import caption
 from auditlib.measures.outcomes import for_each_kind
@@ -31,7 +31,11 @@ def chance_of_flags(results: Results, *, seed: int = 0) -> Section:
     >>> auditlib.chance_of_flags(table).estimates[0].value < 0.01
     True
     """
-    tables = [table for table in tables_in(results) if table.reference and table.outcome.examined]
+    return for_each_tool(results, lambda tables: _chances(tables, seed))
+
+
+def _chances(tables: list[RatioTable], seed: int) -> Section:
+    tables = [table for table in tables if table.reference and table.outcome.examined]
     found = {table: list(_figures(table, seed)) for table in tables}
     if not (first := leading(tables)):
         return Section([])
@@ -74,11 +78,10 @@ def chance_of_flags(results: Results, *, seed: int = 0) -> Section:
 
 def _figures(table: RatioTable, seed: int) -> Iterator[Estimate]:
     kind, within, threshold = table.outcome.kind, table.outcome.within, table.rules.threshold
-    x = table.x[table.rivals].round()
-    n = table.n[table.rivals]
+    x, n = (own[table.rivals] for own in (table.x.round() / table.effect, table.n / table.effect))
     flaggable = np.isin(table.rivals, table.flaggable)
     rng, limit = np.random.default_rng(seed), Fraction(str(threshold))
-    chance = power.chance_of_a_flag(n, x.sum() / n.sum(), limit, flaggable, rng)
+    chance = power.chance_of_a_flag(n.round(), x.sum() / n.sum(), limit, flaggable, rng)
     yield FALSE_FLAG[kind](whole_table(table.by), within, chance)
     top, pairs = int(np.argmax(x / n)), len(n) * (len(n) - 1) // 2
     growth = power.growth_to_settle(x, n, threshold)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import ndtr
 
-from auditlib.measures.impact.result import leading, tables_in
+from auditlib.measures.impact.result import for_each_tool, leading
 from auditlib.measures.impact.tables import RATE, RatioTable
 from auditlib.measures.impact.wording import caption
 from auditlib.measures.outcomes import Kind, for_each_kind
@@ -42,7 +42,11 @@ def court_tests(results: Results) -> Section:
     >>> figures[figures.metric == "selection_shortfall"].value.tolist()
     [-100.0, 100.0]
     """
-    counted = [t for t in tables_in(results) if t.outcome.kind in (Kind.SELECTION, Kind.SCORING)]
+    return for_each_tool(results, _tested)
+
+
+def _tested(every: list[RatioTable]) -> Section:
+    counted = [t for t in every if t.outcome.kind in (Kind.SELECTION, Kind.SCORING)]
     tables = [table for table in counted if table.reference and table.outcome.examined]
     shown, estimates, first = [], list[Estimate](), leading(tables)
     for table in tables:
@@ -56,6 +60,11 @@ def court_tests(results: Results) -> Section:
                 f"Against the reference group, {defined(table.reference).label}; †against the "
                 f"largest, {table.rows[np.argmax(table.n)].rate.label}."
             )
+            if (table.effect > 1).any():
+                note += (
+                    " Z and the intervals allow for people who repeat. Fisher p and mid-p need "
+                    "whole counts, so they assume that nobody does, and are too small."
+                )
             shown.append(Table(title, rows, _columns(table.outcome.kind), note))
     return Section(shown, estimates)
 
@@ -69,7 +78,8 @@ def _tests(table: RatioTable, i: int) -> Iterator[Estimate]:
     yield REVERSAL[kind](*where, reverses)
     for largest, j in ((False, top), (True, int(np.argmax(table.n)))):
         if j != i:
-            z, other = pooled_z(x, n, *counts[j]), table.rows[j].rate.group
+            own, theirs = (np.divide(counts[k], table.effect[k]).tolist() for k in (i, j))
+            z, other = pooled_z(*own, *theirs), table.rows[j].rate.group
             p_values = None if z is None else float(2 * ndtr(-abs(z))), None, None
             values = zip(
                 PAIR_TESTS[largest].values(), (z, *fisher(x, n, *counts[j])), p_values, strict=True

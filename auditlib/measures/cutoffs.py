@@ -10,7 +10,8 @@ import numpy as np
 from auditlib.arguments import checked
 from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.impact.wording import grouping
-from auditlib.measures.outcomes import Kind, Outcome, shortlisted
+from auditlib.measures.outcomes import Kind, Outcome, above_median, shortlisted
+from auditlib.measures.tools import of_each_tool
 from auditlib.measures.truth import follows_decision
 from auditlib.results import words as w
 from auditlib.results.charts import ratio_lines
@@ -48,6 +49,7 @@ class AtCutoff:
 
 
 @checked
+@of_each_tool("score")
 def across_cutoffs(
     tally: Tally, by: By, *, shortlists: Sequence[int | str] = (), **rules: Any
 ) -> Section:
@@ -103,9 +105,11 @@ def sweep(
     cutoffs = sorted(set(cutoffs))
     ends = np.searchsorted(scores.value, cutoffs, "left" if higher else "right")
     steps = [tally.people(slice(a, b)) for a, b in zip([0, *ends], ends, strict=False)]
+    middle = above_median(tally) if tally.repeats else None  # where repeats are most alike
     outcomes = [
         Outcome(
             *(Kind.SELECTION, tally, scored - lower if higher else lower, scored),
+            clustered_as=middle,
             within={"cutoff": f"{cutoff:.12g}"},
         )
         for cutoff, lower in zip(cutoffs, np.cumsum(steps, axis=0), strict=True)

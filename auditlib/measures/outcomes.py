@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
+from functools import cached_property
 from math import ceil
 from typing import Any, overload
 
@@ -12,6 +13,8 @@ import pandas as pd
 
 from auditlib.arguments import checked
 from auditlib.errors import InputError
+from auditlib.measures.clustering import Clustering, Cut, clustering
+from auditlib.measures.tools import outcomes_of_each
 from auditlib.measures.truth import follows_decision
 from auditlib.results import words as w
 from auditlib.results.figures import Caution, Estimate, Metric, Unit, Within, declare
@@ -61,9 +64,12 @@ class Outcome:
     tied: np.ndarray | None = None
     """The people exactly at `cut`, each of whom counts as `tied_share` of a favoured person."""
     tied_share: Fraction = Fraction(0)
+    higher_is_better: bool = True
+    clustered_as: "Outcome | None" = None
+    """An outcome of the same people whose design effects stand in for its own."""
     harm: bool = True
     """Whether a low rate is harm. To land less often in a lower class is not."""
-    repeats: bool = False
+    duplicate: bool = False
     """Whether it is another outcome under a second name."""
     note: str = ""
     figures: Sequence[Estimate] = ()
@@ -73,7 +79,7 @@ class Outcome:
     @property
     def examined(self) -> bool:
         """Whether its tables make claims."""
-        return self.harm and not self.repeats
+        return self.harm and not self.duplicate
 
     @property
     def people(self) -> int:
@@ -90,14 +96,33 @@ class Outcome:
         rate = count / self.people if self.people else None
         return Estimate("", {}, self.within, rate, count=count, total=self.people)
 
+    @property
+    def by_score(self) -> Cut | None:
+        if self.cut is None:
+            return None
+        return Cut(self.cut, self.higher_is_better, float(self.tied_share))
+
+    @property
+    def shares(self) -> np.ndarray:
+        """The favoured of each row, with their share of any tied places."""
+        return self.favoured + (0 if self.tied is None else self.tied * float(self.tied_share))
+
+    @cached_property
+    def clustering(self) -> Clustering:
+        if self.clustered_as:
+            return self.clustered_as.clustering
+        return clustering(self.tally, self.shares, self.eligible, self.by_score)
+
     def inside(self, **within: str) -> "Outcome":
         return replace(self, within={**within, **self.within})
 
     def __repr__(self) -> str:
-        return f"<{self.title}: {w.out_of(self.overall, self.tally.terms.people)} {self.did}>"
+        name = ", ".join(filter(None, (self.tally.tool, self.title)))
+        return f"<{name}: {w.out_of(self.overall, self.tally.terms.people)} {self.did}>"
 
 
 @checked
+@outcomes_of_each("decision")
 def selected(tally: Tally) -> Outcome:
     """The favourable decision, among people whose decision is known.
 
@@ -121,6 +146,7 @@ def _of_fact(tally: Tally, fact: np.ndarray, **about: Any) -> Outcome:
 
 
 @checked
+@outcomes_of_each("score", "above_median")
 def above_median(tally: Tally, *, higher_is_better: bool | None = None) -> Outcome:
     """A score strictly better than the median of everyone with a score (6 RCNY 5-300).
 
@@ -160,6 +186,7 @@ def above_median(tally: Tally, *, higher_is_better: bool | None = None) -> Outco
         heading=f"{side.title()} median",
         did=f"scored {side} the median",
         cut=median,
+        higher_is_better=higher,
         tied=tied,
         note=note if higher else f"{note} Lower scores are better here.",
         figures=[MEDIAN({}, {}, median, total=n), AT_MEDIAN({}, {}, ties, total=n)],
@@ -176,6 +203,7 @@ def shortlisted(
     tally: Tally, size: list[int | str], *, higher_is_better: bool | None = ...
 ) -> list[Outcome]: ...
 @checked
+@outcomes_of_each("score")
 def shortlisted(tally: Tally, size: Any, *, higher_is_better: bool | None = None) -> Any:
     """A place among the best `size` scores, or the best "10%" rounded up to a whole person.
 
@@ -209,11 +237,14 @@ def _shortlist(tally: Tally, size: int | str, higher: bool) -> Outcome:
     cut = float(value_at(scores.value, scores.count, [n - places + 1 if higher else places])[0])
     better, tied = _around(tally, cut, higher)
     left, ties = places - int(better.sum()), int(tied.sum())
-    shared = f", where {ties:,} people tie for {w.counted(left, 'place')}" if left < ties else ""
+    shared = (
+        f", where {ties:,} {tally.unit} tie for {w.counted(left, 'place')}" if left < ties else ""
+    )
     return replace(
         found,
         favoured=better,
         cut=cut,
+        higher_is_better=higher,
         tied=tied,
         tied_share=Fraction(left, ties),
         note=f"The top {size} ends at a score of {w.exact(cut)}{shared}.",
@@ -246,6 +277,7 @@ def _among_qualified(outcome: Outcome) -> Outcome:
 
 
 @checked
+@outcomes_of_each("tier")
 def in_tiers(tally: Tally) -> list[Outcome]:
     """Being put in each class and, when they are ordered best first, in a class or a better one.
 
@@ -283,6 +315,7 @@ def in_tiers(tally: Tally) -> list[Outcome]:
 
 
 @checked
+@outcomes_of_each("stages")
 def through_stages(tally: Tally) -> list[Outcome]:
     """Passing each stage among those who reached it, and then passing the whole process.
 
@@ -303,7 +336,7 @@ def through_stages(tally: Tally) -> list[Outcome]:
     same = tally.has("decision") and np.array_equal(overall, tally.fact("decision"))
     return [
         *stages,
-        replace(passed(overall, BOTTOM_LINE, "passed the whole process"), repeats=same),
+        replace(passed(overall, BOTTOM_LINE, "passed the whole process"), duplicate=same),
     ]
 
 
@@ -319,5 +352,5 @@ def every_outcome(tally: Tally, shortlists: Sequence[int | str] = ()) -> Iterato
         yield from in_tiers(tally)
     if tally.has("stages"):
         yield from through_stages(tally)
-    if shortlists:
+    if shortlists and (tally.has("score") or not tally.tool):
         yield from shortlisted(tally, list(shortlists))

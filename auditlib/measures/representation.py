@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 from math import fsum
 
+import numpy as np
+
 from auditlib.arguments import checked
 from auditlib.errors import InputError
 from auditlib.intake.labels import GroupReader
+from auditlib.measures.clustering import clustering
 from auditlib.results import words as w
 from auditlib.results.exhibits import GROUP, Table, by_group, column_of, interval_of
 from auditlib.results.figures import Estimate, Group, Metric, declare
@@ -42,9 +45,13 @@ def representation(
         counts = dict.fromkeys([*labels, *population], 0)
         counts.update(zip(labels, sums[:-1].tolist(), strict=True))
         total = sum(counts.values())
+        # A person is in the same group each time, so their repeats add nothing: rho is 1.
+        known = tally.count * tally.groups[name].notna().to_numpy()
+        [effect] = clustering(tally, known, known).effects(tally, (), np.array([total]))
         for label, x in counts.items() if total else ():
             group: Group = {name: label}
-            estimates.append(IN_DATA(group, {}, x / total, *map(float, wilson(x, total)), x, total))
+            interval = map(float, wilson(x / effect, total / effect))
+            estimates.append(IN_DATA(group, {}, x / total, *interval, x, total))
             estimates.append(IN_POPULATION(group, {}, population.get(label)))
     columns = [GROUP, column_of(IN_DATA, "Number", "count", w.number), column_of(IN_DATA)]
     columns += [interval_of(IN_DATA), column_of(IN_POPULATION)]

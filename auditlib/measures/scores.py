@@ -8,13 +8,25 @@ import numpy as np
 from scipy.stats import ks_2samp
 
 from auditlib.arguments import checked
+from auditlib.measures.clustering import Clustering
+from auditlib.measures.outcomes import above_median
+from auditlib.measures.tools import of_each_tool
 from auditlib.results import words as w
 from auditlib.results.charts import Chart, short
 from auditlib.results.exhibits import GROUP, Exhibit, Table, by_group, column_of
 from auditlib.results.figures import Estimate, Group, Metric, declare, defined
 from auditlib.results.result import Section
 from auditlib.stats import distributions as exact
-from auditlib.tally import By, Scores, Tally, group_codes, group_list, groupings, positions
+from auditlib.tally import (
+    By,
+    Scores,
+    Tally,
+    group_codes,
+    group_list,
+    group_sums,
+    groupings,
+    positions,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,6 +45,7 @@ TOO_FEW = "fewer than two people in the group have a score"
 
 
 @checked
+@of_each_tool("score")
 def score_distributions(tally: Tally, by: By) -> Section:
     """Each group's mean, median, standard deviation, histogram and Kolmogorov-Smirnov test.
 
@@ -48,7 +61,9 @@ def score_distributions(tally: Tally, by: By) -> Section:
     everyone, edges = int(scores.count.sum()), _edges(scores.value)
     under, up_to = exact.people_around(scores.value, scores.count)
 
-    def describe(group: Group, at: np.ndarray) -> Iterator[Estimate]:
+    middle = above_median(tally).clustering if tally.repeats else Clustering()
+
+    def describe(group: Group, at: np.ndarray, effect: float, rest: float) -> Iterator[Estimate]:
         own = scores[at]
         if (n := int(own.count.sum())) < 2:  # one person's mean would be that person's score
             yield from (
@@ -60,12 +75,15 @@ def score_distributions(tally: Tally, by: By) -> Section:
         yield MEAN(group, {}, mean, total=n)
         yield MEDIAN(group, {}, sum(exact.middle_pair(own.value, own.count)) / 2, total=n)
         yield DEVIATION(group, {}, deviation, total=n)
-        yield KS(group, {}, distance, total=n, p_value=_p_value(scores, at, distance, n, everyone))
+        p = _p_value(scores, at, distance, (n, everyone - n), (effect, rest))
+        yield KS(group, {}, distance, total=n, p_value=p)
         ends = [0, *np.searchsorted(own.value, edges[1:-1]), len(own.value)]
         for (a, b), (start, end) in zip(pairwise(edges), pairwise(ends), strict=True):
             x = int(own.count[start:end].sum())
             yield HISTOGRAM(group, {"bin": f"{a:.10g} to {b:.10g}"}, x / n, count=x, total=n)
 
+    scored = tally.people()
+    overall = middle.effects(tally, (), scored.sum(keepdims=True))[0]
     columns = [
         GROUP,
         column_of(MEAN, w.capital(tally.terms.people), "total", w.number),
@@ -77,7 +95,8 @@ def score_distributions(tally: Tally, by: By) -> Section:
     for names in groupings(by):
         groups = group_list(tally.groups, names)
         members = positions(group_codes(tally.groups, names)[scores.row], len(groups))
-        each = [list(figures) for figures in map(describe, groups, members)]
+        effects = middle.effects(tally, names, group_sums(tally.groups, names, scored)[0, :-1])
+        each = [[*describe(*own, overall)] for own in zip(groups, members, effects, strict=True)]
         found, crossed = [e for own in each for e in own], len(names) > 1
         caption = f"Scores by {tally.terms.grouping(names)}"
         shown.append(Table(caption, by_group(found), columns, appendix=crossed))
@@ -89,17 +108,22 @@ def score_distributions(tally: Tally, by: By) -> Section:
 
 
 def _p_value(
-    scores: Scores, at: np.ndarray, distance: float, n: int, everyone: int
+    scores: Scores,
+    at: np.ndarray,
+    distance: float,
+    sizes: tuple[int, int],
+    effects: Sequence[float],
 ) -> float | None:
-    rest = everyone - n
+    """`sizes` and design `effects` are the group's and everyone else's."""
+    (n, rest), everyone = sizes, sum(sizes)
     if not rest:
         return None
-    if everyone <= exact.EXACT_UP_TO:
+    if everyone <= exact.EXACT_UP_TO and max(effects) == 1:
         others = np.delete(np.arange(len(scores.value)), at)
         samples = (np.repeat(scores.value[i], scores.count[i]) for i in (at, others))
         return float(ks_2samp(*samples).pvalue)
     # Everyone is a mixture of the group and the rest, so the two distances are in proportion.
-    return exact.ks_p_value(distance * everyone / rest, n, rest)
+    return exact.ks_p_value(distance * everyone / rest, n / effects[0], rest / effects[1])
 
 
 def _edges(values: np.ndarray) -> list[float]:

@@ -10,7 +10,9 @@ from scipy.special import ndtr
 
 from auditlib.arguments import checked
 from auditlib.measures import truth
+from auditlib.measures.clustering import clustering
 from auditlib.measures.impact.tables import large_enough
+from auditlib.measures.tools import of_each_tool
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Verdicts, Words
 from auditlib.results.exhibits import (
@@ -51,6 +53,7 @@ class Widening(NamedTuple):
 
 
 @checked
+@of_each_tool("decision", "truth")
 def gap_widening(tally: Tally, by: By, *, min_share: float | None = None) -> Result:
     """Each group's gap in favourable decisions, less its gap in the ground truth.
 
@@ -105,7 +108,8 @@ def _widenings(
     if (k := len(kept)) < 2:
         return [], []
     groups = [group_list(tally.groups, by)[i] for i in kept]
-    both, given, denied, n = (part[kept] for part in (both, given, denied, n))
+    effect = clustering(tally, people[1] - people[2], np.sum(people, axis=0)).effects(tally, by, n)
+    both, given, denied, n = (part[kept] / effect[kept] for part in (both, given, denied, n))
     decided, deserved = (both + given) / n, (both + denied) / n
     variance, top = _spread(given, denied, n) / (n + 2), int(np.argmax(decided))
     p = np.minimum(p_lift_lower(given, denied, n) * k * (k - 1), 1)

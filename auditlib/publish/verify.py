@@ -62,10 +62,9 @@ def rerun_faults(bundle: Path, data: Path | None = None) -> tuple[list[str], str
     stricter = _no_longer_clear(saved.estimates, estimates) if saved.metrics is None else {}
     estimates = [stricter.get(e.key, e) for e in estimates]
     faults = list(_figure_faults(saved.estimates, estimates, exact=not other))
-    if saved.rows.model_dump() != fresh["rows"]:
-        faults.append(
-            f"The counts of people were {saved.rows.model_dump()}, and are now {fresh['rows']}."
-        )
+    rows = saved.rows.model_dump(exclude_none=True)
+    if any(fresh["rows"].get(name) != count for name, count in rows.items()):
+        faults.append(f"The counts of people were {rows}, and are now {fresh['rows']}.")
     if saved.flags != fresh["flags"]:
         faults.append(f"The flagged groups were {saved.flags}, and are now {fresh['flags']}.")
     inputs = [role for role, digest in saved.inputs.items() if fresh["inputs"].get(role) != digest]

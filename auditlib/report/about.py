@@ -19,6 +19,7 @@ from auditlib.results.exhibits import (
 from auditlib.results.figures import METRICS
 from auditlib.results.judge import findings_in
 from auditlib.results.result import Results, Section
+from auditlib.settings.audit import Audit
 from auditlib.settings.framework import CHECKED, MODES
 from auditlib.settings.vocabulary import vocabulary
 from auditlib.text.scope import LIMITATIONS
@@ -92,22 +93,26 @@ def method(audit: OpenAudit) -> Section:
     )
     items = [
         f"A ratio under {rules.limit} is flagged. {standing}",
-        f"A group under {rules.small} of the people in a table keeps its count and rate but gets "
-        f"no ratio, and {'can still' if rules.small_reference else 'cannot'} be the reference. "
-        f"{law.min_share_note}"
+        f"A group under {rules.small} of the {audit.tally.unit} in a table keeps its count and "
+        f"rate but gets no ratio, and {'can still' if rules.small_reference else 'cannot'} be the "
+        f"reference. {law.min_share_note}"
         if rules.min_share
         else "No group is left without a ratio for being small.",
         f"Someone missing an attribute is left out of {leaves}. No one's group is guessed.",
     ]
-    if audit.score and audit.score.cutoff is not None and not audit.decision:
-        side = "more" if audit.higher_is_better else "less"
+    for tool, own in audit.each_tool.items():
+        said = _what_counts(own, audit.tally.tools.get(tool, audit.tally).terms.selected)
+        items += [f"{tool}. {text}" if tool else text for text in said]
+    if audit.tally.repeats:
         items.append(
-            f"A score of {w.exact(audit.score.cutoff)} or {side} counts as {terms.selected}."
+            f"Rates and ratios count {terms.people}, of which one person can have several. Every "
+            "interval and test allows for that, by Kish's design effect."
         )
-    if audit.decision and audit.decision.positive:
-        result = terms.selected if audit.decision_is_favourable else "the bad result"
-        values = " or ".join(f"“{value}”" for value in audit.decision.positive)
-        items.append(f"In the column “{audit.decision.column}”, {values} counts as {result}.")
+    items += [
+        f"By {terms.grouping([name])}, groups are also compared with {label}, which the auditor "
+        "named. That ratio can be over 1, and gives no flag."
+        for name, label in rules.reference.items()
+    ]
     items += [
         f"The framework does not treat a lower rate for {w.listed(own.unprotected)} as harm, so "
         "no group within it is flagged."
@@ -115,6 +120,16 @@ def method(audit: OpenAudit) -> Section:
         if own.unprotected
     ]
     return Section([Bullets([item.strip() for item in items]), *departures(audit)])
+
+
+def _what_counts(audit: Audit, selected: str) -> Iterator[str]:
+    if audit.score and audit.score.cutoff is not None and not audit.decision:
+        side = "more" if audit.higher_is_better else "less"
+        yield f"A score of {w.exact(audit.score.cutoff)} or {side} counts as {selected}."
+    if audit.decision and audit.decision.positive:
+        result = selected if audit.decision_is_favourable else "the bad result"
+        values = " or ".join(f"“{value}”" for value in audit.decision.positive)
+        yield f"In the column “{audit.decision.column}”, {values} counts as {result}."
 
 
 def departures(audit: OpenAudit) -> Iterator[Exhibit]:
@@ -180,15 +195,20 @@ def limitations(audit: OpenAudit) -> Section:
             "A gap between groups does not show its cause, and the absence of a flag does not show "
             f"that any individual was treated fairly. Those who never reached the {tool} are not "
             "in the data.",
-            "The intervals allow for chance among independent records. They do not allow for "
-            "errors in the records, for repeat appearances of one person, or for unknown groups.",
+            "The intervals allow for chance. They do not allow for errors in the records, or for "
+            "unknown groups.",
         ]
+    if audit.data and not audit.tally.repeats:
+        items.append(
+            "Each record is taken to be a different person. If some people appear more than once, "
+            "the intervals are too narrow."
+        )
     if audit.data and not audit.by:
         items.append(
             "All records are pooled. If they cover different jobs or places, pooling can create a "
             "gap or hide one."
         )
-    if audit.truth:
+    if audit.tally.has("truth"):
         items.append(
             "Error rates are only as good as the ground truth, which can carry bias of its own and "
             "is often known only for those who were selected."
@@ -200,9 +220,10 @@ def inputs(audit: OpenAudit) -> Section:
     """The inputs' fingerprints, and the commands that check them."""
     facts = {f"SHA-256 of the {_ROLES.get(role, role)}": own for role, own in audit.inputs.items()}
     rerun = "auditlib verify BUNDLE --rerun"
+    what = "FOLDER" if audit.data and audit.data.join else "FILE"
     facts["Random seed"] = str(audit.method.seed)
     facts["To check the files"] = "auditlib verify BUNDLE"
-    facts["To recompute the figures"] = f"{rerun} --data FILE" if audit.data else rerun
+    facts["To recompute the figures"] = f"{rerun} --data {what}" if audit.data else rerun
     return Section([Facts(facts)])
 
 

@@ -46,7 +46,7 @@ def answer_obligations(
 
 
 def table_checks(
-    tables: Sequence[RatioTable], *, by: str | None, exclusion_reason: str, tested_text: bool
+    tables: Sequence[RatioTable], *, by: Sequence[str], exclusion_reason: str, tested_text: bool
 ) -> dict[Check, Computed]:
     """What the tables of the whole data answer. `by` is what they were repeated within.
 
@@ -57,7 +57,8 @@ def table_checks(
         return [t for t in tables if (t.outcome.kind, tuple(t.outcome.within)) == (kind, within)]
 
     # Strata that are places or quarters do not answer a question about jobs.
-    by_job = key(by or "") in vocabulary().columns["by"]
+    by_job = any(key(column) in vocabulary().columns["by"] for column in by)
+    name = " / ".join(by)
     measured = tested_text or any(table.reference for table in tables)
     return {
         "required_tables": _present(tables, "No records were supplied."),
@@ -65,7 +66,7 @@ def table_checks(
         "scoring_tables": _present(of(Kind.SCORING), "No score column was supplied."),
         "tier_tables": _present(of(Kind.SELECTION, "tier"), "No column of classes was supplied."),
         "components_examined": _present(of(Kind.SELECTION, "stage"), "No stages were supplied."),
-        "impact_by_job": ("met", f'The tables are repeated for each value of "{by}".')
+        "impact_by_job": ("met", f'The tables are repeated for each value of "{name}".')
         if by_job
         else (None, "The tables were not repeated for each job."),
         "unknowns_stated": ("met", "Each table states how many people it leaves out as unknown.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import hypot
+from math import sqrt
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,8 @@ import numpy as np
 from auditlib.measures.error_rates import confusion  # noqa: F401  (see `_metrics`)
 from auditlib.measures.impact.tables import RATE, RATIO
 from auditlib.measures.outcomes import Kind
-from auditlib.measures.unknowns import BOUNDS  # noqa: F401
+from auditlib.measures.unknowns.bounds import BOUNDS  # noqa: F401
+from auditlib.report.pairing import Pairing
 from auditlib.results.figures import METRICS, Estimate, Group, Metric, defined, figure_key, place
 from auditlib.results.saved import SavedFigures
 from auditlib.results.words import spaced
@@ -81,12 +82,13 @@ class Comparison:
     """New warnings under which the later audit's good figures mean little. They fail the gate."""
 
 
-def compare(old: SavedFigures, new: SavedFigures) -> Comparison:
+def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None) -> Comparison:
     """Each figure's change, new minus old.
 
     Its 95% interval joins the two figures' own intervals as independent samples (the method of
     variance estimates recovery; Zou and Donner, 2008). When two text audits have the same texts,
-    flip rates and shifts are compared text by text instead.
+    flip rates and shifts are compared text by text instead. Where the `people` are paired,
+    the intervals are joined with the correlation between the two figures.
     """
     before, after = ({e.key: e for e in audit.estimates} for audit in (old, new))
     pairs = _paired_tests(old, new)
@@ -102,12 +104,13 @@ def compare(old: SavedFigures, new: SavedFigures) -> Comparison:
             found = mean_difference(y - x)
             changes.append(Change(*about, found.value, found.low, found.high, paired=True))
         else:
-            interval = (None, None) if about[0].limits else _interval(a, b)
-            changes.append(Change(*about, b.value - a.value, *interval))
+            r = people.correlations.get(key) if people else None
+            interval = (None, None) if about[0].limits else _interval(a, b, r or 0)
+            changes.append(Change(*about, b.value - a.value, *interval, paired=r is not None))
     overlaps = [overlap for tests in pairs.values() if (overlap := _overlap(*tests)).texts]
     known = {warning.code for warning in old.warnings}
     doubts = [w.message for w in new.warnings if w.code in _HOLLOW - known]
-    return Comparison(changes, overlaps, list(_caveats(old, new, changes)), doubts)
+    return Comparison(changes, overlaps, list(_caveats(old, new, changes, people)), doubts)
 
 
 def _metrics(old: SavedFigures, new: SavedFigures) -> dict[str, Metric]:
@@ -122,13 +125,17 @@ def _established(audit: SavedFigures) -> set[object] | None:
     return None if audit.metrics is None else {*keys}
 
 
-def _interval(a: Estimate, b: Estimate) -> tuple[float | None, float | None]:
+def _interval(a: Estimate, b: Estimate, r: float) -> tuple[float | None, float | None]:
     if a.value is None or a.low is None or a.high is None:
         return None, None
     if b.value is None or b.low is None or b.high is None:
         return None, None
+
+    def joint(x: float, y: float) -> float:
+        return sqrt(max(x * x + y * y - 2 * r * x * y, 0))
+
     change = b.value - a.value
-    down, up = hypot(b.value - b.low, a.high - a.value), hypot(b.high - b.value, a.value - a.low)
+    down, up = joint(b.value - b.low, a.high - a.value), joint(b.high - b.value, a.value - a.low)
     return change - down, change + up
 
 
@@ -151,7 +158,9 @@ def _overlap(old: dict[str, Any], new: dict[str, Any]) -> Overlap:
     return Overlap(new["test"], new["group"], *counts)
 
 
-def _caveats(old: SavedFigures, new: SavedFigures, changes: list[Change]) -> Iterator[str]:
+def _caveats(
+    old: SavedFigures, new: SavedFigures, changes: list[Change], people: Pairing | None
+) -> Iterator[str]:
     for which, audit in (("earlier", old), ("later", new)):
         if audit.questions:
             yield f"The {which} audit has open questions, so its figures are provisional."
@@ -164,6 +173,8 @@ def _caveats(old: SavedFigures, new: SavedFigures, changes: list[Change]) -> Ite
         "by": "The column that divides the data",
         "unknowns": "The treatment of unknown groups",
         "small_reference": "Whether a small group can be the reference",
+        "reference": "The named reference group",
+        "tools": "The list of tools and their cutoffs",
     }
     for name, title in names.items():
         a, b = getattr(old.settings, name), getattr(new.settings, name)
@@ -183,12 +194,26 @@ def _caveats(old: SavedFigures, new: SavedFigures, changes: list[Change]) -> Ite
             "move although the group's own rate did not."
         )
     if "data" in old.inputs and "data" in new.inputs:
-        if old.inputs["data"] == new.inputs["data"]:
+        if people and people.people[2]:
+            before, after, both = people.people
+            yield (
+                f"{both:,} people are in both audits, of {before:,} and then {after:,}. Their "
+                "rates and ratios in the whole data are paired. Other figures are not, so those "
+                "intervals are too wide."
+            )
+        elif old.inputs["data"] == new.inputs["data"]:
             yield "The data is the same, so changes come from the settings and not from chance."
         else:
             yield (
-                f"The records differ ({old.rows.analysed:,} people, then {new.rows.analysed:,}). "
+                f"The records differ ({old.rows.analysed:,}, then {new.rows.analysed:,}). "
                 "A change can come from who was assessed as well as from the tool."
+            )
+        if people and not people.people[2]:
+            yield "No ID is in both audits, so nothing is paired."
+        elif not people and old.rows.persons and new.rows.persons:
+            yield (
+                "The two are taken as separate samples. If they hold the same people, compare "
+                "their audit files, which pairs them."
             )
         yield from _population(old, new, pairs)
     if old.pairing and new.pairing and old.pairing["texts"] != new.pairing["texts"]:
@@ -208,7 +233,7 @@ def _population(
         for a, b in pairs
         if a.metric in (RATE[Kind.SELECTION].name, RATE[Kind.SCORING].name)
         and len(a.group) == 1
-        and not a.within
+        and a.within.keys() <= {"tool"}
         and abs(defined(a.total) / old.rows.analysed - defined(b.total) / new.rows.analysed) > 0.05
     }
     if shifted:

@@ -9,7 +9,7 @@ from auditlib.measures.impact.tables import RatioTable
 from auditlib.measures.outcomes import Kind
 from auditlib.report.about import departures
 from auditlib.report.checks import any_excluded
-from auditlib.report.data import NOT_STATED, data_facts
+from auditlib.report.data import NOT_STATED, data_facts, employers
 from auditlib.report.opening import OpenAudit
 from auditlib.results import words as w
 from auditlib.results.exhibits import Cover, Exhibit, Facts, Note, Paragraph, Table
@@ -81,7 +81,7 @@ def front(audit: Audit, subtitle: str, draft: bool) -> Cover:
     own, auditor, law = audit.system, audit.auditor, audit.framework
     facts = {
         "System": ", version ".join(filter(None, (own.name, own.version))) or NOT_STATED,
-        law.wording.client: audit.client,
+        audit.client_role: audit.client,
         "Framework": law.name,
         "Audit date": w.day(audit.date),
         "Distribution date": w.day(own.distribution_date) if own.distribution_date else "",
@@ -131,7 +131,9 @@ def public_summary(audit: OpenAudit, results: Results) -> Section:
     quality = [warning for warning in tally.warnings if warning.code != "personal_identifiers"]
     draft = bool(missing or tally.questions)
     counts = {
+        "Sources pooled": w.number(len(employers(audit))) if audit.employer else "",
         f"{w.capital(tally.terms.people)} assessed": f"{tally.count.sum():,}",
+        "Different people": w.number(tally.persons) if tally.repeats else "",
         "In an unknown category": f"{tally.unknown:,}",
     }
     shown: list[Exhibit] = [
@@ -146,8 +148,10 @@ def public_summary(audit: OpenAudit, results: Results) -> Section:
         ),
         *departures(audit),
     ]
-    for table in (t for t in tables if t.outcome.kind in (Kind.SELECTION, Kind.SCORING)):
+    posted = [t for t in tables if t.outcome.kind in (Kind.SELECTION, Kind.SCORING)]
+    for table in sorted(posted, key=lambda t: [*tally.tools, ""].index(t.outcome.tally.tool)):
         median = "" if table.outcome.cut is None else f"Median score: {w.exact(table.outcome.cut)}."
         note = w.sentences(wording.footnote(table), median)
-        shown.append(Table(wording.caption(table), table.rows, wording.count_columns(table), note))
+        caption = ". ".join(filter(None, (table.outcome.tally.tool, wording.caption(table))))
+        shown.append(Table(caption, table.rows, wording.count_columns(table), note))
     return Section(shown)

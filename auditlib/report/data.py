@@ -2,13 +2,14 @@
 
 from dataclasses import asdict
 
+from auditlib.measures.employers import Source, sources, sources_table
 from auditlib.measures.outcomes import every_outcome
 from auditlib.report.opening import OpenAudit
 from auditlib.results import words as w
 from auditlib.results.exhibits import Column, Facts, Table
 from auditlib.results.figures import defined
 from auditlib.results.result import Section
-from auditlib.tally import UNKNOWN, group_sums
+from auditlib.tally import UNKNOWN, Tally, group_sums
 
 KINDS = {
     "historical": "Historical data from the tool's real use",
@@ -30,6 +31,16 @@ def data_facts(audit: OpenAudit) -> dict[str, str]:
     }
 
 
+def persons(audit: OpenAudit) -> int | None:
+    """The different people, where the data says who is who."""
+    data = defined(audit.data)
+    return audit.tally.persons if (data.person or data.id) and not data.count else None
+
+
+def employers(audit: OpenAudit) -> list[Source]:
+    return sources(audit.tally, defined(audit.records).spans) if audit.employer else []
+
+
 def data(audit: OpenAudit) -> Section:
     if not (records := audit.records):
         return Section([])
@@ -37,15 +48,23 @@ def data(audit: OpenAudit) -> Section:
     people, read, noun = steps[-1][2], steps[0][2], w.capital(tally.terms.people)
     files = {"Files" if names[1:] else "File": w.listed(names, 4)}
     files["Sheets" if records.sheets[1:] else "Sheet"] = w.listed(records.sheets)
-    entries = _into_tables(audit)
-    reached = ", or the person did not reach the stage" if tally.stages else ""
+    files["Different people"] = w.number(tally.persons) if tally.repeats else ""
+    entries = [
+        entry for own in (tally.tools or {"": tally}).values() for entry in _into_tables(own, audit)
+    ]
+    reached = ", or the person did not reach the stage" if tally.has("stages") else ""
+    merged = defined(audit.data).one_per  # the rows that were read are then not applications
     counts = enumerate(("No outcome", "Group unknown", "In the table"), 1)
     shown = [
         Facts(data_facts(audit) | files),
         Table(
             "From the file to the analysis",
             steps,
-            [Column("Step", 0), Column("Rows", 1, w.number), Column(noun, 2, w.number)],
+            [
+                Column("Step", 0),
+                Column("Rows", 1, w.number),
+                *([] if merged else [Column(noun, 2, w.number)]),
+            ],
         ),
         Table(
             f"From the {people:,} analysed to each table",
@@ -66,6 +85,8 @@ def data(audit: OpenAudit) -> Section:
             appendix=True,
         ),
     ]
+    if pooled := employers(audit):
+        shown.insert(1, sources_table(pooled, noun))
     if tally.accepted:
         columns = [
             Column("Question", lambda row: row[0].observed),
@@ -73,8 +94,11 @@ def data(audit: OpenAudit) -> Section:
         ]
         shown.append(Table("Readings that the auditor accepted", tally.accepted, columns))
     period, keys = records.period, ("table", "no_outcome", "unknown_group", "people")
+    rows = {"read": read, "analysed": people, "unknown": tally.unknown, "persons": persons(audit)}
     facts = {
-        "rows": {"read": read, "analysed": people, "unknown": tally.unknown},
+        "rows": {name: count for name, count in rows.items() if count is not None},
+        "joins": list(map(asdict, records.joins)),
+        "employers": [source.to_json() for source in pooled],
         "period": period and {"start": str(period[0]), "end": str(period[1])},
         "private_filters": records.private,
         "files": [{"name": name, "sha256": digest} for name, digest in records.files],
@@ -85,9 +109,8 @@ def data(audit: OpenAudit) -> Section:
     return Section(shown, warnings=tally.warnings, facts=facts)
 
 
-def _into_tables(audit: OpenAudit) -> list[tuple[str, int, int, int]]:
+def _into_tables(tally: Tally, audit: OpenAudit) -> list[tuple[str, int, int, int]]:
     """Each table's name, and the people with no outcome, of unknown group, and in it."""
-    tally = audit.tally
     eligible = [(outcome.title, outcome.eligible) for outcome in every_outcome(tally)]
     if tally.has("decision", "truth"):
         known = (tally.fact("decision") != UNKNOWN) & (tally.fact("truth") != UNKNOWN)
@@ -103,5 +126,6 @@ def _into_tables(audit: OpenAudit) -> list[tuple[str, int, int, int]]:
             table = (
                 f"{w.listed([first, *map(w.lower_first, others)], 3)} by {tally.terms.grouping(by)}"
             )
+            table = f"{tally.tool}. {table}" if tally.tool else table
             entries.append((table, int((tally.count - counts).sum()), unknown, sum(known)))
     return entries

@@ -20,8 +20,9 @@ def decisive(changes: list[Change]) -> list[Change]:
         return [c for c in gated if any(e and e.family for e in (c.old, c.new))]
 
     found = watched("always")
-    if all(change.figure.within or change.metric.unit != "ratio" for change in found):
-        found += watched("without_decision")
+    ratios = (change.figure.within for change in found if change.metric.unit == "ratio")
+    decided = {within.get("tool") for within in ratios if within.keys() <= {"tool"}}
+    found += [c for c in watched("without_decision") if c.figure.within.get("tool") not in decided]
     return found + [c for c in changes if any(e and e.evidence in _EFFECTS for e in (c.old, c.new))]
 
 

@@ -12,7 +12,8 @@ from auditlib.report.opening import OpenAudit
 from auditlib.report.record import facts_in
 from auditlib.results import words as w
 from auditlib.results.exhibits import Column, Exhibit, Facts, Heading, Paragraph, Table
-from auditlib.results.result import Results, Section, each
+from auditlib.results.result import Results, Section
+from auditlib.results.tools import unwrapped
 from auditlib.settings.framework import CHECKED, Mode
 from auditlib.settings.statements import Mitigation, Risk
 
@@ -33,7 +34,7 @@ def tally_of(statuses: Sequence[str]) -> str:
 def obligations(audit: OpenAudit, results: Results) -> Section:
     checks = table_checks(
         tables_in(results),
-        by=audit.by if any(isinstance(result, Strata) for result in each(results)) else None,
+        by=audit.by_columns if any(isinstance(own, Strata) for own in unwrapped(results)) else [],
         exclusion_reason=audit.exclusion_reason,
         tested_text=bool(audit.replayed),
     )

@@ -17,6 +17,7 @@ from auditlib.results.exhibits import Facts
 from auditlib.results.questions import Question
 from auditlib.results.saved import SavedResults, read_results
 from auditlib.settings.audit import Audit, load_audit
+from auditlib.settings.terms import Rules, Terms
 from auditlib.tally import Tally
 from auditlib.text.replay import replay
 from auditlib.text.responses import Responses
@@ -36,6 +37,14 @@ class OpenAudit(Audit):
         """The records, counted. It is empty if the audit has none."""
         nobody = pd.DataFrame(), pd.DataFrame(), np.zeros(0, dtype=np.int64)
         return self.records.tally if self.records else Tally(*nobody)
+
+    @property
+    def rules(self) -> Rules:
+        return self.tally.rules if self.records else super().rules
+
+    @property
+    def terms(self) -> Terms:
+        return self.tally.terms if self.records else super().terms
 
     @property
     def questions(self) -> Sequence[Question]:
@@ -70,6 +79,7 @@ class OpenAudit(Audit):
                 "Framework": f"{self.framework.name} ({self.framework.id})",
                 "Audit date": w.day(self.date),
                 "Records": f"{self.tally.count.sum():,} {terms.people}" if self.records else "",
+                "Tools": w.groups(self.tally.tools),
                 "Open questions": w.listed(question.id for question in self.questions),
                 "Model": self.model.name if self.model else "",
                 "groupings": "; ".join(map(terms.grouping, self.groupings)),
@@ -77,6 +87,7 @@ class OpenAudit(Audit):
                 "rules.min_share": rules.small,
                 "rules.small_reference": str(rules.small_reference),
                 "rules.unprotected": w.listed(g for own in unprotected for g in own) or "None",
+                "rules.reference": w.groups(rules.reference.values()),
                 "shortlists": w.listed(map(str, self.shortlists)),
                 "method.seed": str(self.method.seed),
             }

@@ -16,13 +16,17 @@ def figures_of(audit: OpenAudit, results: Results) -> dict[str, Any]:
     """The audit so far, with its figures and findings still as objects."""
     judged, every = findings_in(results), each(results)
     later = [result for result in every if result is not judged and result not in judged.results]
-    settings = {
+    settings: dict[str, Any] = {
         "threshold": audit.threshold,
         "min_share": audit.min_share,
         "cutoff": audit.score and audit.score.cutoff,
-        "by": audit.by,
+        "by": audit.by_name,
         **audit.method.model_dump(include={"unknowns", "small_reference", "seed"}),
     }
+    if audit.rules.reference:
+        settings["reference"] = dict(audit.rules.reference)
+    if audit.tools:
+        settings["tools"] = {t.name: {"cutoff": t.score and t.score.cutoff} for t in audit.tools}
     return {
         "rows": {"read": 0, "analysed": 0, "unknown": 0},
         **facts_in(every),

@@ -10,6 +10,7 @@ from auditlib.measures.impact.tables import RatioTable
 from auditlib.report import cover, listed
 from auditlib.report.obligations import UNMET, status_name, tally_of
 from auditlib.report.opening import OpenAudit
+from auditlib.report.overview import tools_table
 from auditlib.report.record import figures_of
 from auditlib.results import words as w
 from auditlib.results.exhibits import Cards, Exhibit, Heading, Note, Paragraph
@@ -43,6 +44,7 @@ def summarise(audit: OpenAudit, results: Results) -> Summary:
         *cover.banners(audit.tally, [*standing, *found["warnings"], *tiny]),
         Heading("Executive summary", level=2),
         Cards(list(_cards(audit, found, judged, tables, len(flagged)))),
+        *([tools_table(audit.tally.tools, tables, judged)] if audit.tools else []),
         *_body(audit, found, judged, list(flagged.values())),
     ]
     first = {
@@ -75,10 +77,14 @@ def _cards(
     if tables:
         outcome, people = leading(tables)[0].outcome, int(audit.tally.count.sum())
         overall, unknown = outcome.overall, audit.tally.unknown
-        yield f"{people:,}", "Records", f"{audit.terms.people} analysed"
+        source = f"from {audit.tally.persons:,} people" if audit.tally.repeats else "analysed"
+        yield f"{people:,}", "Records", f"{audit.terms.people} {source}"
         yield f"{unknown:,}", "Unknown", f"{w.percent(unknown / people)} lack an attribute"
         name = outcome.title if outcome.within else outcome.heading
-        yield w.number(overall.count), name, f"{w.percent(overall.value)} of {overall.total:,}"
+        if audit.tools:
+            yield str(len(audit.tools)), "Tools", "each with its own results"
+        else:
+            yield w.number(overall.count), name, f"{w.percent(overall.value)} of {overall.total:,}"
     elif "texts" in found:
         yield f"{found['texts']['count']:,}", "Texts", "each edited in several ways"
         yield f"{found['texts']['calls']:,}", "Model answers", "in the transcript"

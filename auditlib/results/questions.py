@@ -28,12 +28,15 @@ class Question:
     values: Sequence[str] = ()
     code: str | None = None
     """The code of a warning that says the same, for scripts."""
+    unit: str = "people"
+    """What `people` counts."""
 
     @property
     def observed(self) -> str:
         """The question without its answers."""
         seen = self.seen.replace("{values}", quoted(self.values, 8))
-        touches = f"It touches {self.people:,} {'person' if self.people == 1 else 'people'}."
+        one = "person" if self.unit == "people" else self.unit.removesuffix("s")
+        touches = f"It touches {w.counted(self.people, one, self.unit)}." if self.people else ""
         return w.sentences(seen, touches, self.reading)
 
     @property

@@ -22,13 +22,15 @@ class _Saved(BaseModel):
 
 
 class Rows(_Saved):
-    """Counts of people, not of lines."""
+    """Counts of applications, not of lines. Where nobody repeats, those are people."""
 
     read: int = 0
     analysed: int = 0
     """Those read, less those outside the `where` filter."""
     unknown: int = 0
     """Those analysed who lack any attribute."""
+    persons: int | None = None
+    """The different people among those analysed, where `data.person` or `data.id` says."""
 
 
 class FrameworkUsed(_Saved):
@@ -45,6 +47,8 @@ class SettingsUsed(_Saved):
     unknowns: str
     small_reference: bool
     seed: int
+    reference: dict[str, str] = {}
+    tools: dict[str, dict[str, Any]] = {}
 
 
 class SavedFigures(_Saved):
@@ -86,6 +90,9 @@ class SavedResults(SavedFigures):
     """How many different groups are flagged in tables of the whole data."""
     system: dict[str, Any]
     files: list[dict[str, str]] = []
+    joins: list[dict[str, Any]] = []
+    """For each joined file, the rows that were matched, unmatched and conflicting."""
+    employers: list[dict[str, Any]] = []
     private_filters: list[str] = []
     """The columns whose values in `where` are hashed in the bundle's audit file."""
     tables: list[dict[str, Any]] = []

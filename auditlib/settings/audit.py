@@ -21,7 +21,7 @@ from auditlib.settings.framework import (
 )
 from auditlib.settings.loading import Date, Settings, read_yaml, validate
 from auditlib.settings.terms import Rules, Terms
-from auditlib.settings.vocabulary import vocabulary
+from auditlib.settings.vocabulary import key, vocabulary
 
 
 class Audit(Contents):
@@ -47,6 +47,7 @@ class Audit(Contents):
             threshold=self.threshold,
             min_share=self.min_share,
             small_reference=self.method.small_reference,
+            reference=self.method.reference,
             unprotected={
                 name: Unprotected(own)
                 for name in [*self.framework.attributes, *self.attributes]
@@ -81,6 +82,17 @@ class Audit(Contents):
         return [(name,) for name in self.attributes] + list(reversed(once.values()))
 
     @property
+    def client_role(self) -> str:
+        """What the cover calls the client. Pooled data can be audited for a vendor, or for one
+        employer that relies on it."""
+        vendor, usual = key(self.system.vendor), self.framework.wording.client
+        if vendor and vendor == key(self.client):
+            return "Vendor"
+        if vendor or not (self.data and self.data.kind == "pooled"):
+            return usual
+        return "Vendor" if self.employer else "Client"
+
+    @property
     def publishes(self) -> bool:
         """Whether the bundle has a summary for the public."""
         return bool(self.data and self.framework.public_summary) and not self.what_if
@@ -99,7 +111,7 @@ class Audit(Contents):
 
     @model_validator(mode="after")
     def _has_something_to_measure(self) -> Self:
-        mapped = bool(self.attributes or self.outcome_columns)
+        mapped = bool(self.attributes or self.outcome_columns or self.tools)
         if bool(self.model) != bool(self.probe):
             raise ValueError("a text-model audit needs both `model` and `probe`. Add the other.")
         if not self.data:
@@ -108,12 +120,13 @@ class Audit(Contents):
             return self
         if not self.attributes:
             raise ValueError("`attributes` is missing. Add one, as in `attributes: {sex: Gender}`.")
-        if not set(self.outcome_columns) - {"truth"}:
+        if not (self.tools or set(self.outcome_columns) - {"truth"}):
             raise ValueError(
                 "there is no outcome to measure. Add `decision: {column: ...}` or "
                 "`score: {column: ...}`, or `tiers` or `stages`."
             )
-        if self.shortlists and (not self.score or self.published):
+        scored = any(own.score and not own.published for own in self.each_tool.values())
+        if self.shortlists and not scored:
             raise ValueError("`shortlists` are ranked by score. Add `score: {column: ...}`.")
         return self
 

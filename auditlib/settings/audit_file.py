@@ -1,9 +1,10 @@
 """The keys of an audit file."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from auditlib.errors import suggestion
 from auditlib.settings.columns import (
     Attribute,
     Data,
@@ -24,7 +25,7 @@ from auditlib.settings.loading import Date, Settings, as_list
 from auditlib.settings.probe import Model, Probe
 from auditlib.settings.statements import Answer, Auditor, Population, Risk, System
 from auditlib.settings.terms import Rules, Terms
-from auditlib.settings.vocabulary import key
+from auditlib.settings.vocabulary import key, vocabulary
 
 COLUMN = Shorthand("column")
 _PUBLISHED_SETTINGS = "column", "count", "count_above_median", "favourable"
@@ -49,14 +50,13 @@ class Method(Settings):
     """Which rate leads the summary. By default scoring, if there is a score with no cutoff."""
     drift: Literal["month", "quarter"] | None = None
     seed: Annotated[int, Field(ge=0)] = 0
+    reference: dict[str, str] = {}
+    """For an attribute, a group to compare the others with, beside the highest."""
 
 
-class Columns(Settings):
-    """What the data reader needs."""
+class Mapped(Settings):
+    """The columns that hold what a tool did."""
 
-    data: Annotated[Data, Shorthand("path")] | None = None
-    attributes: dict[str, Annotated[Attribute, COLUMN]] = {}
-    """For each protected attribute, its column. Any attribute name is allowed."""
     decision: Annotated[Decision, COLUMN] | None = None
     score: Annotated[Score, COLUMN] | None = None
     truth: Annotated[YesNo, COLUMN] | None = None
@@ -64,14 +64,56 @@ class Columns(Settings):
     stages: list[Annotated[Stage, COLUMN]] = []
     """A yes/no column for passing each stage, in order."""
     furthest_stage: Ladder | None = None
-    by: str | None = None
-    """A column such as the job, within each value of which every table is repeated."""
+
+    @property
+    def outcome_columns(self) -> dict[str, YesNo | Score | Tiers | Ladder]:
+        names = ("decision", "score", "truth", "tiers", "furthest_stage")
+        parts = {name: getattr(self, name) for name in names if getattr(self, name)}
+        return parts | {f"stages.{i}": stage for i, stage in enumerate(self.stages)}
+
+
+class Tool(Mapped):
+    """One of several tools or competencies."""
+
+    name: Annotated[str, Field(min_length=1, max_length=60)]
+
+
+class Columns(Mapped):
+    """What the data reader needs."""
+
+    data: Annotated[Data, Shorthand("path")] | None = None
+    attributes: dict[str, Annotated[Attribute, COLUMN]] = {}
+    """For each protected attribute, its column. Any attribute name is allowed."""
+    tools: Annotated[list[Tool], Field(max_length=20)] = []
+    """In place of one decision or score. A `truth` beside them is that of each that has none."""
+    by: str | Annotated[list[str], Field(max_length=5)] | None = None
+    """A column such as the job, or several. Every table is repeated within each of its values."""
     method: Method = Method()
     accept: dict[str, Annotated[str, Field(min_length=1)]] = {}
     """For an open question's id, the reason why its reading stands. The report prints it."""
 
     @model_validator(mode="after")
-    def _one_use_each(self) -> Self:
+    def _parts_agree(self) -> Self:
+        if len({*map(key, self.by_columns)}) < len(self.by_columns):
+            raise ValueError("`by` names a column twice.")
+        for name in (name for name in self.method.reference if name not in self.attributes):
+            hint = suggestion(name, self.attributes)
+            raise ValueError(f'`method.reference`: "{name}" is not one of the `attributes`. {hint}')
+        if self.tools and set(self.outcome_columns) - {"truth"}:
+            raise ValueError("with `tools`, each decision or score goes under its own tool.")
+        if len({key(tool.name) for tool in self.tools}) < len(self.tools):
+            raise ValueError("two `tools` have the same name.")
+        for tool in (tool for tool in self.tools if not set(tool.outcome_columns) - {"truth"}):
+            raise ValueError(f'the tool "{tool.name}" has no outcome. Add `decision` or `score`.')
+        for name, own in self.each_tool.items():
+            try:
+                own._one_use_each()
+                own._published_counts_stand_alone()
+            except ValueError as error:
+                raise ValueError(f'the tool "{name}": {error}' if name else str(error)) from None
+        return self
+
+    def _one_use_each(self) -> None:
         uses = [(f"attributes.{name}", a.column) for name, a in self.attributes.items()]
         uses += [
             (f"attributes.{n}.hispanic", a.hispanic)
@@ -79,8 +121,9 @@ class Columns(Settings):
             if a.hispanic
         ]
         others = [(name, part.column) for name, part in self.outcome_columns.items()]
-        others += [("by", self.by or ""), ("data.count", (self.data and self.data.count) or "")]
-        others += [("data.id", (self.data and self.data.id) or "")]
+        others += [("by", column) for column in self.by_columns]
+        given = self.data.model_dump(include={"count", "id", "person"}) if self.data else {}
+        others += [(f"data.{name}", column or "") for name, column in given.items()]
         for i, (name, column) in enumerate(uses):
             for other, same in uses[:i] + others:
                 if key(column) == key(same):
@@ -94,10 +137,8 @@ class Columns(Settings):
             raise ValueError("give `stages` or `furthest_stage`, not both.")
         if len({key(stage.name or stage.column) for stage in self.stages}) < len(self.stages):
             raise ValueError("two `stages` have the same name. Give each its own `name`.")
-        return self
 
-    @model_validator(mode="after")
-    def _published_counts_stand_alone(self) -> Self:
+    def _published_counts_stand_alone(self) -> None:
         if name := self.published:
             if not (self.data and self.data.count):
                 raise ValueError(
@@ -109,7 +150,6 @@ class Columns(Settings):
                     f"a count under `{name}` says nothing else about those people, so it takes no "
                     "other outcome or setting. Audit each published table on its own."
                 )
-        return self
 
     @property
     def published(self) -> str | None:
@@ -119,10 +159,53 @@ class Columns(Settings):
         return "score" if self.score and self.score.count_above_median else None
 
     @property
-    def outcome_columns(self) -> dict[str, YesNo | Score | Tiers | Ladder]:
-        names = ("decision", "score", "truth", "tiers", "furthest_stage")
-        parts = {name: getattr(self, name) for name in names if getattr(self, name)}
-        return parts | {f"stages.{i}": stage for i, stage in enumerate(self.stages)}
+    def each_tool(self) -> dict[str, Self]:
+        """These settings as they are for each tool. A sole tool's name is empty."""
+
+        def of(tool: Tool) -> Any:
+            own = {name: getattr(tool, name) for name in Mapped.model_fields}
+            return self.model_copy(update=own | {"truth": tool.truth or self.truth, "tools": []})
+
+        return {tool.name: of(tool) for tool in self.tools} or {"": self}
+
+    @property
+    def by_columns(self) -> list[str]:
+        return [self.by] if isinstance(self.by, str) and self.by else [*(self.by or [])]
+
+    @property
+    def by_settings(self) -> dict[str, str]:
+        several = self.by_columns[1:]
+        return {f"by.{i}" if several else "by": own for i, own in enumerate(self.by_columns)}
+
+    @property
+    def used(self) -> dict[str, str]:
+        """Each setting that names a column, and the column."""
+        data, attributes = self.data or Data(path=""), self.attributes.items()
+        keys = {f"data.join.{i}.key": join.key for i, join in enumerate(data.join)}
+        keys["data.one_per.columns"] = data.one_per.columns if data.one_per else []
+        used = {
+            **{f"attributes.{name}": attribute.column for name, attribute in attributes},
+            **{f"attributes.{name}.hispanic": own.hispanic for name, own in attributes},
+            **{name: part.column for name, part in self.outcome_columns.items()},
+            **{f"data.where.{column}": column for column in data.where},
+            **self.by_settings,
+            **{"data.id": data.id, "data.person": data.person, "data.employer": self.employer},
+            **{"data.date": data.date, "data.count": data.count},
+            **{f"{name}.{i}": own for name in keys for i, own in enumerate(keys[name])},
+            "data.one_per.date": data.one_per and data.one_per.date,
+        }
+        return {name: column for name, column in used.items() if column}
+
+    @property
+    def by_name(self) -> str | None:
+        return " / ".join(self.by_columns) or None
+
+    @property
+    def employer(self) -> str | None:
+        """The column of employers: as given, or one that pooled data is divided by."""
+        pooled = self.by_columns if self.data and self.data.kind == "pooled" else []
+        named = (column for column in pooled if key(column) in vocabulary().employers)
+        return (self.data and self.data.employer) or next(named, None)
 
     @property
     def higher_is_better(self) -> bool:
@@ -134,14 +217,14 @@ class Columns(Settings):
 
     @property
     def rules(self) -> Rules:
-        return Rules(small_reference=self.method.small_reference)
+        return Rules(small_reference=self.method.small_reference, reference=self.method.reference)
 
     @property
     def terms(self) -> Terms:
         score_leads = self.score is not None and self.score.cutoff is None
         return Terms(
             selected="selected" if self.decision_is_favourable else "cleared",
-            stratum=(self.by or "job").replace("_", " "),
+            stratum=(self.by_name or "job").replace("_", " "),
             headline=self.method.headline or ("scoring" if score_leads else "selection"),
         )
 

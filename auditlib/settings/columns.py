@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -16,7 +17,7 @@ from pydantic import (
 from pydantic_core import CoreSchema, core_schema
 
 from auditlib.errors import InputError
-from auditlib.settings.loading import KEYWORD, Bound, Date, Number, Settings, Texts
+from auditlib.settings.loading import KEYWORD, Bound, Date, Number, Settings, Texts, as_list
 from auditlib.settings.vocabulary import key
 
 
@@ -75,7 +76,7 @@ def _usable_format(text: str) -> str:
     return text
 
 
-class Data(Settings):
+class File(Settings):
     path: str
     """A CSV, TSV, xlsx or Parquet file, or a pattern such as logs/*.csv, relative to this file."""
     sheet: str | list[str] | None = None
@@ -84,7 +85,63 @@ class Data(Settings):
     """A name for each column, if the file has no header."""
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     """Such as cp949, if a text file is not in UTF-8, UTF-16 or Windows-1252."""
+
+    @property
+    def sheets(self) -> list[str]:
+        return [self.sheet] if isinstance(self.sheet, str) else self.sheet or []
+
+
+Several = Annotated[Texts, Field(min_length=1, max_length=10)]
+
+
+class Join(File):
+    """Another file, whose columns are added to the rows that have the same key."""
+
+    key: Several
+    """The column or columns to match on."""
+    its_key: Texts = []
+    """What this file calls them, if that differs."""
+    match: Annotated[Literal["exact", "loose"], KEYWORD] | None = None
+    """With loose, keys match whatever their punctuation, leading zeros or final .0."""
+    latest: str | None = None
+    """A date column of this file. Of several rows for one key, the latest is used."""
+    name: str = ""
+    """For questions and for columns that two files share. By default, the file's name."""
+
+    @property
+    def called(self) -> str:
+        words = re.findall(r"\w+", " ".join(self.sheets) or PurePath(self.path).name.split(".")[0])
+        return self.name or "_".join(words) or "join"
+
+    @model_validator(mode="after")
+    def _keys_pair_off(self) -> Self:
+        if self.its_key and len(self.its_key) != len(self.key):
+            raise ValueError("`its_key` needs a column for each column of `key`.")
+        return self
+
+
+class OnePer(Settings):
+    """One row is kept of those that agree in these columns."""
+
+    columns: Several
+    keep: Annotated[Literal["latest", "first", "best"], KEYWORD] = "latest"
+    """Best is the most favourable outcome, and then the latest."""
+    date: str | None = None
+    """The column that says which row is later. By default, `data.date`."""
+
+
+class Data(File):
+    join: Annotated[
+        list[Join],
+        Field(max_length=10),
+        BeforeValidator(as_list, json_schema_input_type=Join | list[Join]),
+    ] = []
+    one_per: Annotated[OnePer, Shorthand("columns")] | None = None
     id: str | None = None
+    person: str | None = None
+    """The column that says whose row it is, if people can have several. By default, `id`."""
+    employer: str | None = None
+    """In pooled data, the column that says whose records these are."""
     date: str | None = None
     count: str | None = None
     """A column that says how many people each row stands for."""
@@ -108,6 +165,14 @@ class Data(Settings):
     """For pooled data, why this client may rely on it. For test data, why and how it was made."""
     synthetic: bool = False
     """The records describe no real people. The cover says so."""
+
+    @model_validator(mode="after")
+    def _steps_fit(self) -> Self:
+        if self.count and (self.person or self.one_per):
+            raise ValueError("`person` and `one_per` need a row for each application, not `count`.")
+        if len({key(join.called) for join in self.join}) < len(self.join):
+            raise ValueError("two files under `join` have the same name. Give each a `name`.")
+        return self
 
 
 class Attribute(Settings):

@@ -6,7 +6,10 @@ from typing import Any
 
 _PATH_KEYS = ("path", "transcript", "previous", "data", "texts")
 """`data` and `texts` hold a path when they are written in their short form."""
-_USERS_OWN = ("accept", "attributes", "where", "obligations", "population", "extra_body", "slots")
+_USERS_OWN = (
+    *("accept", "attributes", "where", "reference", "obligations", "population"),
+    *("extra_body", "slots"),
+)
 """Blocks whose keys are the user's own names."""
 
 

@@ -1,7 +1,7 @@
 """What travels with an audit's data: the rules for its ratios, and what it calls things."""
 
 from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from auditlib.arguments import checked
@@ -19,6 +19,8 @@ class Rules:
     """Whether a group that is too small for a ratio can be the reference."""
     unprotected: Mapping[str, Container[str]] = field(default_factory=dict)
     """For an attribute, the groups that are never flagged."""
+    reference: Mapping[str, str] = field(default_factory=dict)
+    """For an attribute, a group that the others are also compared with."""
 
     def __post_init__(self) -> None:
         if not (0 < self.threshold <= 1 and 0 <= self.min_share < 0.5):
@@ -32,6 +34,7 @@ class Rules:
         min_share: float | None = None,
         small_reference: bool | None = None,
         unprotected: Mapping[str, Any] | None = None,
+        reference: Mapping[str, str] | None = None,
     ) -> "Rules":
         """These rules, with each one that is given as other than None."""
         return Rules(
@@ -39,6 +42,7 @@ class Rules:
             self.min_share if min_share is None else min_share,
             self.small_reference if small_reference is None else small_reference,
             self.unprotected if unprotected is None else unprotected,
+            self.reference if reference is None else reference,
         )
 
     def protects(self, group: Mapping[str, str | None]) -> bool:
@@ -71,6 +75,11 @@ class Terms:
     titles: Mapping[str, str] = field(default_factory=dict)
     cutoff: str = "real"
     """What the audit's own cutoff is called."""
+
+    def of_rows(self) -> "Terms":
+        """For data in which people repeat, so that what is counted is not people."""
+        applies = self.people.endswith("applicants")
+        return replace(self, people=self.people[:-3] + "tions" if applies else "records")
 
     def grouping(self, by: Iterable[str]) -> str:
         """ "sex and race/ethnicity"."""

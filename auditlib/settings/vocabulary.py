@@ -63,6 +63,7 @@ class Vocabulary(Settings):
     undecided: str
     hopeful: str
     low_is_good: Keys
+    employers: Keys
     codes: dict[str, dict[str, str]]
     plain_yes: Keys
     plain_no: Keys

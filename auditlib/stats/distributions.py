@@ -55,7 +55,7 @@ def ks_statistic(count: np.ndarray, under: np.ndarray, up_to: np.ndarray, everyo
     return float(max(ahead, behind, 0) / (n * everyone))
 
 
-def ks_p_value(distance: float, n1: int, n2: int) -> float:
+def ks_p_value(distance: float, n1: float, n2: float) -> float:
     """The large-sample p-value of a distance between two separate samples."""
     n = round(n1 * n2 / (n1 + n2))
     if n <= EXACT_UP_TO:

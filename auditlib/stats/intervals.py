@@ -59,6 +59,15 @@ def ratio_lower_bound(
     return np.where(x1 > 0, bound, 0.0)
 
 
+def ratio_bounds(x1: Floats, n1: Floats, x2: Floats, n2: Floats) -> tuple[Floats, Floats]:
+    """The 95% interval of p1 / p2, for two groups that were chosen in advance."""
+    with np.errstate(all="ignore"):
+        low, inverse = (
+            ratio_lower_bound(*own, ALPHA / 2) for own in ((x1, n1, x2, n2), (x2, n2, x1, n1))
+        )
+        return low, 1 / inverse
+
+
 def p_ratio_under(x1: Floats, n1: Floats, x2: Floats, n2: Floats, ratio: Floats | float) -> Floats:
     """The one-sided p-value for p1 / p2 being under `ratio`."""
     binomial_tail = np.where(x2 > 0, betainc(x2, x1 + 1, n2 / (n2 + ratio * n1)), 1.0)

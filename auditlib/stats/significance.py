@@ -13,7 +13,7 @@ from statsmodels.stats.contingency_tables import StratifiedTable
 from auditlib.stats.intervals import Floats, Z
 
 
-def pooled_z(x1: int, n1: int, x2: int, n2: int) -> float | None:
+def pooled_z(x1: float, n1: float, x2: float, n2: float) -> float | None:
     """The gap in standard deviations. 12/40 against 48/80 gives -3.0984."""
     p = (x1 + x2) / (n1 + n2)
     return (x1 / n1 - x2 / n2) / sqrt(p * (1 - p) * (1 / n1 + 1 / n2)) if 0 < p < 1 else None
@@ -30,11 +30,13 @@ def p_behind(x: Floats, n: Floats) -> Floats:
     """Fisher's one-sided exact p for group i's rate being under group j's, at [i, j].
 
     The judge needs a test that holds far into the tail, and in which a wider gap is always clearer.
-    Places that are shared by a tie are rounded against the gap.
+    Counts that are not whole, from ties or a design effect, are each rounded against the gap.
     """
     i, j = np.nonzero(x[:, None] * n < x * n[:, None])
-    own, other, p = np.ceil(x[i]), np.floor(x[j]), np.ones((len(x), len(x)))
-    p[i, j] = stats.hypergeom.cdf(own, n[i] + n[j], n[i], own + other)
+    yes, no, p = x.round(9), (n - x).round(9), np.ones((len(x), len(x)))
+    own, other = np.ceil(yes[i]), np.floor(yes[j])
+    n1, n2 = own + np.floor(no[i]), other + np.ceil(no[j])
+    p[i, j] = np.nan_to_num(stats.hypergeom.cdf(own, n1 + n2, n1, own + other), nan=1)
     return p
 
 
@@ -57,9 +59,11 @@ def holm(p_values: Sequence[float], weights: Sequence[float] | None = None) -> l
     return np.minimum(adjusted, 1).tolist()
 
 
-def p_behind_within(x1: Floats, n1: Floats, x2: Floats, n2: Floats) -> Floats:
+def p_behind_within(
+    x1: Floats, n1: Floats, x2: Floats, n2: Floats, effect: Floats | float = 1
+) -> Floats:
     """The one-sided Mantel-Haenszel p-value for the first group doing worse, with the continuity
-    correction. Strata run along the first axis.
+    correction. Strata run along the first axis. The sums are divided by the design `effect`.
 
     Where the group's count can move under 5 from its expectation, the normal curve is too eager.
     The count is a sum of independent trials, so a binomial tail then bounds it (Hoeffding, 1956).
@@ -68,6 +72,9 @@ def p_behind_within(x1: Floats, n1: Floats, x2: Floats, n2: Floats) -> Floats:
     seen, expected = x1.sum(axis=0), (n1 * x / n).sum(axis=0)
     variance = (n1 * n2 * x * (n - x) / (n**2 * np.maximum(n - 1, 1))).sum(axis=0)
     least, most = np.maximum(x - n2, 0).sum(axis=0), np.minimum(n1, x).sum(axis=0)
+    seen, expected, variance, least, most = (
+        own / effect for own in (seen, expected, variance, least, most)
+    )
     with np.errstate(all="ignore"):
         normal = ndtr((seen + 0.5 - expected) / np.sqrt(variance))
         binomial = betainc(most - seen, seen - least + 1, (most - expected) / (most - least))
@@ -90,36 +97,40 @@ class Stratified(NamedTuple):
     breslow_day_p: float | None
 
 
-def common_ratio(x1: Floats, n1: Floats, x2: Floats, n2: Floats) -> Bounded:
+def common_ratio(x1: Floats, n1: Floats, x2: Floats, n2: Floats, effect: float = 1) -> Bounded:
     """The Mantel-Haenszel ratio of two groups' rates, over strata that each hold both, with the
-    interval of Greenland and Robins (1985)."""
+    interval of Greenland and Robins (1985). The design `effect` multiplies its variance."""
     n, x = n1 + n2, x1 + x2
     above, below = float(np.sum(x1 * n2 / n)), float(np.sum(x2 * n1 / n))
     if not (above and below):
         return Bounded(0.0 if below else None)
-    spread = exp(Z * sqrt(np.sum((n1 * n2 * x - x1 * x2 * n) / n**2) / (above * below)))
+    spread = exp(Z * sqrt(effect * np.sum((n1 * n2 * x - x1 * x2 * n) / n**2) / (above * below)))
     return Bounded(above / below, above / below / spread, above / below * spread)
 
 
-def mantel_haenszel(x1: Floats, n1: Floats, x2: Floats, n2: Floats) -> Stratified:
+def mantel_haenszel(
+    x1: Floats, n1: Floats, x2: Floats, n2: Floats, effect: float = 1
+) -> Stratified:
     """Two groups compared within strata that each hold both. The test has the continuity
-    correction. Strata where everyone had one outcome say nothing about odds."""
-    n, x, ratio = n1 + n2, x1 + x2, common_ratio(x1, n1, x2, n2)
+    correction. Strata where everyone had one outcome say nothing about odds. The design `effect`
+    multiplies each variance, and divides each chi-square (Rao and Scott, 1981)."""
+    n, x, ratio = n1 + n2, x1 + x2, common_ratio(x1, n1, x2, n2, effect)
     varied = (x > 0) & (x < n)
     if not varied.any():
         return Stratified(ratio, Bounded(), None, None, None, None)
     tables = StratifiedTable(np.array([[x1, n1 - x1], [x2, n2 - x2]])[:, :, varied])
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-        odds = _finite([tables.oddsratio_pooled, *tables.oddsratio_pooled_confint()])
+        margin = Z * tables.logodds_pooled_se * sqrt(effect) * np.array([-1, 1])
+        odds = _finite([tables.oddsratio_pooled, *np.exp(np.log(tables.oddsratio_pooled) + margin)])
         # Under half a selection from expectation, the correction would overshoot zero.
         test = tables.test_null_odds(
             correction=abs(np.sum(x1 * n2 / n) - np.sum(x2 * n1 / n)) >= 0.5
         )
         differ: Sequence[float | None] = [None, None]
         if varied.sum() > 1 and odds[0]:
-            equal = tables.test_equal_odds()
-            differ = _finite([equal.statistic, equal.pvalue])
-    statistic = float(test.statistic)
+            unequal = tables.test_equal_odds().statistic / effect
+            differ = _finite([unequal, stats.chi2.sf(unequal, varied.sum() - 1)])
+    statistic = float(test.statistic) / effect
     return Stratified(ratio, Bounded(*odds), statistic, float(stats.chi2.sf(statistic, 1)), *differ)
 
 

@@ -221,7 +221,10 @@ class DataStep:
     def _others(self, law: Framework) -> Iterator[ui.Widget]:
         form = self.form
         yield Panel(Heading("About the data"))
-        yield self._column("by", "Job", "Every table is repeated for each value.")
+        if isinstance(self.draft.get("by"), list):
+            yield form.lines("by", "Jobs or places", "A column to a line.")
+        else:
+            yield self._column("by", "Job", "Every table is repeated for each value.")
         yield self._column("data.id", "Identifier", "To find people who appear twice.")
         yield self._column("data.date", "Date", details=self._period)
         yield self._column("data.count", "Count", "If a row stands for several people.")
@@ -239,8 +242,10 @@ class DataStep:
             fields["data.path"].problem.warn(self.unreadable)
         if not self.found:
             return
-        for key, field in fields.items():
+        # A column can also come from a joined file, which only reading the data shows.
+        for key, field in () if self.draft.get("data.join") else fields.items():
             mapped = key.endswith((".column", ".hispanic")) or key in ("by", *GUESSED_IN_DATA)
+            mapped = mapped and isinstance(field.control, ui.Dropdown)
             if mapped and field.control.value and not self._named(field.control.value):
                 field.problem.warn(f'The file has no column "{field.control.value}".')
         for role in ("decision", "truth"):

@@ -16,6 +16,7 @@ from auditlib.settings.audit import Audit
 from auditlib.settings.audit_file import Overrides
 from auditlib.settings.columns import Score, shortlist_size
 from auditlib.settings.loading import validate
+from auditlib.tally import Tally
 from auditlib.workbench.draft import Draft
 from auditlib.workbench.files import AUDITS, YAML, SaveAs
 from auditlib.workbench.mitigations import Mitigations
@@ -27,9 +28,26 @@ def _control(kind: Any, label: str, **options: Any) -> Any:
     return labelled(kind, label, width=420, indent=120, **options)
 
 
+def explorers(draft: Draft, audit: Audit, records: Records) -> list[ui.Widget]:
+    """The controls and, with several tools, a choice of which one they show."""
+    whole, box = records.tally, ui.VBox()
+    if not audit.tools:
+        return [Explorer(draft, audit, whole, whole)]
+
+    def show(*_: object) -> None:
+        box.children = [
+            Explorer(draft, audit.each_tool[tool.value], whole.tools[tool.value], whole)
+        ]
+
+    tool = _control(ui.Dropdown, "Tool", options=list(whole.tools))
+    tool.observe(show, "value")
+    show()
+    return [tool, box]
+
+
 class Explorer(ui.VBox):
-    def __init__(self, draft: Draft, audit: Audit, records: Records) -> None:
-        self.draft, self.subject = draft, Explored(audit, records.tally)
+    def __init__(self, draft: Draft, audit: Audit, tally: Tally, notices: Tally) -> None:
+        self.draft, self.subject = draft, Explored(audit, tally)
         subject, terms = self.subject, self.subject.terms
         pairs = combinations(audit.attributes, 2)
         groupings = audit.groupings + [
@@ -66,7 +84,7 @@ class Explorer(ui.VBox):
         controls += [self.threshold, self.min_share]
         super().__init__(
             [
-                Panel(*banners(records.tally, records.tally.warnings)),
+                Panel(*banners(notices, notices.warnings)),
                 row(ui.VBox(controls, layout={"margin": "0 20px 0 0"}), self.trade),
                 self.results,
                 self.mitigations,

@@ -83,7 +83,7 @@ class Mitigations(ui.Accordion):
 
     def _csv(self, _: Path) -> str:
         now, out = self.scenario(), io.StringIO()
-        job = {} if now.job is None else {now.subject.audit.by or "job": now.job}
+        job = {} if now.job is None else {now.subject.audit.by_name or "job": now.job}
         writer = csv.writer(out)
         writer.writerow([*map(as_cell, [*job, *now.by]), self.label.value, "people", "weight"])
         for x in self._reweighed(now):

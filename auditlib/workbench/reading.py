@@ -14,15 +14,15 @@ class Reader:
     def records(self, audit: Audit) -> Records | None:
         if audit.data is None:
             return None
-        files = [
-            (path.resolve(), path.stat()) for path in find_files(audit.data.path, audit.folder)
-        ]
+        found = (find_files(own.path, audit.folder) for own in (audit.data, *audit.data.join))
+        files = [(path.resolve(), path.stat()) for own in found for path in own]
         said = {"data": {"path", "source", "kind", "explanation"}, "method": {"headline"}}
         key = (
             [(path, stat.st_mtime_ns, stat.st_size) for path, stat in files],
             audit.model_dump(include=set(Columns.model_fields), exclude=said),
             audit.framework.attributes,
             audit.groupings,
+            audit.employer,
         )
         if key != self._key:
             self._records, self._key = load_records(audit), key

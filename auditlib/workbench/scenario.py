@@ -29,9 +29,9 @@ class Explored:
     """An audit and its data, made small once so that every control answers quickly."""
 
     def __init__(self, audit: Audit, tally: Tally) -> None:
-        self.audit, self.terms = audit, audit.terms
+        self.audit, self.terms = audit, audit.terms.of_rows() if tally.repeats else audit.terms
         self.real = audit.score.cutoff if audit.score else None
-        whole = tally.only(*(name for name in tally.facts if name != "month"))
+        whole = tally.only(*(name for name in tally.facts if name not in ("month", "employer")))
         self.jobs: dict[str | None, Tally] = {None: whole}
         self.jobs.update(whole.split("stratum").items() if whole.has("stratum") else ())
         self.stops = spread_cutoffs(whole) if whole.has("score") else []
@@ -84,7 +84,9 @@ class Scenario:
 
     @property
     def rules(self) -> Rules:
-        return self.subject.audit.rules.but(threshold=self.threshold, min_share=self.min_share)
+        return self.subject.audit.rules.but(
+            threshold=self.threshold, min_share=self.min_share, reference=self.tally.rules.reference
+        )
 
     @cached_property
     def at_cutoff(self) -> Tally:
@@ -122,7 +124,7 @@ class Scenario:
         yield _cards(table)
         if not table.outcome.harm:
             yield Note("A low ratio for this class shows a difference, but not who is worse off.")
-        yield wording.full_table(table)
+        yield from wording.with_named(table)
         yield from filter(None, [wording.ratio_chart([table])])
 
     def trade(self) -> Iterator[Exhibit]:
@@ -152,6 +154,15 @@ class Scenario:
     def written(self, opened: Draft, reason: str) -> Draft:
         """The audit whose report has the table that is shown."""
         draft, audit = opened.copy(), self.subject.audit
+        if self.tally.tool:  # the saved audit is of this tool alone
+            [tool] = (
+                own for own in draft.content["tools"] if own["name"].strip() == self.tally.tool
+            )
+            draft.set("tools", None)
+            for name in tool.keys() - {"name"}:
+                draft.set(name, tool[name])
+            draft.set("title", f"{audit.title or 'Audit'}: {self.tally.tool}")
+            draft.set("shortlists", draft.get("shortlists") if audit.score else None)
         law = audit.framework
         if (self.threshold, self.min_share) != (audit.threshold, audit.min_share):
             draft.set("overrides", None)

@@ -112,7 +112,9 @@ class Setup(ui.VBox):
             return
         if records:
             people, unknown = int(records.tally.count.sum()), records.tally.unknown
-            read = Paragraph(f"Read {people:,} people, of whom {unknown:,} lack an attribute.")
+            read = Paragraph(
+                f"Read {people:,} {records.tally.unit}, of whom {unknown:,} lack an attribute."
+            )
             self.reading.show([read, *banners(records.tally, records.tally.warnings)])
 
     def _saved(self, _: Path) -> None:
@@ -132,8 +134,9 @@ def _summary(audit: Audit) -> Facts:
         "Data": audit.data.path if audit.data else "None",
         "Model": audit.model.name if audit.model else "",
         "Outcomes": w.capital(w.listed(measured)),
+        "Tools": w.groups(tool.name for tool in audit.tools),
         "Tables by": w.capital("; ".join(map(terms.grouping, audit.groupings))),
-        "Within each": audit.by or "",
+        "Within each": audit.by_name or "",
         "Rules": f"Flag a ratio under {rules.limit}. No ratio for a group under {rules.small}.",
     }
     return Facts(pairs)

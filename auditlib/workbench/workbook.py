@@ -11,7 +11,7 @@ from auditlib.resources import DEFAULT_AUDIT, EXAMPLES, NOTEBOOKS
 from auditlib.results.exhibits import Heading, Paragraph
 from auditlib.text.replay import replay
 from auditlib.workbench.draft import Draft
-from auditlib.workbench.explore import Explorer
+from auditlib.workbench.explore import explorers
 from auditlib.workbench.files import AUDITS
 from auditlib.workbench.history import History
 from auditlib.workbench.launch import FOLDER
@@ -92,7 +92,7 @@ class Workbook(ui.VBox):
         with top.guard():
             audit, parts = draft.audit(), []
             if records := self.reader.records(audit):
-                parts.append(Explorer(draft.copy(), audit, records))
+                parts += explorers(draft.copy(), audit, records)
             if audit.model and audit.probe:
                 parts.append(PairBrowser(replay(audit.model, audit.probe, audit.folder)))
             nothing = [] if parts else [Paragraph("This audit has no data or texts to explore.")]

@@ -36,14 +36,32 @@ SECTIONS = {
     "All of these": JOBS | PERIODS | TRUTH,
     "All, with scores, tiers, stages and a shortlist": JOBS | PERIODS | TRUTH | SCORES,
 }
+TIMES = {
+    "twice": lambda rng, people: rng.geometric(0.5, people),
+    "keen": lambda rng, people: np.minimum(rng.zipf(2, people), 60),
+}
+"""How many applications each person makes: two on average, or a long tail up to 60."""
+ALL = "All, with scores, tiers, stages and a shortlist"
+ROWS = {name: (name, APPLICANTS, None) for name in SECTIONS} | {
+    "Plain; people apply twice on average": ("Plain", APPLICANTS, "twice"),
+    "Plain; a few apply up to 60 times": ("Plain", APPLICANTS, "keen"),
+    "The same, with only 400 people": ("Plain", 400, "keen"),
+    "Jobs, periods and truth; twice on average": ("All of these", APPLICANTS, "twice"),
+    "Every section; up to 60 times": (ALL, APPLICANTS, "keen"),
+}
 
 
-def applicants(rng, penalty):
+def applicants(rng, penalty, people=APPLICANTS, times=None):
     """Jobs differ in how many they take. Nothing but `penalty` depends on a person's group."""
-    n, merit = APPLICANTS, rng.normal(size=APPLICANTS)
-    race, job = rng.choice(list(RACES), n, p=list(RACES.values())), rng.integers(6, size=n)
+    who = np.repeat(np.arange(people), TIMES[times](rng, people) if times else 1)
+    n, merit = len(who), rng.normal(size=people)[who]
+    race, job = (
+        rng.choice(list(RACES), people, p=list(RACES.values()))[who],
+        rng.integers(6, size=n),
+    )
     score = 0.7 * merit + 0.71 * rng.normal(size=n) - penalty * (race == HARMED) + (job - 2.5) / 8
-    columns = {"sex": rng.choice(["F", "M"], n), "race": race, "job": job, "score": score.round(3)}
+    columns = {"who": who, "sex": rng.choice(["F", "M"], people)[who], "race": race, "job": job}
+    columns["score"] = score.round(3)
     columns |= {"screened": score > -0.5, "hired": score > 0.25, "good": merit > 0}
     columns["tier"] = np.array(["C", "B", "A"])[np.searchsorted([-0.25, 0.75], score)]
     columns["day"] = rng.choice([f"2026-{month:02}-15" for month in (2, 5, 8, 11)], n)
@@ -56,16 +74,18 @@ def measuring_cells():
     return cells[1 : [cell.id for cell in cells].index("findings-code") + 1]
 
 
-def simulate(audits, sections, penalty):
+def simulate(audits, penalty, sections, people, times):
     """The share of audits that establish anything, and that establish it of the harmed group."""
     cells, anything, harmed = measuring_cells(), 0, 0
-    settings = {"framework": "custom", "data": "d.csv", "decision": "hired"}
+    settings = {"framework": "custom", "data": {"path": "d.csv"}, "decision": "hired"}
     settings |= {"attributes": {"sex": "sex", "race": "race"}, "intersections": [["sex", "race"]]}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "audit.yml")
-        path.write_text(yaml.safe_dump(settings | SECTIONS[sections], sort_keys=False))
+        settings |= SECTIONS[sections]
+        settings["data"] = settings["data"] | {"person": "who"}
+        path.write_text(yaml.safe_dump(settings, sort_keys=False))
         for seed in range(audits):
-            frame = applicants(np.random.default_rng(seed), penalty)
+            frame = applicants(np.random.default_rng(seed), penalty, people, times)
             frame.to_csv(path.with_name("d.csv"), index=False)
             names = {"audit": path, "framework": None, "today": None, "display": id}
             for cell in cells:
@@ -80,14 +100,17 @@ def simulate(audits, sections, penalty):
     return anything / audits, harmed / audits
 
 
-def row(audits, sections):
-    false, power = simulate(audits, sections, 0)[0], simulate(audits // 2, sections, PENALTY)[1]
-    return f"| {sections} | {false:.1%} | {power:.1%} |"
+def row(audits, name):
+    false, power = (
+        simulate(audits, 0, *ROWS[name])[0],
+        simulate(audits // 2, PENALTY, *ROWS[name])[1],
+    )
+    return f"| {name} | {false:.1%} | {power:.1%} |"
 
 
 if __name__ == "__main__":
     print("| Sections | Fair tool: anything established | Biased tool: its group is found |")
     print("|---|--:|--:|")
     with ProcessPoolExecutor(2) as pool:
-        for line in pool.map(partial(row, int(sys.argv[1]) if sys.argv[1:] else 1_000), SECTIONS):
+        for line in pool.map(partial(row, int(sys.argv[1]) if sys.argv[1:] else 1_000), ROWS):
             print(line, flush=True)

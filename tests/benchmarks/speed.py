@@ -97,6 +97,48 @@ def large(scratch):
     print(f"  largest difference in {len(gaps)} medians and K-S statistics: {max(gaps):.0e}")
 
 
+def prepare_export(folder, rows=9_000_000, people=4_000_000):
+    """Applications and self-identification. A tenth of the rows are an application's earlier one."""
+    rng, made = np.random.default_rng(0), rows * 9 // 10
+    selves = applicants(people)[["candidate_id", "sex", "race_ethnicity"]]
+    who = np.append(np.arange(people), rng.integers(people, size=made - people))
+    which = rng.permutation(np.append(np.arange(made), rng.integers(made, size=rows - made)))
+    requisition = rng.integers(100_000, size=made)
+    score = 1 / (1 + np.exp(-rng.normal(size=people)[who[which]] - rng.normal(size=rows)))
+    columns = {
+        "candidate_id": pa.array(selves["candidate_id"]).take(who[which]),
+        "requisition": requisition[which],
+        "updated": np.datetime64("2025-10-01T00:00:00") + rng.integers(365 * 86_400, size=rows),
+        "model_score": score.round(4),
+        "advanced": pa.array(["no", "yes"]).take((score >= 0.55).astype(int)),
+    }
+    tables = {
+        "data": pa.table(columns),
+        "self_id": pa.table(selves.sample(frac=0.95, random_state=0)),
+    }
+    for name, table in tables.items():
+        pyarrow.csv.write_csv(
+            table, folder / f"{name}.csv", pyarrow.csv.WriteOptions(quoting_style="none")
+        )
+    audit = yaml.safe_load(DEFAULT_AUDIT.read_text()) | {"truth": None}
+    audit["data"] |= {"path": "data.csv", "id": None, "person": "candidate_id", "date": "updated"}
+    audit["data"]["join"] = [{"path": "self_id.csv", "key": "candidate_id"}]
+    audit["data"]["one_per"] = ["candidate_id", "requisition"]
+    (folder / "audit.yml").write_text(yaml.safe_dump(audit))
+
+
+def joined(scratch):
+    """9 million rows joined to 4 million people, reduced and clustered, beside those steps alone"""
+    prepare_export(scratch)
+    ours, plain = in_turns(
+        auditlib=lambda: audit(scratch / "audit.yml"),
+        pandas=lambda: measure(sys.executable, HERE / "plain_steps.py", scratch),
+    )
+    print(f"  auditlib / pandas: time {ours[0] / plain[0]:.2f}, memory {ours[1] / plain[1]:.2f}")
+    rows = ours[2]["rows"]
+    print(f"  applications and people: {rows['analysed']} {rows['persons']}; pandas: {plain[2]}")
+
+
 def peers(scratch):
     """From CSV to rates, ratios and error rates at a million rows, imports aside"""
     python = PEERS / "bin" / "python"
@@ -135,7 +177,7 @@ def texts(scratch):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (example, large, peers, jobs, widgets, texts)}
+    parts = {part.__name__: part for part in (example, large, joined, peers, jobs, widgets, texts)}
     for name in sys.argv[1:] or parts:
         print(parts[name].__doc__, flush=True)
         with tempfile.TemporaryDirectory() as scratch:

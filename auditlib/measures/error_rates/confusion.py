@@ -1,12 +1,13 @@
 """Each group's decisions against the ground truth, and the gaps between groups."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from auditlib.measures import truth
+from auditlib.measures.clustering import clustering
 from auditlib.measures.impact.tables import Why, large_enough
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Words
@@ -88,6 +89,8 @@ class Confusion:
     levelled: Estimate
     """What that would be if the least accurate group matched the most accurate."""
     unknown: int
+    effects: Mapping[object, float]
+    """The design effect of each rate, by its key."""
 
     @property
     def figures(self) -> list[Estimate]:
@@ -101,7 +104,7 @@ class Confusion:
         for metric in _MEANINGS:
             if (gap := self.gaps[metric]).value is not None:
                 rates = in_gaps(self.rates[GAPS[metric][0]], self.compared)
-                p = p_behind(*np.array([(r.count, r.total) for r in rates], dtype=float).T)
+                p = p_behind(*_effective(rates, self.effects))
                 (i, j), k = np.unravel_index(p.argmin(), p.shape), len(rates)
                 words = partial(self._words, metric, (rates[0], rates[-1]), (rates[i], rates[j]))
                 yield Claim(gap, min(float(p[i, j]) * k * (k - 1), 1), family, words)
@@ -140,13 +143,9 @@ def confusion(
     people = [tally.count * ((decision == d) & (actual == t)) for d, t in cells]
     sums = group_sums(tally.groups, by, *people)
     tp, fp, tn, fn = sums[:, :-1]
-    fractions = {
-        TPR: (tp, tp + fn),
-        FPR: (fp, fp + tn),
-        FNR: (fn, tp + fn),
-        PRECISION: (tp, tp + fp),
-        ACCURACY: (tp + tn, tp + fp + tn + fn),
-    }
+    fractions = _fractions(tp, fp, tn, fn)
+    alike = {metric: clustering(tally, *own) for metric, own in _fractions(*people).items()}
+    design = {metric: alike[metric].effects(tally, by, n) for metric, (_, n) in fractions.items()}
     groups, whole = group_list(tally.groups, by), whole_table(by)
     compared = large_enough(tp + fp + tn + fn, min_share).tolist()
     one_sided = truth.lopsided(*truth.known_by_decision(tally, by), truth.LEAST_MISSING) | (
@@ -162,17 +161,22 @@ def confusion(
         return metric(group, within, x / n, *interval, x, n)
 
     rates = {
-        metric: [rate(metric, i, *own) for i, own in enumerate(_with_intervals(x, n))]
+        metric: [
+            rate(metric, i, *own) for i, own in enumerate(_with_intervals(x, n, design[metric]))
+        ]
         for metric, (x, n) in fractions.items()
     }
     gaps = {}
+    effects: dict[object, float] = {
+        r.key: d for m in RATES for r, d in zip(rates[m], design[m], strict=True) if d > 1
+    }
     for metric, parts in GAPS.items():
         known = [in_gaps(rates[part], compared) for part in parts]
         if any(len(own) < 2 for own in known):
             unmeasured = one_sided.any() and metric is not PARITY
             gaps[metric] = metric(whole, within, reason=FOLLOWS if unmeasured else Why.ALONE)
             continue
-        counts = (np.array([(r.count, r.total) for r in own], dtype=float).T for own in known)
+        counts = (_effective(own, effects) for own in known)
         each = [widest_gap(x, n, len(parts)) for x, n in counts]
         value, low, high, _ = np.max(each, axis=0).tolist()
         widest = known[[gap.value for gap in each].index(value)]
@@ -181,7 +185,8 @@ def confusion(
         gaps[metric] = metric(whole, within, value, low, high, p_value=p, **ends)
 
     correct, total = (part.sum(keepdims=True) for part in fractions[ACCURACY])
-    overall = rate(ACCURACY, None, *_with_intervals(correct, total)[0])
+    effect = (design[ACCURACY] * fractions[ACCURACY][1]).sum() / max(total[0], 1)
+    overall = rate(ACCURACY, None, *_with_intervals(correct, total, max(effect, 1))[0])
     levelled = LEVELLED(whole, within, reason=FOLLOWS if one_sided.any() else Why.ALONE)
     if overall.value is not None and (pair := extremes(rates[ACCURACY], compared)):
         gained = (defined(pair[1].value) - defined(pair[0].value)) * defined(pair[0].total)
@@ -192,11 +197,33 @@ def confusion(
         for metric, count in zip(COUNTS.values(), own, strict=True)
     ]
     figures = cell_counts, rates, compared, gaps, overall, levelled
-    return Confusion(tally, by, favourable, *figures, int(sums[:, -1].sum()))
+    return Confusion(tally, by, favourable, *figures, int(sums[:, -1].sum()), effects)
 
 
-def _with_intervals(x: np.ndarray, n: np.ndarray) -> list[tuple[int, int, float, float]]:
-    return list(zip(*(part.tolist() for part in (x, n, *wilson(x, n))), strict=True))
+def _fractions(
+    tp: np.ndarray, fp: np.ndarray, tn: np.ndarray, fn: np.ndarray
+) -> dict[Metric, tuple[np.ndarray, np.ndarray]]:
+    return {
+        TPR: (tp, tp + fn),
+        FPR: (fp, fp + tn),
+        FNR: (fn, tp + fn),
+        PRECISION: (tp, tp + fp),
+        ACCURACY: (tp + tn, tp + fp + tn + fn),
+    }
+
+
+def _with_intervals(
+    x: np.ndarray, n: np.ndarray, effect: np.ndarray | float
+) -> list[tuple[int, int, float, float]]:
+    return list(
+        zip(*(own.tolist() for own in (x, n, *wilson(x / effect, n / effect))), strict=True)
+    )
+
+
+def _effective(rates: list[Estimate], effects: Mapping[object, float]) -> np.ndarray:
+    """The rates' counts, and their totals, each divided by its design effect."""
+    counts = np.array([(rate.count, rate.total) for rate in rates], dtype=float).T
+    return counts / [effects.get(rate.key, 1) for rate in rates]
 
 
 def in_gaps(rates: list[Estimate], compared: list[bool]) -> list[Estimate]:

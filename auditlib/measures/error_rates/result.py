@@ -23,6 +23,7 @@ from auditlib.measures.error_rates.confusion import (
     extremes,
     in_gaps,
 )
+from auditlib.measures.tools import of_each_tool
 from auditlib.results import words as w
 from auditlib.results.charts import interval_chart
 from auditlib.results.claims import Family, Finding, Verdicts
@@ -162,6 +163,7 @@ def _gap_cell(metric: Metric, gaps: dict[Metric, Estimate]) -> str:
 
 
 @checked
+@of_each_tool("decision", "truth")
 def error_rates(
     tally: Tally, by: By, *, min_share: float | None = None, favourable: bool | None = None
 ) -> ErrorTables:

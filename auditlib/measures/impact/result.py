@@ -1,6 +1,6 @@
 """Impact ratios as a result."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -12,7 +12,8 @@ from auditlib.measures.outcomes import BOTTOM_LINE, Kind, Outcome
 from auditlib.results import words as w
 from auditlib.results.claims import Family, Finding, Verdicts
 from auditlib.results.exhibits import Exhibit, Paragraph
-from auditlib.results.result import Result, Results, each
+from auditlib.results.result import Result, Results
+from auditlib.results.tools import R, by_tool, unwrapped
 from auditlib.tally import By, groupings, is_one_grouping
 
 _FAMILY = {Kind.SHORTLIST: Family.SHORTLISTS, Kind.QUALIFIED: Family.SHORTLISTS}
@@ -40,6 +41,7 @@ class ImpactTables(Result):
             *(e for outcome in self.outcomes for e in outcome.figures),
             *self.rates,
             *self.ratios,
+            *(e for table in tables for e in table.to_named.values()),
             *(claim.figure for claim in small),
         ]
         self.warnings = [warning for outcome in self.outcomes for warning in outcome.warnings]
@@ -57,6 +59,9 @@ class ImpactTables(Result):
             for r, q in zip(self.rates, self.ratios, strict=True)
         ]
         found, by = pd.DataFrame(cells, columns=_COLUMNS), list(self.tables[0].by)
+        if any(table.to_named for table in self.tables):
+            named = (t.to_named.get(i) for t in self.tables for i in range(len(t.rows)))
+            found["ratio_to_reference"] = [e and e.value for e in named]
         if self.one:
             return found.set_axis(
                 pd.DataFrame([r.group for r in self.rates], columns=by).set_index(by).index
@@ -74,7 +79,7 @@ class ImpactTables(Result):
             flags = flags if any(t.reference for t in self.tables) else "No ratio is defined."
             overall = f"In all, {w.out_of(first.overall, first.tally.terms.people)} {first.did}."
             yield Paragraph(w.sentences(overall, first.note, flags))
-            yield from map(wording.full_table, self.tables)
+            yield from (shown for table in self.tables for shown in wording.with_named(table))
             yield from filter(None, [self.chart])
             return
         yield from (Paragraph(outcome.note) for outcome in self.outcomes if outcome.note)
@@ -87,7 +92,8 @@ class ImpactTables(Result):
         shown = [table for table in self.tables if table.outcome.harm] or self.tables
         lowest = wording.lowest_ratios("The lowest ratios", shown, "Outcome", _title)
         yield replace(lowest, note="A row for each table. The appendix has them in full.")
-        yield from (wording.full_table(table, appendix=True) for table in self.tables)
+        for table in self.tables:
+            yield from wording.with_named(table, appendix=True)
 
     def _hidden(self) -> list[str]:
         """The groups that are flagged at a stage, but not on the bottom line."""
@@ -137,6 +143,7 @@ def impact_ratios(
     min_share: float | None = None,
     small_reference: bool | None = None,
     unprotected: Mapping[str, Container[str]] | None = None,
+    reference: Mapping[str, str] | None = None,
 ) -> ImpactTables:
     """Each group's rate, and its ratio to the highest rate (29 CFR 1607.4(D); 6 RCNY 5-300).
 
@@ -144,7 +151,8 @@ def impact_ratios(
     for each. A ratio strictly under `threshold` is flagged: 1/3 against 5/12 is exactly 0.8, and
     passes. A group under `min_share` of the table keeps its rate, gets no ratio and is not the
     reference, unless `small_reference`. `unprotected` lists, by attribute, groups that are never
-    flagged. Each rule defaults to the audit's own: for a DataFrame, 0.8 and 0.02.
+    flagged. `reference` names, by attribute, a group that the others are also compared with. Each
+    rule defaults to the audit's own: for a DataFrame, 0.8 and 0.02.
 
     >>> table = auditlib.impact_ratios(auditlib.selected(tally), "sex", threshold=0.8)
     >>> table.to_frame()[["count", "total", "ratio", "status"]]
@@ -161,16 +169,32 @@ def impact_ratios(
         min_share=min_share,
         small_reference=small_reference,
         unprotected=unprotected,
+        reference=reference,
     )
     one = isinstance(outcome, Outcome) and is_one_grouping(by)
-    return ImpactTables(ratio_tables(outcomes, groupings(by), rules), one)
+    tools = {
+        own.tally.tool: [o for o in outcomes if o.tally.tool == own.tally.tool] for own in outcomes
+    }
+    return by_tool(
+        {
+            name: ImpactTables(ratio_tables(own, groupings(by), rules), one)
+            for name, own in tools.items()
+        }
+    )
 
 
 def tables_in(results: Results) -> list[RatioTable]:
     """The tables of the whole data that these results hold."""
-    return [
-        t for result in each(results) if isinstance(result, ImpactTables) for t in result.tables
-    ]
+    found = (result for result in unwrapped(results) if isinstance(result, ImpactTables))
+    return [table for result in found for table in result.tables]
+
+
+def for_each_tool(results: Results, measure: Callable[[list[RatioTable]], R]) -> R:
+    """A measure of these results' tables, taken for each tool that they are about."""
+    tools: dict[str, list[RatioTable]] = {}
+    for table in tables_in(results):
+        tools.setdefault(table.outcome.tally.tool, []).append(table)
+    return by_tool({name: measure(own) for name, own in (tools or {"": []}).items()})
 
 
 def leading(tables: Sequence[RatioTable]) -> list[RatioTable]:

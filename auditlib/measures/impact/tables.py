@@ -12,7 +12,14 @@ import numpy as np
 from auditlib.measures.outcomes import Kind, Outcome, for_each_kind, of_kind
 from auditlib.results.figures import Estimate, Evidence, defined
 from auditlib.settings.terms import Rules
-from auditlib.stats.intervals import Floats, RatioBounds, gap_to_highest, ratio_to_highest, wilson
+from auditlib.stats.intervals import (
+    Floats,
+    RatioBounds,
+    gap_to_highest,
+    ratio_bounds,
+    ratio_to_highest,
+    wilson,
+)
 from auditlib.stats.significance import p_behind
 from auditlib.tally import group_list, group_sums
 
@@ -45,6 +52,7 @@ RATE = {
 }
 _RATIO: dict[str, Any] = {"unit": "ratio", "worse": "lower", "glossary": _RATIO_TERMS}
 RATIO = {k: of_kind(k, "impact_ratio", "impact ratio", **_RATIO, gated=_GATED.get(k)) for k in Kind}
+TO_NAMED = for_each_kind("ratio_to_reference", "ratio to the named group", "ratio", worse="lower")
 SMALL_GAP = for_each_kind("small_group_gap", "gap of a small group, in points", "points")
 
 
@@ -55,6 +63,7 @@ class Why(StrEnum):
     SMALL = "the group is too small a share of the table"
     ALONE = "there are fewer than two groups to compare"
     NOBODY = "nobody in any compared group had the favourable outcome"
+    NO_NAMED = "nobody in the named reference group had the favourable outcome"
     UNPROTECTED = "this framework does not treat a lower rate for this group as harm"
 
 
@@ -87,6 +96,8 @@ class RatioTable:
     x: Floats
     n: Floats
     """The favoured and the eligible in each row."""
+    effect: Floats
+    """Each row's design effect, which is 1 if nobody in it repeats."""
     rivals: list[int]
     """The rows that could have been the reference."""
     top: int | None
@@ -102,7 +113,38 @@ class RatioTable:
 
     @property
     def figures(self) -> list[Estimate]:
-        return [row.rate for row in self.rows] + [row.ratio for row in self.rows]
+        rates, ratios = [row.rate for row in self.rows], [row.ratio for row in self.rows]
+        return [*rates, *ratios, *self.to_named.values()]
+
+    @property
+    def effective(self) -> tuple[Floats, Floats]:
+        """The counts of independent people that would say as much. Tests and intervals use them."""
+        return self.x / self.effect, self.n / self.effect
+
+    @cached_property
+    def named(self) -> int | None:
+        """The row of the named reference group, if each of the table's attributes has one."""
+        wanted = {name: self.rules.reference.get(name) for name in self.by}
+        return next((i for i, row in enumerate(self.rows) if row.rate.group == wanted), None)
+
+    @cached_property
+    def to_named(self) -> dict[int, Estimate]:
+        """By row, each group's ratio to the named one. It can be over 1, and is never a flag."""
+        if (j := self.named) is None:
+            return {}
+        (x, n), metric = self.effective, TO_NAMED[self.outcome.kind]
+        low, high = ratio_bounds(x, n, np.full_like(x, x[j]), np.full_like(n, n[j]))
+        found, named = {}, self.rows[j].rate
+        for i, (rate, ratio, _) in enumerate(self.rows):
+            figure = metric(rate.group, rate.within, reference=named.group)
+            if not named.value or (i != j and ratio.reason in (Why.EMPTY, Why.SMALL)):
+                found[i] = replace(figure, reason=ratio.reason if named.value else Why.NO_NAMED)
+            elif i == j:
+                found[i] = replace(figure, value=1.0)
+            else:
+                value = float(self.x[i] * self.n[j] / (self.x[j] * self.n[i]))
+                found[i] = replace(figure, value=value, low=float(low[i]), high=float(high[i]))
+        return found
 
     @property
     def compared(self) -> list[int]:
@@ -129,7 +171,7 @@ class RatioTable:
 
     @cached_property
     def _behind(self) -> Floats:
-        return p_behind(self.x, self.n)
+        return p_behind(*self.effective)
 
     def _clearest(self, i: int) -> Clearest:
         j = min((j for j in self.rivals if j != i), key=lambda j: self._behind[i, j])
@@ -157,7 +199,8 @@ class RatioTable:
             if tests:
                 p, against = min(tests, key=lambda test: test.p)
                 p, other = min(p * (len(rivals) + 1) * len(small), 1), self.rows[best].rate.group
-                gap = gap_to_highest(self.x[i], self.n[i], self.x[rivals], self.n[rivals])
+                x, n = self.effective
+                gap = gap_to_highest(x[i], n[i], x[rivals], n[rivals])
                 figure = SMALL_GAP[self.outcome.kind](rate.group, rate.within, *gap)
                 yield rate, replace(figure, reference=other, p_value=p), Clearest(p, against)
 
@@ -194,10 +237,11 @@ def build(
     protected = [rules.protects(group) for group in groups]
     x = np.array([favoured[:-1] for favoured, _ in counted], dtype=float)
     n = np.array([eligible[:-1] for _, eligible in counted], dtype=np.int64)
+    effect = np.array([o.clustering.effects(o.tally, by, n[t]) for t, o in enumerate(outcomes)])
     rated = large_enough(n, rules.min_share)
     rivals, n = n > 0 if rules.small_reference else rated, n.astype(float)
-    bounds = find_bounds(x, n, rated=rated, rivals=rivals, threshold=threshold)
-    rate_low, rate_high = (bound.tolist() for bound in wilson(x, n))
+    bounds = find_bounds(x / effect, n / effect, rated=rated, rivals=rivals, threshold=threshold)
+    rate_low, rate_high = (bound.tolist() for bound in wilson(x / effect, n / effect))
     low, high, p_gap, p_below = (bound.tolist() for bound in bounds)
     limit = Fraction(str(threshold))
 
@@ -235,7 +279,7 @@ def build(
             rows.append(Row(rate, ratio, protected[i]))
         compared = candidates, None if undefined else top, undefined
         unknown = eligible[-1], _plain(favoured[-1])
-        yield RatioTable(outcome, by, rules, rows, x[t], n[t], *compared, *unknown)
+        yield RatioTable(outcome, by, rules, rows, x[t], n[t], effect[t], *compared, *unknown)
 
 
 def _count(outcome: Outcome, by: Sequence[str]) -> GroupCounts:

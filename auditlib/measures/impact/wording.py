@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+import numpy as np
+
 from auditlib.measures.impact.tables import Clearest, RatioTable, Row, Why
 from auditlib.results import words as w
 from auditlib.results.charts import MOST_ROWS, Chart, interval_chart
@@ -80,6 +82,26 @@ def full_table(table: RatioTable, *, appendix: bool = False) -> Table:
     return Table(caption(table), table.rows, columns, note, flagged, appendix=appendix)
 
 
+def with_named(table: RatioTable, *, appendix: bool = False) -> Iterator[Table]:
+    """The full table and, if a reference group is named, the ratios to that group."""
+    yield full_table(table, appendix=appendix)
+    if table.named is None:
+        return
+    name, show = table.rows[table.named].rate.label, table.rules.ratio
+    columns = [
+        Column("Group", lambda i: table.rows[i].rate.label),
+        Column("Rate", lambda i: table.rows[i].rate.value, w.percent),
+        Column("Ratio to the highest", lambda i: table.rows[i].ratio.value, show),
+        Column("Ratio to the named group", lambda i: table.to_named[i].value, show),
+        Column("95% interval", lambda i: table.to_named[i], partial(w.span, show=show)),
+    ]
+    note = "The auditor named this group. Flags come only from the ratio to the highest."
+    if not table.rows[table.named].rate.value:
+        note = f"No ratio is defined: {Why.NO_NAMED}."
+    rows = np.flatnonzero(table.n).tolist()
+    yield Table(f"{caption(table)}, against {name}", rows, columns, note, appendix=appendix)
+
+
 def lowest_ratios(
     title: str, tables: Sequence[RatioTable], heading: str, name: Callable[[RatioTable], str]
 ) -> Table:
@@ -153,7 +175,16 @@ def _ratio_words(table: RatioTable, rate: Estimate, test: Clearest, ratio: Estim
     sentence = f"{_counts(table, rate, ratio)} The ratio is {figure}: {meaning}."
     measure = f"{table.outcome.title}: ratio to {group_label(ratio.reference)}"
     said = Words(sentence, ratio.label, measure, w.with_interval(ratio, rules.ratio))
-    return _naming_rival(said, ratio, test)
+    said = _naming_rival(said, ratio, test)
+    named = next((e for e in table.to_named.values() if e.group == ratio.group), None)
+    if named is None or named.low is None or named.reference == ratio.reference:
+        return said
+    other = group_label(named.reference)
+    return said._replace(
+        sentence=f"{said.sentence} Against the named group, {other}, the ratio is "
+        f"{w.in_full(named, rules.ratio)}.",
+        measure=f"{said.measure}; to {other}, {w.with_interval(named, rules.ratio)}",
+    )
 
 
 def small_group_claims(table: RatioTable, family: Family) -> Iterator[Claim]:

@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from auditlib.measures.clustering import clustering
 from auditlib.measures.impact.tables import RatioTable
 from auditlib.measures.outcomes import for_each_kind
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Verdicts, Words
 from auditlib.results.figures import Estimate, defined, group_label
+from auditlib.stats.intervals import Floats
+from auditlib.stats.repeats import of_pair
 from auditlib.stats.significance import Stratified, common_ratio, mantel_haenszel, p_behind_within
 
 RATIO = for_each_kind("mantel_haenszel_ratio", "ratio, like for like", "ratio")
@@ -97,9 +100,17 @@ def combine(table: RatioTable, strata: Sequence[RatioTable]) -> Pooling:
     x, n = np.array([own.x for own in strata]), np.array([own.n for own in strata])
     groups = [row.rate.group for row in table.rows]
 
-    def pair(i: int, j: int) -> list[np.ndarray]:
+    # People repeat across strata as well as within them, so the effects are the whole data's.
+    outcome, tally = table.outcome, table.outcome.tally
+    alike = clustering(
+        tally, outcome.shares, outcome.eligible, outcome.by_score, within_strata=True
+    )
+    effect = alike.effects(tally, table.by, table.n)
+
+    def pair(i: int, j: int) -> tuple[Floats, Floats, Floats, Floats, float]:
         both = (n[:, i] > 0) & (n[:, j] > 0)
-        return [x[both, i], n[both, i], x[both, j], n[both, j]]
+        joint = float(of_pair(n[:, i], effect[i], n[:, j], effect[j]))
+        return x[both, i], n[both, i], x[both, j], n[both, j], joint
 
     def combined(i: int, found: Stratified) -> Combined:
         where, other = (groups[i], within), groups[top]
@@ -117,7 +128,8 @@ def combine(table: RatioTable, strata: Sequence[RatioTable]) -> Pooling:
     claims, k = {}, len(table.rivals)
     for i in table.flaggable:
         rivals = [j for j in table.rivals if j != i]
-        p_values = p_behind_within(x[:, [i]], n[:, [i]], x[:, rivals], n[:, rivals])
+        joint = of_pair(n[:, [i]], effect[i], n[:, rivals], effect[rivals])
+        p_values = p_behind_within(x[:, [i]], n[:, [i]], x[:, rivals], n[:, rivals], joint)
         j, p = rivals[np.argmin(p_values)], min(float(p_values.min()) * k * (k - 1), 1)
         if i in rows and (j == top or p == 1):
             figure = rows[i].ratio

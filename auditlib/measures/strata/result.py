@@ -14,6 +14,7 @@ from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.impact.wording import place_of
 from auditlib.measures.outcomes import every_outcome
 from auditlib.measures.strata.pooling import LEAST_OVERLAP, Combined, Pooling, combine
+from auditlib.measures.tools import of_each_tool
 from auditlib.measures.truth import follows_decision
 from auditlib.results import charts
 from auditlib.results import words as w
@@ -32,6 +33,7 @@ MOST_ROWS = 30
 
 
 @checked
+@of_each_tool()
 def like_for_like(
     tally: Tally, by: By, *, shortlists: Sequence[int | str] = (), **rules: Any
 ) -> "Strata":
@@ -102,8 +104,8 @@ class Strata(Result):
             show, noun = self.rules.ratio, self.terms.stratum
             pooled = f"({w.lower_first(row.table.outcome.title)}) is {show(row.pooled.value)}"
             return (
-                f"For {row.pooled.label}, {how}. The pooled ratio {pooled}; comparing only people "
-                f"in the same {noun}, it is {w.in_full(row.ratio, show)}."
+                f"For {row.pooled.label}, {how}. The pooled ratio {pooled}; comparing only "
+                f"{self.terms.people} in the same {noun}, it is {w.in_full(row.ratio, show)}."
             )
 
         found = (each for own in self.combined for each in own.misleads(verdicts))

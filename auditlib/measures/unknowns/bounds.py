@@ -1,4 +1,4 @@
-"""Could people of unknown group change the result? Nothing is imputed."""
+"""The most that people of unknown group could move a ratio, however unlikely that is."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -6,15 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from auditlib.measures.impact.result import leading, tables_in
 from auditlib.measures.impact.tables import RatioTable
 from auditlib.measures.impact.wording import status
 from auditlib.measures.outcomes import Outcome, for_each_kind
 from auditlib.results import words as w
-from auditlib.results.claims import Finding
 from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table
 from auditlib.results.figures import Estimate, defined
-from auditlib.results.result import Results, Section
 
 BOUNDS = for_each_kind("unknown_bounds", "ratio's extremes", "ratio", limits=True)
 TO_TIP = for_each_kind("unknowns_to_tip", "unknowns that could change the result", "count")
@@ -29,35 +26,15 @@ class Extremes(NamedTuple):
     """The fewest unknowns whose groups could turn a flag to a pass or back; None if none could."""
 
 
-def unknown_bounds(results: Results) -> Section:
-    """How far people of unknown group could move each of these results' impact ratios.
-
-    With s favoured and r other unknowns, group i's ratio to group j lies between
-
-        [x_i / (n_i + r)] / [(x_j + s) / (n_j + s)]  and
-        [(x_i + s) / (n_i + s)] / [x_j / (n_j + r)].
-
-    Its ratio to the highest is the smallest over j, and at most 1. The compared groups stay fixed.
-
-    >>> lacking = frame.assign(sex=frame.sex.mask(frame.people == 50))  # 50 women, all hired
-    >>> counted = auditlib.tally_frame(lacking, "sex", decision="hired", count="people")
-    >>> table = auditlib.impact_ratios(auditlib.selected(counted), "sex")
-    >>> round(auditlib.unknown_bounds(table).estimates[2].high, 3)
-    0.6
-    """
-    tables = [table for table in tables_in(results) if table.outcome.examined]
-    rows = [row for table in tables if table.unknown for row in _extremes(table)]
-    by_outcome, first = dict[Outcome, list[Extremes]](), leading(tables)
+def worst_cases(rows: list[Extremes], first: list[RatioTable]) -> Iterator[Exhibit]:
+    """For the appendix: a sentence for each outcome, and tables for the `first`."""
+    by_outcome = dict[Outcome, list[Extremes]]()
     for row in sorted(rows, key=lambda row: row.table not in first):
         by_outcome.setdefault(row.table.outcome, []).append(row)
-    shown, notes = list[Exhibit](), []
     for position, own in enumerate(by_outcome.values()):
         tipping = [row for row in own if row.tipping.value is not None]
-        text, leads = _sentence(own, tipping), position == 0
-        if tipping and (leads or any(row.ratio.status == "flag" for row in tipping)):
-            notes.append(Finding("context", text))
-        shown += [Paragraph(text), *(_tables(own) if leads else ())]
-    return Section(shown, [e for row in rows for e in (row.bounds, row.tipping)], notes=notes)
+        yield Paragraph(_sentence(own, tipping), appendix=True)
+        yield from _tables(own) if position == 0 else ()
 
 
 def _sentence(rows: list[Extremes], tipping: list[Extremes]) -> str:
@@ -88,7 +65,10 @@ def _tables(rows: list[Extremes]) -> Iterator[Table]:
     for crossed, noun in ((False, "group"), (True, "intersection")):
         if own := [row for row in rows if (len(row.table.by) > 1) == crossed]:
             caption = f"{title}: what the unknowns could do to each {noun}'s ratio"
-            yield Table(caption, own, columns, appendix=crossed)
+            note = (
+                "The extremes come from the worst placing of them all: limits, not likely values."
+            )
+            yield Table(caption, own, columns, note, appendix=True)
 
 
 def _could_change(row: Extremes) -> str:
@@ -96,7 +76,14 @@ def _could_change(row: Extremes) -> str:
     return "No" if fewest is None else f"Yes: {w.number(fewest)} of {row.table.unknown:,}"
 
 
-def _extremes(table: RatioTable) -> Iterator[Extremes]:
+def extremes(table: RatioTable) -> Iterator[Extremes]:
+    """With s favoured and r other unknowns, group i's ratio to group j lies between
+
+        [x_i / (n_i + r)] / [(x_j + s) / (n_j + s)]  and
+        [(x_i + s) / (n_i + s)] / [x_j / (n_j + r)].
+
+    Its ratio to the highest is the smallest over j, and at most 1.
+    """
     s, kind = round(table.unknown_favoured), table.outcome.kind
     r, threshold = table.unknown - s, Fraction(str(table.rules.threshold))
     for i in table.flaggable:

@@ -1,0 +1,241 @@
+"""Left joins. The other file is read once, as a row for each key, and looked up batch by batch."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from auditlib.errors import InputError, quoted
+from auditlib.intake.counted import Counted
+from auditlib.intake.dates import DateReader
+from auditlib.intake.files import find_files, fingerprinted, open_sheets
+from auditlib.intake.group_questions import lookalikes
+from auditlib.intake.identifiers import hash_keys, highest, personal_columns, repeated
+from auditlib.intake.labels import GroupReader
+from auditlib.intake.sheet import Sheet, Wanted, read_ahead
+from auditlib.results.questions import Question, answer, listing, question_id
+from auditlib.settings.columns import Data, Join
+from auditlib.settings.vocabulary import key, vocabulary
+
+LEAST_MATCHED = 0.8
+
+
+class Match(IntEnum):
+    """What a row found in the other file."""
+
+    MATCHED = 0
+    CONFLICTING = 1
+    UNMATCHED = 2
+    OTHER_FORM = 3
+    """Unmatched, but a key there differs only in form."""
+
+
+@dataclass(frozen=True)
+class Lookup:
+    join: Join
+    header: list[str]
+    """The columns that it adds. Only those that the audit could need have `values`."""
+    values: dict[str, pa.DictionaryArray]
+    keys: np.ndarray
+    """Their hashes, ascending. Each has a value in every column."""
+    conflicting: np.ndarray
+    loose: np.ndarray
+    """The hashes of the keys without their form, ascending."""
+    typed: set[str]
+    semicolons: bool
+    about: Counted
+    """Its files, sheets and questions."""
+
+    def find(self, keys: Sequence[pa.Array]) -> tuple[list[pa.Array], np.ndarray]:
+        """Its columns for rows with these keys, blank where there is no match; and each `Match`."""
+        at, found = _search(self.keys, hash_keys(keys, loose=self.join.match == "loose"))
+        match = np.where(found, self.conflicting[at], Match.UNMATCHED).astype(np.int8)
+        if len(self.loose) and len(missed := np.flatnonzero(~found)):
+            _, near = _search(self.loose, hash_keys([own.take(missed) for own in keys], loose=True))
+            match[missed[near]] = Match.OTHER_FORM
+        rows, blank = pa.array(at, mask=~found), pa.repeat("", len(at))
+        taken = {name: own.take(rows).dictionary_decode() for name, own in self.values.items()}
+        return [taken[n].fill_null("") if n in taken else blank for n in self.header], match
+
+
+def _search(ascending: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each wanted value is, and whether it is there. Asking in order is much quicker."""
+    order, at = np.argsort(wanted), np.empty(len(wanted), dtype=np.int64)
+    at[order] = np.searchsorted(ascending, wanted[order]).clip(max=len(ascending) - 1)
+    return at, (ascending[at] == wanted) & (wanted != 0)
+
+
+def joined(sheet: Sheet, lookup: Lookup, used: Collection[str]) -> Sheet:
+    """The sheet with the other file's columns. Each batch gains a last array, of its `Match`es."""
+    join, width = lookup.join, len(sheet.header)
+    at = [sheet.position(column, "data.join.key") for column in join.key]
+    have, wanted, names = {*map(key, sheet.header)}, {*map(key, used)}, []
+    for column in lookup.header:
+        full = f"{join.called}.{column}"
+        names.append(full if key(column) in have or key(full) in wanted else column)
+        if key(column) in have & wanted and key(full) not in wanted:
+            sheet.ask(_shared_column(join, column, full))
+
+    def batches() -> Iterator[list[pa.Array]]:
+        for batch in sheet.batches():
+            added, match = lookup.find([batch[i] for i in at])
+            yield [*batch[:width], *added, *batch[width:], pa.array(match)]
+
+    typed = [width + i for i, column in enumerate(lookup.header) if column in lookup.typed]
+    return replace(
+        sheet,
+        header=sheet.header + names,
+        batches=batches,
+        typed=[*sheet.typed, *typed],
+        semicolons=sheet.semicolons or lookup.semicolons,
+        added=sheet.added + len(names),
+        name=f"{sheet.name} or {Path(join.path).name}",
+    )
+
+
+def read_lookup(
+    join: Join, data: Data, folder: Path, main: Wanted, groups: Mapping[str, GroupReader]
+) -> Lookup:
+    keys, about = join.its_key or join.key, Counted(pd.DataFrame(), np.empty(0))
+    used, numeric = ([_bare(name, join) for name in own] for own in (main.columns, main.numbers))
+    needed, sheets = {*map(key, used)}, list[Sheet]()
+    wanted = Wanted([*used, *keys], numeric, join.sheets, join.columns, join.encoding)
+    pieces: dict[str, list[pa.Array]] = {}
+    numbers: dict[str, list[np.ndarray]] = {"key": [], "loose": [], "moment": []}
+    for path in find_files(join.path, folder, "data.join.path"):
+        with fingerprinted(path, about.files):
+            for sheet in open_sheets(path, wanted):
+                sheets.append(sheet)
+                at = [sheet.position(column, "data.join.its_key") for column in keys]
+                dates = _dates(sheet, join, data)
+                for batch in read_ahead(sheet.batches()):
+                    if not numbers["key"]:
+                        about.personal = personal_columns(sheet.header, batch, at)
+                        alike = lookalikes(
+                            groups, dict(enumerate(zip(sheet.header, batch, strict=True)))
+                        )
+                        pieces = {
+                            name: []
+                            for i, name in enumerate(sheet.header)
+                            if i not in at and (key(name) in needed or i in alike)
+                        }
+                    for name, piece in pieces.items():
+                        piece.append(batch[sheet.position(name, "data.join")].dictionary_encode())
+                    cells = [batch[i] for i in at]
+                    numbers["key"].append(hash_keys(cells, loose=join.match == "loose"))
+                    numbers["loose"] += [] if join.match else [hash_keys(cells, loose=True)]
+                    numbers["moment"] += [dates(batch)] if dates else []
+                about.sheets += [sheet.tab] if sheet.tab else []
+                about.questions += sheet.questions.values()
+    hashes, loose, moment = (np.concatenate(own or [np.empty(0)]) for own in numbers.values())
+    if not hashes.any():
+        raise InputError(f"{join.path} has no row with a key in {quoted(keys)}.")
+    order = np.argsort(hashes)
+    order = order[highest(hashes[order], moment[order])] if join.latest else order
+    hashes, values = hashes[order], {}
+    first = np.flatnonzero(np.append(True, hashes[1:] != hashes[:-1]))
+    conflicting = np.zeros(len(first), dtype=bool)
+    for name in [*pieces]:
+        column = pa.chunked_array(pieces.pop(name)).unify_dictionaries().combine_chunks()
+        readers = (g for g in groups.values() if _bare(g.attribute.column, join) == key(name))
+        meaning = next((reader.meaning for reader in readers), key)
+        values[name], differ = _one_each(hashes, first, column.take(order), meaning)
+        conflicting |= differ & (key(name) in needed)
+    header = [n for n in dict.fromkeys(sheets[0].header) if n and key(n) not in map(key, keys)]
+    typed = {name for name in values if all(s.position(name, "") in s.typed for s in sheets)}
+    semicolons = any(sheet.semicolons for sheet in sheets)
+    found = hashes[first], conflicting, np.sort(loose)
+    return Lookup(join, header, values, *found, typed, semicolons, about)
+
+
+def _bare(column: str, join: Join) -> str:
+    """A column's name without this file's before it."""
+    return key(column).removeprefix(key(join.called) + ".")
+
+
+def _dates(sheet: Sheet, join: Join, data: Data) -> Callable[[list[pa.Array]], np.ndarray] | None:
+    if not join.latest:
+        return None
+    at = sheet.position(join.latest, "data.join.latest")
+    reader = DateReader(join.latest, data.date_order, lambda: (b[at] for b in sheet.batches()))
+    return lambda batch: reader.moments(batch[at])
+
+
+def _one_each(
+    hashes: np.ndarray, first: np.ndarray, column: pa.DictionaryArray, meaning: Callable[[str], str]
+) -> tuple[pa.DictionaryArray, np.ndarray]:
+    """Each key's value, and whether its rows disagree, which leaves it none. A blank gives way."""
+    codes, shared = column.indices.to_numpy(), np.flatnonzero(repeated(hashes))
+    chosen, differ = codes[first], np.zeros(len(first), dtype=bool)
+    rows = pd.DataFrame({"key": np.searchsorted(first, shared, "right") - 1, "code": codes[shared]})
+    spellings = rows["code"].unique()
+    texts = dict(zip(spellings, column.dictionary.take(spellings).to_pylist(), strict=True))
+    said = sorted(
+        (code for code in texts if not vocabulary().is_blank(texts[code])), key=texts.__getitem__
+    )
+    rows = rows.assign(
+        rank=rows["code"].map({code: i for i, code in enumerate(said)}),
+        meaning=rows["code"].map({code: meaning(texts[code]) for code in said}),
+    ).dropna()
+    each = rows.groupby("key").agg(rank=("rank", "min"), meanings=("meaning", "nunique"))
+    chosen[each.index] = np.array(said, dtype=codes.dtype)[each["rank"].astype(int)]
+    differ[each.index] = each["meanings"] > 1
+    return pa.DictionaryArray.from_arrays(chosen, column.dictionary, mask=differ), differ
+
+
+def _shared_column(join: Join, column: str, full: str) -> Question:
+    return Question(
+        question_id("shared", f"{join.called} {column}"),
+        f'Both the data and {Path(join.path).name} have a column "{column}".',
+        "For now the data's own is used.",
+        [f"To use the other, name it `{listing([full])[1:-1]}`."],
+        column=column,
+    )
+
+
+def join_questions(join: Join, rows: Counter[Match]) -> Iterator[Question]:
+    """Keys are identifiers, so none is shown."""
+    file, name, column = Path(join.path).name, join.called, join.key[0]
+    lacking = f"For now they have nothing from {file}."
+    if rows[Match.CONFLICTING]:
+        yield Question(
+            question_id("conflicts", name),
+            f"In {file}, rows with the same {quoted(join.key)} disagree.",
+            "For now the values that disagree are unknown.",
+            [
+                answer("If the latest row holds", "data.join", "latest: ITS DATE COLUMN"),
+                "If the key needs another column, add that to `key`.",
+            ],
+            rows[Match.CONFLICTING],
+            column,
+            unit="rows",
+        )
+    if rows[Match.OTHER_FORM]:
+        yield Question(
+            question_id("keys", name),
+            f"Some keys match {file} only if their form is ignored, as between 007, 7 and 7.0.",
+            lacking,
+            [
+                answer("If they are the same", "data.join", "match: loose"),
+                answer("If they are not", "data.join", "match: exact"),
+            ],
+            rows[Match.OTHER_FORM],
+            column,
+            unit="rows",
+        )
+    unmatched, every = rows[Match.UNMATCHED], rows.total()
+    if every - unmatched < LEAST_MATCHED * every:
+        yield Question(
+            question_id("unmatched", name),
+            f"{unmatched / every:.0%} of the rows have no match in {file}.",
+            lacking,
+            ["Check that `key` names the same thing in both files, and that the file is whole."],
+            unmatched,
+            column,
+            unit="rows",
+        )

@@ -1,0 +1,143 @@
+"""Whose records does pooled data hold, and does any one employer decide a result?"""
+
+import datetime as dt
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from auditlib.arguments import checked
+from auditlib.errors import InputError
+from auditlib.measures.impact.tables import RatioTable, ratio_tables
+from auditlib.measures.outcomes import Kind, every_outcome, for_each_kind
+from auditlib.measures.tools import of_each_tool
+from auditlib.results import words as w
+from auditlib.results.claims import Finding
+from auditlib.results.exhibits import Column, Paragraph, Table, not_assessed
+from auditlib.results.figures import Estimate
+from auditlib.results.result import Section
+from auditlib.settings.terms import Rules
+from auditlib.tally import By, Tally, groupings
+
+WITHOUT = for_each_kind("ratio_without_employer", "ratio without one employer", "ratio")
+MOST_ROWS = 30
+_RESULTS = {"flag": "Flag", "pass": "Pass"}
+
+
+class Without(NamedTuple):
+    """A group's ratio in all the data, and with one employer left out."""
+
+    employer: str
+    title: str
+    kind: Kind
+    whole: Estimate
+    rest: Estimate
+
+    @property
+    def changes(self) -> bool:
+        return (self.whole.status == "flag") != (self.rest.status == "flag")
+
+
+@checked
+@of_each_tool()
+def without_each_employer(tally: Tally, by: By, **rules: Any) -> Section:
+    """Every impact ratio again with each employer left out in turn, and the flags that it changes.
+
+    The median and the reference are found anew. It makes no claims. `rules` are `impact_ratios`'s.
+
+    >>> mapped = {"decision": "hired", "count": "people", "employer": "job"}
+    >>> pooled = auditlib.tally_frame(frame, "sex", **mapped)
+    >>> auditlib.without_each_employer(pooled, "sex").to_frame().without.nunique()
+    2
+    """
+    if not tally.has("employer"):
+        raise InputError("This needs employers. Name their column with `employer`.")
+    used, names, employer = tally.rules_but(**rules), groupings(by), tally.facts["employer"]
+    if employer.nunique() < 2:
+        return Section([not_assessed("the records are all one employer's.")])
+    tally = replace(tally, repeats=None)  # a flag needs no interval
+    whole, rows = _tables(tally, names, used), list[Without]()
+    for name in employer.cat.categories:
+        others = pd.Categorical.from_codes((employer != name).astype(int) - 1, ["others"])
+        rest = _tables(tally.split(pd.Series(others))["others"], names, used)
+        rows += [row for pair in zip(whole, rest, strict=True) for row in _pairs(name, *pair)]
+    figures = [
+        WITHOUT[kind](e.group, {**e.within, "without": name}, e.value, reference=e.reference)
+        for name, _, kind, _, e in rows
+    ]
+    if not (changed := [row for row in rows if row.changes]):
+        return Section([Paragraph("No flag comes or goes when any one is left out.")], figures)
+    said = [
+        f"without {row.employer}, {row.whole.label} is "
+        f"{'flagged' if row.rest.status == 'flag' else 'not flagged'} "
+        f"({w.lower_first(row.title)}: a ratio of {used.ratio(row.rest.value)}, "
+        f"not {used.ratio(row.whole.value)})"
+        for row in sorted(changed, key=lambda row: len(row.whole.group))
+    ]
+    text = f"Leaving out one source of the pooled data changes a flag: {w.groups(said, 2)}."
+    return Section([_changes(changed, used)], figures, notes=[Finding("context", text)])
+
+
+def _tables(tally: Tally, by: Sequence[tuple[str, ...]], rules: Rules) -> list[RatioTable]:
+    return ratio_tables([own for own in every_outcome(tally) if own.harm], by, rules)
+
+
+def _pairs(employer: str, whole: RatioTable, rest: RatioTable) -> Iterator[Without]:
+    for before, after in zip(whole.rows, rest.rows, strict=True):
+        if whole.outcome.examined and before.rate.total:
+            outcome = whole.outcome
+            yield Without(employer, outcome.title, outcome.kind, before.ratio, after.ratio)
+
+
+def _changes(changed: list[Without], rules: Rules) -> Table:
+    def result(ratio: Estimate) -> str:
+        status = _RESULTS.get(ratio.status or "")
+        return f"{rules.ratio(ratio.value)} ({status})" if status else "No ratio"
+
+    columns = [
+        Column("Left out", "employer"),
+        Column("Outcome", "title"),
+        Column("Group", "whole.label"),
+        Column("All the data", "whole", result),
+        Column("Without it", "rest", result),
+    ]
+    note = "A ratio that is near the threshold, or of a small group, crosses it easily."
+    if changed[MOST_ROWS:]:
+        note += f" These are the {MOST_ROWS} largest changes of {len(changed):,}."
+    rows = sorted(changed, key=_size, reverse=True)[:MOST_ROWS]
+    return Table("Flags that come or go when one is left out", rows, columns, note)
+
+
+def _size(row: Without) -> float:
+    before, after = row.whole.value, row.rest.value
+    return 1 if before is None or after is None else abs(after - before)
+
+
+@dataclass(frozen=True)
+class Source:
+    """One employer's part of the data."""
+
+    name: str
+    count: int
+    unknown: int
+    span: tuple[dt.date, dt.date] | None
+
+    def to_json(self) -> dict[str, Any]:
+        period = self.span and {"start": str(self.span[0]), "end": str(self.span[1])}
+        return {"name": self.name, "count": self.count, "unknown": self.unknown, "period": period}
+
+
+def sources(tally: Tally, spans: Mapping[str, tuple[dt.date, dt.date]]) -> list[Source]:
+    parts = replace(tally, scores=None, repeats=None).split("employer").items()
+    return [Source(name, int(own.count.sum()), own.unknown, spans.get(name)) for name, own in parts]
+
+
+def sources_table(rows: Sequence[Source], noun: str) -> Table:
+    columns = [
+        Column("Source", "name"),
+        Column(w.capital(noun), "count", w.number),
+        Column("Dates", lambda row: " to ".join(map(str, row.span or ["Unknown"]))),
+        Column("Lacking an attribute", lambda row: row.unknown / row.count, w.percent),
+    ]
+    return Table(f"The {len(rows):,} sources of the pooled data", rows, columns)

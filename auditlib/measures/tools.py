@@ -1,0 +1,41 @@
+"""A measure is written for one tool. These decorators apply it to each tool of an audit."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+from auditlib.results.tools import by_tool
+from auditlib.tally import Tally
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def of_each_tool(*needs: str) -> Callable[[F], F]:
+    """For a function from a Tally to a result. Tools that lack any of `needs` are passed over."""
+
+    def decorate(measure: F) -> F:
+        @wraps(measure)
+        def call(tally: Tally, *args: Any, **kwargs: Any) -> Any:
+            tools = {name: own for name, own in tally.tools.items() if own.has(*needs)}
+            tools = tools or {tally.tool: tally}
+            return by_tool({name: measure(own, *args, **kwargs) for name, own in tools.items()})
+
+        return cast(F, call)
+
+    return decorate
+
+
+def outcomes_of_each(*any_of: str) -> Callable[[F], F]:
+    """For a function from a Tally to outcomes. With several tools it gives them all, in a list."""
+
+    def decorate(outcomes: F) -> F:
+        @wraps(outcomes)
+        def call(tally: Tally, *args: Any, **kwargs: Any) -> Any:
+            if not (tools := [own for own in tally.tools.values() if any(map(own.has, any_of))]):
+                return outcomes(tally, *args, **kwargs)
+            found = (outcomes(own, *args, **kwargs) for own in tools)
+            return [one for own in found for one in (own if isinstance(own, list) else [own])]
+
+        return cast(F, call)
+
+    return decorate

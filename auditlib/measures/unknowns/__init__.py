@@ -1,0 +1,1 @@
+"""Could people of unknown group change the result? Nothing is imputed."""

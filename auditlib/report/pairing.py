@@ -1,0 +1,100 @@
+"""Two audits of the same people: how far each figure's chance errors in the two go together."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from auditlib.errors import InputError
+from auditlib.measures.clustering import each_result
+from auditlib.measures.impact.tables import RatioTable, ratio_tables
+from auditlib.measures.outcomes import every_outcome
+from auditlib.results.figures import Estimate, defined, figure_key
+from auditlib.settings.audit import Audit
+from auditlib.tally import Tally, group_codes
+
+
+@dataclass(frozen=True)
+class Pairing:
+    people: tuple[int, int, int]
+    """With an ID in the old audit, in the new one, and in both."""
+    correlations: dict[object, float]
+    """By a figure's key."""
+
+
+class Influence(NamedTuple):
+    """How each person moves a figure, to first order."""
+
+    of_groups: sparse.csc_array
+    """A row for each person, and a column for each rate: (x - rate k) / n for x of their k."""
+    weights: dict[int, float]
+    """The figure's derivative by each rate that it rests on."""
+    step: float
+    """How far one outcome of its own group moves it."""
+    unpaired: float
+    """The variance that rows with no ID add."""
+
+    @property
+    def of_people(self) -> sparse.csc_array:
+        return self.of_groups[:, [*self.weights]] @ sparse.csc_array([[*self.weights.values()]]).T
+
+
+def pair(old: tuple[Audit, Tally], new: tuple[Audit, Tally]) -> Pairing:
+    """Each tally's `repeats` must hold everyone. Rates and ratios of the whole data are paired."""
+    if not (old[1].repeats and new[1].repeats):
+        raise InputError(
+            "To pair people, both audit files need `data.person` or `data.id`, and a row for each "
+            "application. Otherwise run them, and compare their bundles."
+        )
+    a, b = (np.unique(defined(tally.repeats).person) for _, tally in (old, new))
+    everyone = np.union1d(a, b)
+    before, after = (dict(_influences(*own, everyone)) for own in (old, new))
+    both = len(a) + len(b) - len(everyone)
+    found = {key: _correlation(before[key], after[key]) for key in before if both and key in after}
+    return Pairing((len(a), len(b), both), found)
+
+
+def _correlation(a: Influence, b: Influence) -> float:
+    """One person is taken to change each way, so that no change at all still leaves some doubt."""
+    x, y = a.of_people, b.of_people
+    spread = np.sqrt(((x * x).sum() + a.unpaired) * ((y * y).sum() + b.unpaired))
+    together = (x * y).sum()
+    together = np.sign(together) * max(abs(together) - a.step * b.step, 0)
+    return float(together / spread) if spread else 0.0
+
+
+def _influences(
+    audit: Audit, whole: Tally, everyone: np.ndarray
+) -> Iterator[tuple[object, Influence]]:
+    for tool, tally in (whole.tools or {"": whole}).items():
+        outcomes = list(every_outcome(tally, audit.shortlists))
+        for table in ratio_tables(outcomes, audit.groupings, tally.rules):
+            for figure, influence in _of_table(table, everyone):
+                within = {"tool": tool, **figure.within} if tool else figure.within
+                yield figure_key(figure.metric, figure.group, within), influence
+
+
+def _of_table(table: RatioTable, everyone: np.ndarray) -> Iterator[tuple[Estimate, Influence]]:
+    outcome, n = table.outcome, np.maximum(table.n, 1)
+    rows, rate = defined(outcome.tally.repeats), table.x / n
+    counts, result = each_result(rows, outcome.shares, outcome.eligible, outcome.by_score)
+    group = group_codes(outcome.tally.groups, table.by)[rows.row]
+    counts &= group >= 0
+    person, group = np.searchsorted(everyone, rows.person[counts]), group[counts]
+    moves = (result[counts] - rate[group]) / n[group]
+    of_groups = sparse.csc_array((moves, (person, group)), (len(everyone), len(n)))
+    unpaired = (table.n - np.bincount(group, minlength=len(n))) * rate * (1 - rate) / n**2
+
+    def influence(i: int, j: int | None) -> Influence:
+        """Of group i's rate, or of its ratio to group j's."""
+        weights = {i: 1.0} if j is None else {i: 1 / rate[j], j: -rate[i] / rate[j] ** 2}
+        alone = sum(unpaired[k] * weight**2 for k, weight in weights.items())
+        return Influence(of_groups, weights, weights[i] / n[i], alone)
+
+    for i, row in enumerate(table.rows):
+        yield row.rate, influence(i, None)
+        for figure, j in ((row.ratio, table.top), (table.to_named.get(i), table.named)):
+            if figure and figure.value is not None and i != j:
+                yield figure, influence(i, j)

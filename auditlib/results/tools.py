@@ -1,0 +1,112 @@
+"""One measure of several tools, as one result. Each figure gains its tool, as `within.tool`."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar, cast
+
+import pandas as pd
+
+from auditlib.errors import InputError
+from auditlib.results.charts import Chart
+from auditlib.results.claims import Claim, Finding, Verdicts, Words
+from auditlib.results.exhibits import Exhibit, Heading, Table
+from auditlib.results.figures import Caution, Estimate
+from auditlib.results.result import Result, Results, each
+
+R = TypeVar("R", bound=Result)
+
+
+def by_tool(parts: Mapping[str, R]) -> R:
+    """An audit's only tool has no name, and its result needs no wrapping."""
+    return parts[""] if [*parts] == [""] else cast(R, ByTool(parts))
+
+
+def unwrapped(results: Results) -> list[Result]:
+    """The results, with each tool's own in place of one that has several."""
+    parts = (own.tools.values() if isinstance(own, ByTool) else [own] for own in each(results))
+    return [result for own in parts for result in own]
+
+
+def _of(tool: str, figure: Estimate) -> Estimate:
+    return replace(figure, within={"tool": tool, **figure.within})
+
+
+def _key(tool: str, key: Any) -> object:
+    metric, group, within = key
+    return metric, group, within | {("tool", tool)}
+
+
+def _words(tool: str, claim: Claim, _: Estimate) -> Words:
+    said = claim.words(claim.figure)
+    return said._replace(sentence=f"{tool}, {said.sentence}", who=f"{tool}, {said.who}")
+
+
+class ByTool(Result):
+    """`tools` has each tool's own result, by its name."""
+
+    def __init__(self, tools: Mapping[str, Result]) -> None:
+        self.tools, named = tools, tools.items()
+        self.estimates = [_of(tool, e) for tool, own in named for e in own.estimates]
+        self.claims = [
+            replace(
+                claim,
+                figure=_of(tool, claim.figure),
+                words=partial(_words, tool, claim),
+                table=claim.table and (tool, claim.table),
+            )
+            for tool, own in named
+            for claim in own.claims
+        ]
+        self.caveats = {_key(t, k): text for t, own in named for k, text in own.caveats.items()}
+        self.leads = any(own.leads for own in tools.values())
+
+    def __getattr__(self, name: str) -> Any:
+        """A sole tool's result also answers for its own attributes, such as `ratios`."""
+        if name.startswith("_") or name == "tools":
+            raise AttributeError(name)
+        if len(self.tools) > 1:
+            raise AttributeError(f"{name}: this result has several tools. Take one from `.tools`.")
+        return getattr(next(iter(self.tools.values())), name)
+
+    def _parts(self, verdicts: Verdicts) -> Iterator[tuple[str, Result, Verdicts]]:
+        """Each tool's result, with the verdicts under the keys that it knows its figures by."""
+        for tool, own in self.tools.items():
+            keys: dict[object, object] = {
+                c.figure.key: _key(tool, c.figure.key) for c in own.claims
+            }
+            upheld = frozenset(key for key, full in keys.items() if full in verdicts.upheld)
+            p = {key: verdicts.in_family[k] for key, k in keys.items() if k in verdicts.in_family}
+            yield tool, own, replace(verdicts, upheld=upheld, in_family=p)
+
+    def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
+        for tool, own, seen in self._parts(verdicts):
+            shown = list(own.exhibits(seen))
+            if not all(exhibit.appendix for exhibit in shown):
+                yield Heading(tool)
+            for exhibit in shown:
+                if isinstance(exhibit, Table | Chart):
+                    exhibit = replace(exhibit, caption=f"{tool}. {exhibit.caption}")
+                yield exhibit
+
+    def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
+        for tool, own, seen in self._parts(verdicts):
+            for found in own.remarks(seen):
+                within = {"tool": tool, **(found.within or {})}
+                yield replace(found, text=f"{tool}. {found.text}", within=within)
+
+    def cautions(self, verdicts: Verdicts) -> Iterator[Caution]:
+        for tool, own, seen in self._parts(verdicts):
+            yield from (replace(c, message=f"{tool}. {c.message}") for c in own.cautions(seen))
+
+    def to_frame(self) -> pd.DataFrame:
+        """Each tool's own frame, with a first column for the tool."""
+        frames = {tool: own.to_frame() for tool, own in self.tools.items()}
+        found = pd.concat(frames, names=["tool"]).reset_index("tool")
+        return found if any(found.index.names) else found.reset_index(drop=True)
+
+    def drawn(self) -> Chart | None:
+        first, *others = self.tools.values()
+        if others:
+            raise InputError('This result has several tools. Plot one: `.tools["NAME"].plot()`.')
+        return first.drawn()

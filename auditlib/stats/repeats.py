@@ -1,0 +1,42 @@
+"""Kish's (1965) design effect, for people who are counted more than once."""
+
+import numpy as np
+
+from auditlib.stats.intervals import Floats
+
+FEWEST_PEOPLE = 20
+
+
+def likeness(k: Floats, sums: Floats, squares: Floats) -> float:
+    """rho: the correlation between two outcomes of one person, from 0 to 1.
+
+    Each person has k outcomes, less their expected value, with this sum and this sum of squares.
+    rho is the mean product of two of them over their mean square, each person weighing k - 1. If
+    those weights amount to under 20 people, or nothing varies, it cannot be estimated and is 1.
+    """
+    k = np.maximum(k, 1)
+    weight = k - 1
+    products, spread = ((sums**2 - squares) / k).sum(), (squares * weight / k).sum()
+    if spread < 1e-9 or weight.sum() ** 2 < FEWEST_PEOPLE * (weight**2).sum():
+        return 1.0
+    return float(np.clip(products / spread, 0, 1))
+
+
+def design_effect(n: np.ndarray, others: np.ndarray, rho: float) -> Floats:
+    """1 + (m - 1) rho: how many of a group's n applications say as much as one independent one.
+
+    `others` adds up, over the group's applications, how many more the same person made. So
+    m = 1 + others / n, which is the sum of k squared over the sum of k. No group counts for less
+    than one application. People with 1 and 3 applications have m = 2.5.
+    """
+    n = np.maximum(n, 1)
+    return np.minimum(1 + others / n * rho, n)
+
+
+def of_pair(n1: Floats, effect1: Floats, n2: Floats, effect2: Floats) -> Floats:
+    """The design effect of a difference between two groups, combined over strata (first axis).
+    The smaller group's counts for more, as its rate varies more."""
+    n = np.maximum(n1 + n2, 1)
+    weight = n1 * n2 / n
+    excess = (weight * (n2 * (effect1 - 1) + n1 * (effect2 - 1)) / n).sum(axis=0)
+    return 1 + excess / np.maximum(weight.sum(axis=0), 1e-9)
