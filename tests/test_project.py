@@ -130,7 +130,7 @@ def test_yaml_samples_are_valid(sample, tmp_path):
         return
     # A sample can be a fragment, so it is laid over a complete audit file.
     base = {"framework": "custom", "data": "a.csv", "attributes": {"sex": "s"}, "score": "x"}
-    if "decision" in content:
+    if {"decision", "tools"} & set(content):
         del base["score"]
     if {"model", "probe"} & set(content):
         probe = {"texts": {"path": "t.csv"}, "prompt": "{text}"}

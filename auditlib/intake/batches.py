@@ -164,8 +164,10 @@ class BatchCounter:
         labelled = [name for name in texts if not name.startswith("data.") and name != "score"]
         labelled += ["data.employer"] if "data.employer" in texts else []
         encoded = {name: self._encode(name, texts[name]) for name in labelled}
+        dated = None
         if "data.date" in texts:
             days, which = self.dates["data.date"].read(texts["data.date"])
+            dated = days[which] if self.data.one_per else None
             out.days = set(days[~np.isnat(days)].tolist())
             encoded["month"] = _recode(which, days.astype("datetime64[M]").astype(str).tolist())
             if "data.employer" in encoded:
@@ -178,11 +180,11 @@ class BatchCounter:
             }
         )
         out.count = np.bincount(row, people if self.data.count else None).astype(np.int64)
-        if each := dict(self._each(texts, people)):
+        if each := dict(self._each(texts, people, dated)):
             out.each = {name: [values] for name, values in (each | {"row": row}).items()}
 
     def _each(
-        self, texts: dict[str, pa.Array], people: np.ndarray
+        self, texts: dict[str, pa.Array], people: np.ndarray, days: np.ndarray | None
     ) -> Iterator[tuple[str, np.ndarray]]:
         """What has to be kept for each row."""
         if "score" in texts:
@@ -195,8 +197,10 @@ class BatchCounter:
             yield "person", hash_keys([texts["data.person"]])
         if self.data.one_per:
             yield "key", hash_keys([texts[n] for n in texts if n.startswith("data.one_per.col")])
-            for name in [name for name in ("data.one_per.date", "data.date") if name in texts][:1]:
+            if (name := "data.one_per.date") in texts:
                 yield "moment", self.dates[name].moments(texts[name])
+            elif (name := "data.date") in texts:
+                yield "moment", self.dates[name].moments(texts[name], days)
 
     def _meaning(self, column: str, text: str) -> str:
         """For a filter. In an attribute's column, any spelling of a group stands for the group."""

@@ -81,6 +81,14 @@ def _days(texts: pa.Array, time: str = _TIME) -> tuple[list[str], np.ndarray]:
     return days.dictionary.to_pylist(), days.indices.to_numpy()[moments.indices.to_numpy()]
 
 
+def _iso(texts: pa.Array) -> pa.Array | None:
+    """Timestamps, if every cell is blank or ISO 8601 with no zone. This is many times quicker."""
+    with suppress(pa.ArrowInvalid):
+        texts[:100].filter(pc.not_equal(texts[:100], "")).cast("timestamp[us]")  # fail early
+        return pc.if_else(pc.equal(texts, ""), None, texts).cast("timestamp[us]")
+    return None
+
+
 def _seconds(texts: pa.Array) -> np.ndarray:
     """Each time of day, less any offset from UTC. It is 0 where there is none."""
     parts = pc.extract_regex(texts, _CLOCK)
@@ -106,19 +114,33 @@ class DateReader:
     order: str | None
     whole_column: Callable[[], Iterable[pa.Array]]
     format: str | None = None
+    block: str = "data"
+    """Where the audit file has this file's settings."""
     _rows: Counter[str] = field(default_factory=Counter)
 
     def read(self, texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
         """The distinct days, NaT for a blank, and which each row has."""
-        spellings, which = _days(texts, "^$" if re.search("%[HI]", self.format or "") else _TIME)
+        if not self.format and (stamps := _iso(texts)):
+            days = stamps.cast("date32").dictionary_encode(null_encoding="encode")
+            spellings = days.dictionary.cast("string").fill_null("").to_pylist()
+            which = days.indices.to_numpy()
+        else:
+            timed = re.search("%[HI]", self.format or "")
+            spellings, which = _days(texts, "^$" if timed else _TIME)
         self._rows.update(dict(zip(spellings, np.bincount(which).tolist(), strict=False)))
         return np.array(list(map(self.one, spellings)), dtype="datetime64[D]"), which
 
-    def moments(self, texts: pa.Array) -> np.ndarray:
-        """Each row's date and time in seconds, or NaN for a blank."""
-        (days, which), each = self.read(texts), texts.dictionary_encode()
-        midnights = (days - np.datetime64(0, "D")) / np.timedelta64(1, "s")
-        return midnights[which] + _seconds(each.dictionary)[each.indices.to_numpy()]
+    def moments(self, texts: pa.Array, days: np.ndarray | None = None) -> np.ndarray:
+        """Each row's date and time in seconds, or NaN for a blank. Give its `days` if they have
+        been read."""
+        if days is None:
+            days = np.take(*self.read(texts))
+        if not self.format and (stamps := _iso(texts)):
+            seconds = stamps.cast("int64").fill_null(0).to_numpy() % (86_400 * 10**6) / 10**6
+        else:
+            each = texts.dictionary_encode()
+            seconds = _seconds(each.dictionary)[each.indices.to_numpy()]
+        return (days - np.datetime64(0, "D")) / np.timedelta64(1, "s") + seconds
 
     def one(self, text: str) -> dt.date | None:
         if self.format and not vocabulary().is_blank(text):
@@ -129,7 +151,7 @@ class DateReader:
         if not options:
             raise InputError(
                 f'Column "{self.column}" should hold dates, but has "{text[:60]}". Correct it or '
-                "leave it blank, give `data.date_format`, or use `data.period` instead."
+                f"leave it blank, or give `{self.block}.date_format`."
             )
         if len(options) == 2 and len(set(options.values())) == 1:
             return options["day_first"]
@@ -137,7 +159,8 @@ class DateReader:
         if self.order not in options:
             raise InputError(
                 f'Column "{self.column}" has "{text}", which does not fit the '
-                f"{self.order.replace('_', '-')} order of its other dates or of `data.date_order`."
+                f"{self.order.replace('_', '-')} order of its other dates or of "
+                f"`{self.block}.date_order`."
             )
         return options[self.order]
 
@@ -148,7 +171,8 @@ class DateReader:
             return dt.datetime.strptime(text, form).date()
         except (ValueError, OverflowError, re.error):
             raise InputError(
-                f'Column "{self.column}" has "{text[:60]}", which does not fit `data.date_format`.'
+                f'Column "{self.column}" has "{text[:60]}", which does not fit '
+                f"`{self.block}.date_format`."
             ) from None
 
     def questions(self) -> Iterator[Question]:
@@ -161,7 +185,7 @@ class DateReader:
         ]
         formats = {"R": "days since 1970-01-01", "Stata or SAS": "days since 1960-01-01"}
         answers = [
-            answer(f"If they are from {program}", "data", f"date_format: {form}")
+            answer(f"If they are from {program}", self.block, f"date_format: {form}")
             for program, form in formats.items()
             if any(re.fullmatch(_SERIAL, text) for text in odd)
         ] or ["If they stand for no date, leave them blank."]
@@ -171,8 +195,8 @@ class DateReader:
                 ("%m", "%d", "%y") if self.order == "month_first" else ("%d", "%m", "%y")
             )
             answers = [
-                answer("If the year is first", "data", f'date_format: "{form}"'),
-                answer("If it is last", "data", f'date_format: "{usual}"'),
+                answer("If the year is first", self.block, f'date_format: "{form}"'),
+                answer("If it is last", self.block, f'date_format: "{usual}"'),
             ]
         if odd and not self.format:
             first = min(odd)
@@ -193,5 +217,6 @@ class DateReader:
                     return next(iter(options))
         raise InputError(
             f'The dates in column "{self.column}", such as "{example}", could have the day or the '
-            "month first. Under `data`, add `date_order: day_first` or `date_order: month_first`."
+            f"month first. Under `{self.block}`, add `date_order: day_first` or "
+            "`date_order: month_first`."
         )

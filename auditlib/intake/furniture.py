@@ -28,7 +28,8 @@ def furniture(
     nobody = reduce(pc.and_, (pc.equal(batch[i], "") for i in attributes))
     ruled = pc.or_(*(pc.starts_with(batch[attributes[0]], mark) for mark in ("--", "==")))
     alone = pc.equal(batch[1], "") if len(batch) > 1 else nobody
-    rows = pc.indices_nonzero(reduce(pc.or_, (nobody, ruled, alone)))
+    rows, total = pc.indices_nonzero(reduce(pc.or_, (nobody, ruled, alone))), "|".join(words.totals)
+    rows = rows.filter(_may_be_layout([column.take(rows) for column in batch], total))
     cells = [column.take(rows).dictionary_encode() for column in batch]
 
     def having(pattern: str) -> np.ndarray:
@@ -37,7 +38,7 @@ def furniture(
         return np.array([own.take(c.indices) for own, c in zip(found, cells, strict=True)], bool)
 
     filled, nobody = having(r"\S"), np.asarray(nobody.take(rows), dtype=bool)
-    single, total = filled.sum(axis=0) == 1, "|".join(words.totals)
+    single = filled.sum(axis=0) == 1
     free = [i for i in range(len(batch)) if i not in filtered]
     kinds = {
         RULES: having(r"^[-=_+ ]*$").all(axis=0) & having(r"[-=_]").any(axis=0),
@@ -51,6 +52,13 @@ def furniture(
     for kind, own in kinds.items():
         found[kind], taken = np.asarray(rows, dtype=np.int64)[own & ~taken], taken | own
     return found
+
+
+def _may_be_layout(cells: Sequence[pa.Array], total: str) -> np.ndarray:
+    """One quick pass that clears most people: each kind is one cell, or has a line or a total."""
+    filled = np.sum([pc.not_equal(pc.utf8_trim_whitespace(own), "") for own in cells], axis=0)
+    hits = [pc.match_substring_regex(own, f"{total}|^[-=_+ ]+$", ignore_case=True) for own in cells]
+    return (filled <= 1) | np.asarray(reduce(pc.or_, hits), dtype=bool)
 
 
 def doubtful_rows(people: int) -> Question:

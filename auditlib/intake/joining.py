@@ -19,7 +19,7 @@ from auditlib.intake.identifiers import hash_keys, highest, personal_columns, re
 from auditlib.intake.labels import GroupReader
 from auditlib.intake.sheet import Sheet, Wanted, read_ahead
 from auditlib.results.questions import Question, answer, listing, question_id
-from auditlib.settings.columns import Data, Join
+from auditlib.settings.columns import Join
 from auditlib.settings.vocabulary import key, vocabulary
 
 LEAST_MATCHED = 0.8
@@ -99,7 +99,7 @@ def joined(sheet: Sheet, lookup: Lookup, used: Collection[str]) -> Sheet:
 
 
 def read_lookup(
-    join: Join, data: Data, folder: Path, main: Wanted, groups: Mapping[str, GroupReader]
+    join: Join, folder: Path, main: Wanted, groups: Mapping[str, GroupReader]
 ) -> Lookup:
     keys, about = join.its_key or join.key, Counted(pd.DataFrame(), np.empty(0))
     used, numeric = ([_bare(name, join) for name in own] for own in (main.columns, main.numbers))
@@ -112,7 +112,7 @@ def read_lookup(
             for sheet in open_sheets(path, wanted):
                 sheets.append(sheet)
                 at = [sheet.position(column, "data.join.its_key") for column in keys]
-                dates = _dates(sheet, join, data)
+                dated, dates = _dates(sheet, join.latest, join) if join.latest else (0, None)
                 for batch in read_ahead(sheet.batches()):
                     if not numbers["key"]:
                         about.personal = personal_columns(sheet.header, batch, at)
@@ -129,9 +129,12 @@ def read_lookup(
                     cells = [batch[i] for i in at]
                     numbers["key"].append(hash_keys(cells, loose=join.match == "loose"))
                     numbers["loose"] += [] if join.match else [hash_keys(cells, loose=True)]
-                    numbers["moment"] += [dates(batch)] if dates else []
+                    numbers["moment"] += [dates.moments(batch[dated])] if dates else []
                 about.sheets += [sheet.tab] if sheet.tab else []
-                about.questions += sheet.questions.values()
+                about.questions += [
+                    *sheet.questions.values(),
+                    *(dates.questions() if dates else ()),
+                ]
     hashes, loose, moment = (np.concatenate(own or [np.empty(0)]) for own in numbers.values())
     if not hashes.any():
         raise InputError(f"{join.path} has no row with a key in {quoted(keys)}.")
@@ -158,12 +161,14 @@ def _bare(column: str, join: Join) -> str:
     return key(column).removeprefix(key(join.called) + ".")
 
 
-def _dates(sheet: Sheet, join: Join, data: Data) -> Callable[[list[pa.Array]], np.ndarray] | None:
-    if not join.latest:
-        return None
-    at = sheet.position(join.latest, "data.join.latest")
-    reader = DateReader(join.latest, data.date_order, lambda: (b[at] for b in sheet.batches()))
-    return lambda batch: reader.moments(batch[at])
+def _dates(sheet: Sheet, column: str, join: Join) -> tuple[int, DateReader]:
+    """Each file has its own way of writing dates."""
+    at = sheet.position(column, "data.join.latest")
+
+    def whole_column() -> Iterator[pa.Array]:
+        return (batch[at] for batch in sheet.batches())
+
+    return at, DateReader(column, join.date_order, whole_column, join.date_format, "data.join")
 
 
 def _one_each(

@@ -134,7 +134,7 @@ def _count(audit: Columns, folder: Path, readers: Mapping[str, GroupReader]) -> 
     columns = Columns.model_construct(**{n: getattr(audit, n) for n in Columns.model_fields})
     data, wanted = defined(columns.data), wanted_columns(columns, readers)
     paths = find_files(data.path, folder)
-    lookups = [read_lookup(join, data, folder, wanted, readers) for join in data.join]
+    lookups = [read_lookup(join, folder, wanted, readers) for join in data.join]
     count = partial(count_file, columns=columns, groups=readers, lookups=lookups)
     counted = merge(
         _on_cluster(count, paths, data.scheduler) if data.scheduler else [*map(count, paths)]

@@ -44,6 +44,7 @@ def each_person_once(results: Results) -> Section:
     Someone selected in one of four applications counts as a quarter of a selected person. It also
     gives each group's design effect. It makes no claims, and is empty if nobody repeats.
 
+    >>> import pandas as pd
     >>> rows = {"who": [1, 1, 1, 2, 3, 4], "sex": list("FFFFMM"), "hired": [0, 0, 0, 1, 0, 1]}
     >>> counted = auditlib.tally_frame(pd.DataFrame(rows), "sex", decision="hired", person="who")
     >>> table = auditlib.impact_ratios(auditlib.selected(counted), "sex")

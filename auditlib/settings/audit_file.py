@@ -54,7 +54,7 @@ class Method(Settings):
     """For an attribute, a group to compare the others with, beside the highest."""
 
 
-class Mapped(Settings):
+class ToolColumns(Settings):
     """The columns that hold what a tool did."""
 
     decision: Annotated[Decision, COLUMN] | None = None
@@ -72,13 +72,13 @@ class Mapped(Settings):
         return parts | {f"stages.{i}": stage for i, stage in enumerate(self.stages)}
 
 
-class Tool(Mapped):
+class Tool(ToolColumns):
     """One of several tools or competencies."""
 
     name: Annotated[str, Field(min_length=1, max_length=60)]
 
 
-class Columns(Mapped):
+class Columns(ToolColumns):
     """What the data reader needs."""
 
     data: Annotated[Data, Shorthand("path")] | None = None
@@ -163,7 +163,7 @@ class Columns(Mapped):
         """These settings as they are for each tool. A sole tool's name is empty."""
 
         def of(tool: Tool) -> Any:
-            own = {name: getattr(tool, name) for name in Mapped.model_fields}
+            own = {name: getattr(tool, name) for name in ToolColumns.model_fields}
             return self.model_copy(update=own | {"truth": tool.truth or self.truth, "tools": []})
 
         return {tool.name: of(tool) for tool in self.tools} or {"": self}

@@ -76,7 +76,7 @@ def _usable_format(text: str) -> str:
     return text
 
 
-class File(Settings):
+class DataFile(Settings):
     path: str
     """A CSV, TSV, xlsx or Parquet file, or a pattern such as logs/*.csv, relative to this file."""
     sheet: str | list[str] | None = None
@@ -85,6 +85,9 @@ class File(Settings):
     """A name for each column, if the file has no header."""
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     """Such as cp949, if a text file is not in UTF-8, UTF-16 or Windows-1252."""
+    date_order: Annotated[Literal["day_first", "month_first"], KEYWORD] | None = None
+    date_format: Annotated[str, AfterValidator(_usable_format)] | None = None
+    """A strptime format such as "%y-%m-%d", or "days since 1970-01-01"."""
 
     @property
     def sheets(self) -> list[str]:
@@ -94,7 +97,7 @@ class File(Settings):
 Several = Annotated[Texts, Field(min_length=1, max_length=10)]
 
 
-class Join(File):
+class Join(DataFile):
     """Another file, whose columns are added to the rows that have the same key."""
 
     key: Several
@@ -130,7 +133,7 @@ class OnePer(Settings):
     """The column that says which row is later. By default, `data.date`."""
 
 
-class Data(File):
+class Data(DataFile):
     join: Annotated[
         list[Join],
         Field(max_length=10),
@@ -149,10 +152,7 @@ class Data(File):
     """What the data covers, when it has no date column."""
     where: dict[str, Annotated[Filter, Shorthand("include")]] = {}
     """For each column, the value or values to keep, or a block with exclude, min or max."""
-    date_order: Annotated[Literal["day_first", "month_first"], KEYWORD] | None = None
     decimal: Annotated[Literal["point", "comma"], KEYWORD] | None = None
-    date_format: Annotated[str, AfterValidator(_usable_format)] | None = None
-    """A strptime format such as "%y-%m-%d", or "days since 1970-01-01"."""
     percent: Annotated[Literal["share", "whole"], KEYWORD] | None = None
     """Whether 85% is 0.85, or 85."""
     scheduler: str | None = None

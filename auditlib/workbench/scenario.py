@@ -38,7 +38,9 @@ class Explored:
 
     def recorded(self, job: str | None = None) -> list[outcomes.Outcome]:
         """The classes and the stages, which no control changes."""
-        return [o for o in outcomes.every_outcome(replace(self.jobs[job], scores=None)) if o.within]
+        tally = self.jobs[job]
+        tiers = outcomes.in_tiers(tally) if tally.has("tier") else []
+        return [*tiers, *(outcomes.through_stages(tally) if tally.has("stages") else [])]
 
     def metrics(self) -> list[tuple[str, str | int]]:
         """Each metric that this data can give, by name. A number is a place in `recorded`."""

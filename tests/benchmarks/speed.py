@@ -98,7 +98,7 @@ def large(scratch):
 
 
 def prepare_export(folder, rows=9_000_000, people=4_000_000):
-    """Applications and self-identification. A tenth of the rows are an application's earlier one."""
+    """Applications and self-identification. A tenth of the rows repeat an application."""
     rng, made = np.random.default_rng(0), rows * 9 // 10
     selves = applicants(people)[["candidate_id", "sex", "race_ethnicity"]]
     who = np.append(np.arange(people), rng.integers(people, size=made - people))
@@ -114,7 +114,7 @@ def prepare_export(folder, rows=9_000_000, people=4_000_000):
     }
     tables = {
         "data": pa.table(columns),
-        "self_id": pa.table(selves.sample(frac=0.95, random_state=0)),
+        "self_id": pa.table(selves.sample(frac=0.95, random_state=0, ignore_index=True)),
     }
     for name, table in tables.items():
         pyarrow.csv.write_csv(

@@ -138,5 +138,6 @@ def test_a_flag_keeps_its_warning_about_unknowns_beside_a_neutral_score():
     counted = tally(rows, "g hired score people", score="score")
     outcomes = [auditlib.above_median(counted), auditlib.selected(counted)]
     bounds = auditlib.unknown_bounds(auditlib.impact_ratios(outcomes, "g"))
-    assert "for the selection rate, including the flag on B" in said(bounds, "context")
-    assert "for the scoring rate" in repr(bounds)
+    warning = said(bounds, "context")
+    assert warning.startswith("Selection rate: ") and "could remove the flag on B" in warning
+    assert "Scoring rate" not in warning

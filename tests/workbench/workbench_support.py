@@ -5,6 +5,8 @@ from html import unescape
 
 import ipywidgets as ui
 
+from auditlib.workbench.explore import Explorer
+
 
 def walk(widget):
     yield widget
@@ -29,4 +31,5 @@ def text(root):
 
 
 def explorer(book):
-    return book.exploring.children[1]
+    pages = walk(book.exploring)
+    return next((w for w in pages if isinstance(w, Explorer)), None) or book.exploring.children[1]
