@@ -92,6 +92,8 @@ def _iso(texts: pa.Array) -> pa.Array | None:
 def _seconds(texts: pa.Array) -> np.ndarray:
     """Each time of day, less any offset from UTC. It is 0 where there is none."""
     parts = pc.extract_regex(texts, _CLOCK)
+    serial = pc.extract_regex(texts, r"^\s*\d{5}[.,](?P<part>\d+)\s*$")  # a part of a day
+    part = pc.binary_join_element_wise("0.", pc.struct_field(serial, "part"), "").cast("float64")
 
     def number(name: str) -> np.ndarray:
         digits = pc.struct_field(parts, name)
@@ -102,7 +104,8 @@ def _seconds(texts: pa.Array) -> np.ndarray:
     half = pc.ascii_lower(pc.struct_field(parts, "half")).fill_null("")
     am, pm = (np.asarray(pc.equal(half, letter), dtype=bool) for letter in "ap")
     hours = np.where(am | pm, number("h") % 12 + 12 * pm, number("h")) - number("zh")
-    return 3600 * hours + 60 * (number("m") - np.copysign(number("zm"), number("zh"))) + number("s")
+    minutes = number("m") - np.copysign(number("zm"), number("zh"))
+    return 86_400 * part.fill_null(0).to_numpy() + 3600 * hours + 60 * minutes + number("s")
 
 
 @dataclass

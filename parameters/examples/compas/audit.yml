@@ -14,3 +14,5 @@ data:
 attributes: {race: race}
 decision: {column: predicted_higher_risk, favourable: false}
 truth: {column: two_year_recid}
+method:
+  reference: {race: Caucasian}
