@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from auditlib.errors import InputError
 from auditlib.intake.answers import spelt_out
@@ -21,7 +22,7 @@ from auditlib.intake.group_questions import (
     count_questions,
     lookalikes,
 )
-from auditlib.intake.identifiers import hash_keys
+from auditlib.intake.keys import KeyColumn, hashed
 from auditlib.intake.labels import GroupReader, band_labels
 from auditlib.intake.numbers import NumberReader, is_number
 from auditlib.intake.sheet import Sheet
@@ -180,27 +181,40 @@ class BatchCounter:
             }
         )
         out.count = np.bincount(row, people if self.data.count else None).astype(np.int64)
-        if each := dict(self._each(texts, people, dated)):
+        if each := dict(self._each(texts, people, dated)) | self._keys(texts, out):
             out.each = {name: [values] for name, values in (each | {"row": row}).items()}
 
     def _each(
         self, texts: dict[str, pa.Array], people: np.ndarray, days: np.ndarray | None
     ) -> Iterator[tuple[str, np.ndarray]]:
-        """What has to be kept for each row."""
+        """What has to be kept for each row, beside its keys."""
         if "score" in texts:
             yield "score", self.numbers["score"].read(texts["score"])
             if self.data.count:
                 yield "count", people
-        if "data.id" in texts and not self.published:
-            yield "id", hash_keys([texts["data.id"]])
-        if "data.person" in texts:
-            yield "person", hash_keys([texts["data.person"]])
         if self.data.one_per:
-            yield "key", hash_keys([texts[n] for n in texts if n.startswith("data.one_per.col")])
             if (name := "data.one_per.date") in texts:
                 yield "moment", self.dates[name].moments(texts[name])
             elif (name := "data.date") in texts:
                 yield "moment", self.dates[name].moments(texts[name], days)
+
+    def _keys(self, texts: dict[str, pa.Array], out: Counted) -> dict[str, np.ndarray]:
+        """Each row's hashes. Until `match` is stated, the loose ones show whether it matters."""
+        match, found, columns = self.data.match, {}, dict[int, KeyColumn]()
+        for kind, setting in (("person", "data.person"), ("key", "data.one_per.columns")):
+            names = [name for name in texts if name.startswith(setting)]
+            if own := [columns.setdefault(self.at[name], KeyColumn(texts[name])) for name in names]:
+                found[kind] = hashed(own, match)
+                if not match:
+                    plain = all(keys.loose is keys.exact for keys in own)
+                    found[f"{kind}.loose"] = found[kind] if plain else hashed(own, "loose")
+        if "data.id" in texts and not self.published:
+            ids = KeyColumn(texts["data.id"] if match else pc.ascii_upper(texts["data.id"]))
+            found["id"] = hashed([ids], match)
+            columns.setdefault(self.at["data.id"], ids)
+        for i, keys in columns.items():
+            out.questions += keys.questions(self.sheet.header[i])
+        return found
 
     def _meaning(self, column: str, text: str) -> str:
         """For a filter. In an attribute's column, any spelling of a group stands for the group."""

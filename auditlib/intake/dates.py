@@ -21,8 +21,12 @@ _TIME = r"(T|,? +(at )?|:)\d{1,2}:\d\d.*$| \d\d?\.\d\d\.\d\d([.,]\d+)?( .*)?$|([
 """As ISO 8601 and SAS write it; as Oracle does; and a bare time zone, as Workday has."""
 _CLOCK = (
     r"(?i)[T :](?P<h>\d\d?)[:.](?P<m>\d\d)(?:[:.](?P<s>\d\d(?:\.\d+)?))?"
-    r"(?: ?(?P<half>[ap])\.?m\.?)?(?: ?(?P<zh>[-+]\d\d):?(?P<zm>\d\d))?[ a-z]*$"
+    r"(?: ?(?P<half>[ap])\.?m\.?)?(?: ?(?P<zh>[-+]\d\d):?(?P<zm>\d\d))?"
+    r" *(?P<zone>[ a-z/_]*)$"
 )
+_ZONES = {"": 0, "Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "EDT": -4, "EST": -5, "CDT": -5, "CST": -6}
+_ZONES |= {"MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
+"""Hours from UTC of the names that RFC 5322 defines. Others, such as IST, have several meanings."""
 _SERIAL = r"\d{5}([.,]\d+)?"
 _EXCEL_EPOCH = dt.date(1899, 12, 30)
 
@@ -89,9 +93,14 @@ def _iso(texts: pa.Array) -> pa.Array | None:
     return None
 
 
-def _seconds(texts: pa.Array) -> np.ndarray:
-    """Each time of day, less any offset from UTC. It is 0 where there is none."""
+def _seconds(texts: pa.Array, zones: set[str]) -> np.ndarray:
+    """Each time of day, less any offset from UTC. It is 0 where there is none. The names of time
+    zones are added to `zones`."""
     parts = pc.extract_regex(texts, _CLOCK)
+    named = pc.utf8_trim_whitespace(pc.ascii_upper(pc.struct_field(parts, "zone")))
+    zones.update(named.drop_null().unique().to_pylist())
+    named = named.fill_null("").dictionary_encode()
+    offset = np.array([_ZONES.get(name, 0) for name in named.dictionary.to_pylist()])[named.indices]
     serial = pc.extract_regex(texts, r"^\s*\d{5}[.,](?P<part>\d+)\s*$")  # a part of a day
     part = pc.binary_join_element_wise("0.", pc.struct_field(serial, "part"), "").cast("float64")
 
@@ -103,7 +112,8 @@ def _seconds(texts: pa.Array) -> np.ndarray:
 
     half = pc.ascii_lower(pc.struct_field(parts, "half")).fill_null("")
     am, pm = (np.asarray(pc.equal(half, letter), dtype=bool) for letter in "ap")
-    hours = np.where(am | pm, number("h") % 12 + 12 * pm, number("h")) - number("zh")
+    hours = np.where(am | pm, number("h") % 12 + 12 * pm, number("h"))
+    hours -= np.where(number("zh") != 0, number("zh"), offset)
     minutes = number("m") - np.copysign(number("zm"), number("zh"))
     return 86_400 * part.fill_null(0).to_numpy() + 3600 * hours + 60 * minutes + number("s")
 
@@ -120,6 +130,7 @@ class DateReader:
     block: str = "data"
     """Where the audit file has this file's settings."""
     _rows: Counter[str] = field(default_factory=Counter)
+    _zones: set[str] = field(default_factory=set)
 
     def read(self, texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
         """The distinct days, NaT for a blank, and which each row has."""
@@ -142,7 +153,7 @@ class DateReader:
             seconds = stamps.cast("int64").fill_null(0).to_numpy() % (86_400 * 10**6) / 10**6
         else:
             each = texts.dictionary_encode()
-            seconds = _seconds(each.dictionary)[each.indices.to_numpy()]
+            seconds = _seconds(each.dictionary, self._zones)[each.indices.to_numpy()]
         return (days - np.datetime64(0, "D")) / np.timedelta64(1, "s") + seconds
 
     def one(self, text: str) -> dt.date | None:
@@ -180,6 +191,14 @@ class DateReader:
 
     def questions(self) -> Iterator[Question]:
         """Dates that are out of living range, or that lie closer together with the year first."""
+        if len(self._zones) > 1 and self._zones - {*_ZONES}:
+            yield Question(
+                question_id("zones", self.column),
+                f'Column "{self.column}" has times in several zones, not all of them known.',
+                "For now an unknown zone is taken as UTC, so rows may be put in the wrong order.",
+                ["Export the times in one zone, or with offsets such as +01:00."],
+                column=self.column,
+            )
         days = {text: day for text in self._rows if (day := self.one(text))}
         odd = [
             text

@@ -140,7 +140,7 @@ def _survey(path: Path, stated: str | None) -> tuple[str, int]:
     if best is None:
         raise InputError(
             f"{path.name} is not a text file. Save it as CSV, end its name in .xlsx, or "
-            "name its `data.encoding`."
+            "name its `encoding`."
         )
     return best.encoding.replace("utf_8", "utf8"), lines + (last != b"\n")
 

@@ -15,7 +15,8 @@ from auditlib.intake.counted import Counted
 from auditlib.intake.dates import DateReader
 from auditlib.intake.files import find_files, fingerprinted, open_sheets
 from auditlib.intake.group_questions import lookalikes
-from auditlib.intake.identifiers import hash_keys, highest, personal_columns, repeated
+from auditlib.intake.identifiers import personal_columns
+from auditlib.intake.keys import KeyColumn, hashed, highest, repeated, rounded_keys
 from auditlib.intake.labels import GroupReader
 from auditlib.intake.sheet import Sheet, Wanted, read_ahead
 from auditlib.results.questions import Question, answer, listing, question_id
@@ -23,6 +24,7 @@ from auditlib.settings.columns import Join
 from auditlib.settings.vocabulary import key, vocabulary
 
 LEAST_MATCHED = 0.8
+OLDER = "older rows of"
 
 
 class Match(IntEnum):
@@ -33,6 +35,8 @@ class Match(IntEnum):
     UNMATCHED = 2
     OTHER_FORM = 3
     """Unmatched, but a key there differs only in form."""
+    ROUNDED = 4
+    """Unmatched, since its own key has lost digits."""
 
 
 @dataclass(frozen=True)
@@ -51,12 +55,14 @@ class Lookup:
     about: Counted
     """Its files, sheets and questions."""
 
-    def find(self, keys: Sequence[pa.Array]) -> tuple[list[pa.Array], np.ndarray]:
+    def find(self, keys: Sequence[KeyColumn]) -> tuple[list[pa.Array], np.ndarray]:
         """Its columns for rows with these keys, blank where there is no match; and each `Match`."""
-        at, found = _search(self.keys, hash_keys(keys, loose=self.join.match == "loose"))
+        at, found = _search(self.keys, hashed(keys, self.join.match))
         match = np.where(found, self.conflicting[at], Match.UNMATCHED).astype(np.int8)
+        match[np.any([own.rounded for own in keys], axis=0)] = Match.ROUNDED
         if len(self.loose) and len(missed := np.flatnonzero(~found)):
-            _, near = _search(self.loose, hash_keys([own.take(missed) for own in keys], loose=True))
+            others = [KeyColumn(own.texts.take(missed)) for own in keys]
+            _, near = _search(self.loose, hashed(others, "loose"))
             match[missed[near]] = Match.OTHER_FORM
         rows, blank = pa.array(at, mask=~found), pa.repeat("", len(at))
         taken = {name: own.take(rows).dictionary_decode() for name, own in self.values.items()}
@@ -83,7 +89,7 @@ def joined(sheet: Sheet, lookup: Lookup, used: Collection[str]) -> Sheet:
 
     def batches() -> Iterator[list[pa.Array]]:
         for batch in sheet.batches():
-            added, match = lookup.find([batch[i] for i in at])
+            added, match = lookup.find([KeyColumn(batch[i]) for i in at])
             yield [*batch[:width], *added, *batch[width:], pa.array(match)]
 
     typed = [width + i for i, column in enumerate(lookup.header) if column in lookup.typed]
@@ -104,7 +110,7 @@ def read_lookup(
     keys, about = join.its_key or join.key, Counted(pd.DataFrame(), np.empty(0))
     used, numeric = ([_bare(name, join) for name in own] for own in (main.columns, main.numbers))
     needed, sheets = {*map(key, used)}, list[Sheet]()
-    wanted = Wanted([*used, *keys], numeric, join.sheets, join.columns, join.encoding)
+    wanted = Wanted([*used, *keys], numeric, join.sheets, join.columns, join.encoding, "data.join")
     pieces: dict[str, list[pa.Array]] = {}
     numbers: dict[str, list[np.ndarray]] = {"key": [], "loose": [], "moment": []}
     for path in find_files(join.path, folder, "data.join.path"):
@@ -126,9 +132,11 @@ def read_lookup(
                         }
                     for name, piece in pieces.items():
                         piece.append(batch[sheet.position(name, "data.join")].dictionary_encode())
-                    cells = [batch[i] for i in at]
-                    numbers["key"].append(hash_keys(cells, loose=join.match == "loose"))
-                    numbers["loose"] += [] if join.match else [hash_keys(cells, loose=True)]
+                    cells = [KeyColumn(batch[i]) for i in at]
+                    numbers["key"].append(hashed(cells))
+                    numbers["loose"] += [] if join.match == "exact" else [hashed(cells, "loose")]
+                    for own, column in zip(cells, keys, strict=True):
+                        about.questions += own.questions(f"{join.called}.{column}")
                     numbers["moment"] += [dates.moments(batch[dated])] if dates else []
                 about.sheets += [sheet.tab] if sheet.tab else []
                 about.questions += [
@@ -140,7 +148,11 @@ def read_lookup(
         raise InputError(f"{join.path} has no row with a key in {quoted(keys)}.")
     order = np.argsort(hashes)
     order = order[highest(hashes[order], moment[order])] if join.latest else order
+    older = len(hashes) - len(order)
+    if join.match == "loose":  # only now, so that a date never settles between two spellings
+        hashes, loose, order = loose, loose[:0], order[np.argsort(loose[order])]
     hashes, values = hashes[order], {}
+    about.rows[f"{OLDER} {join.called}"] = older
     first = np.flatnonzero(np.append(True, hashes[1:] != hashes[:-1]))
     conflicting = np.zeros(len(first), dtype=bool)
     for name in [*pieces]:
@@ -208,14 +220,18 @@ def join_questions(join: Join, rows: Counter[Match]) -> Iterator[Question]:
     file, name, column = Path(join.path).name, join.called, join.key[0]
     lacking = f"For now they have nothing from {file}."
     if rows[Match.CONFLICTING]:
+        answers = {
+            answer(
+                "If the latest row holds", "data.join", "latest: ITS DATE COLUMN"
+            ): not join.latest,
+            "If keys in different forms are different, use `match: exact`.": join.match == "loose",
+            "If the key needs another column, add that to `key`.": True,
+        }
         yield Question(
             question_id("conflicts", name),
             f"In {file}, rows with the same {quoted(join.key)} disagree.",
             "For now the values that disagree are unknown.",
-            [
-                answer("If the latest row holds", "data.join", "latest: ITS DATE COLUMN"),
-                "If the key needs another column, add that to `key`.",
-            ],
+            [text for text, helps in answers.items() if helps],
             rows[Match.CONFLICTING],
             column,
             unit="rows",
@@ -223,7 +239,7 @@ def join_questions(join: Join, rows: Counter[Match]) -> Iterator[Question]:
     if rows[Match.OTHER_FORM]:
         yield Question(
             question_id("keys", name),
-            f"Some keys match {file} only if their form is ignored, as between 007, 7 and 7.0.",
+            f"Some keys match {file} only if case or form is ignored, as between 007, 7 and 7.0.",
             lacking,
             [
                 answer("If they are the same", "data.join", "match: loose"),
@@ -233,11 +249,13 @@ def join_questions(join: Join, rows: Counter[Match]) -> Iterator[Question]:
             column,
             unit="rows",
         )
+    if rows[Match.ROUNDED]:
+        yield rounded_keys(column, rows[Match.ROUNDED])
     unmatched, every = rows[Match.UNMATCHED], rows.total()
     if every - unmatched < LEAST_MATCHED * every:
         yield Question(
             question_id("unmatched", name),
-            f"{unmatched / every:.0%} of the rows have no match in {file}.",
+            f"{unmatched / every:.0%} of the rows have no match in {file}, in any form.",
             lacking,
             ["Check that `key` names the same thing in both files, and that the file is whole."],
             unmatched,

@@ -7,7 +7,7 @@ import pandas as pd
 
 from auditlib.errors import quoted
 from auditlib.intake.counted import KEPT, MERGED, Counted
-from auditlib.intake.identifiers import highest, repeated
+from auditlib.intake.keys import highest, repeated
 from auditlib.results.questions import Question, answer
 from auditlib.settings.columns import OnePer
 from auditlib.tally import NO, STAGE, YES, codes, distinct

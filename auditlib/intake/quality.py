@@ -7,10 +7,11 @@ import numpy as np
 from dateutil.relativedelta import relativedelta
 
 from auditlib.errors import quoted
+from auditlib.results import words as w
 from auditlib.results.figures import Caution
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.vocabulary import key
-from auditlib.tally import NO, STAGE, UNKNOWN, YES, Tally, group_sums
+from auditlib.tally import NO, STAGE, UNKNOWN, YES, Tally, codes, group_sums
 
 _DAY = dt.timedelta(days=1)
 FEW_PEOPLE = 1_000
@@ -67,6 +68,23 @@ def identity_warnings(
             "personal_identifiers",
             f"The data seems to hold personal identifiers: {columns}. This report omits them.",
         )
+
+
+def changed_groups(tally: Tally) -> Iterator[Caution]:
+    """Many such people suggest that the IDs are not people's, such as each file's row numbers."""
+    if not (rows := tally.repeats):
+        return
+    for name in tally.groups:
+        group = codes(tally.groups[name])[rows.row]
+        person, group = rows.person[group >= 0], group[group >= 0]
+        changes = person[1:][(person[1:] == person[:-1]) & (group[1:] != group[:-1])]
+        if people := len(np.unique(changes)):
+            yield Caution(
+                "changed_groups",
+                f'{w.counted(people, "person has", "people have")} different values of "{name}" in '
+                "different rows. Each row counts in its own group, and such a person is shared "
+                "between them where people count once. Does the ID really name one person?",
+            )
 
 
 def outcome_warnings(tally: Tally, audit: Columns) -> Iterator[Caution]:

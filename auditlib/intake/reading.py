@@ -11,13 +11,13 @@ import numpy as np
 from auditlib.errors import InputError, quoted, suggestion
 from auditlib.intake import quality, tally_questions
 from auditlib.intake.counted import KEPT, Counted
-from auditlib.intake.identifiers import count_repeats
 from auditlib.intake.interpreting import Interpreter, Reading
 from auditlib.intake.joining import Match, join_questions
+from auditlib.intake.keys import count_repeats
 from auditlib.intake.labels import GroupReader
 from auditlib.intake.one_per import keep_one
 from auditlib.results.figures import Caution, defined
-from auditlib.results.questions import Question, question_id, together
+from auditlib.results.questions import Question, answer, question_id, together
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.columns import Data
 from auditlib.tally import Applications, Tally
@@ -65,7 +65,7 @@ def _interpret(counted: Counted, columns: Columns, readers: Readers, everyone: b
     asked = [q for q in together(counted.questions) if not _is_read(q, counted)]
     for i, join in enumerate(data.join):
         asked += join_questions(join, matches(counted, i))
-    later: list[Question] = []
+    later = [*_form_questions(counted, data)]
     if data.one_per:
         before = Interpreter(counted, columns, readers)
         frames = before.frames()
@@ -88,6 +88,7 @@ def _interpret(counted: Counted, columns: Columns, readers: Readers, everyone: b
     as_persons = bool(repeats) and not data.person
     warnings += [
         *quality.identity_warnings(same_id, as_persons, counted.personal, counted.files),
+        *quality.changed_groups(tally),
         *quality.outcome_warnings(tally, columns),
         *interpreter.warnings,
     ]
@@ -97,10 +98,32 @@ def _interpret(counted: Counted, columns: Columns, readers: Readers, everyone: b
         *tally_questions.code_questions(tally, columns),
         *tally_questions.table_questions(tally, columns, counted.rows[KEPT]),
     ]
-    asked += {question.id: question for question in later}.values()
+    asked = [*{question.id: question for question in asked + later}.values()]
     rules = replace(tally.rules, reference=dict(_references(tally, readers)))
     tally = replace(tally, rules=rules, warnings=warnings, questions=asked)
     return Read(tally, interpreter.readings, counted)
+
+
+def _form_questions(counted: Counted, data: Data) -> Iterator[Question]:
+    """Whether 007 and 7 are one person, or one application. This lets go of the loose hashes."""
+    named = {"person": [data.person or ""], "key": data.one_per.columns if data.one_per else []}
+    for kind, columns in named.items():
+        loose = counted.each.pop(f"{kind}.loose", [])
+        if all(a is b for a, b in zip(loose, counted.each.get(kind, []), strict=False)):
+            continue
+        if alike := count_repeats(np.concatenate(loose)) - count_repeats(counted.column(kind)):
+            yield Question(
+                "rows.keys",
+                f"Some keys in {quoted(columns)} differ only in case or form, as 007 and 7 do.",
+                "For now they are different.",
+                [
+                    answer("If they are the same", "data", "match: loose"),
+                    answer("If they are not", "data", "match: exact"),
+                ],
+                alike,
+                columns[0],
+                unit="keys",
+            )
 
 
 def _is_read(question: Question, counted: Counted) -> bool:

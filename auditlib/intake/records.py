@@ -17,7 +17,7 @@ from auditlib.intake.files import find_files
 from auditlib.intake.filters import describe
 from auditlib.intake.furniture import FOOTERS, RULES, TOTALS
 from auditlib.intake.interpreting import NO_STRATUM, Reading, refuse_huge_tables
-from auditlib.intake.joining import Match, read_lookup
+from auditlib.intake.joining import OLDER, Match, read_lookup
 from auditlib.intake.labels import GroupReader
 from auditlib.intake.reading import matches, period, read
 from auditlib.results import words as w
@@ -149,7 +149,7 @@ def _count(audit: Columns, folder: Path, readers: Mapping[str, GroupReader]) -> 
 
 def _joined(join: Join, rows: Counter[Match]) -> Joined:
     name = Path(join.path).name + (f" ({w.listed(join.sheets)})" if join.sheets else "")
-    unmatched = rows[Match.UNMATCHED] + rows[Match.OTHER_FORM]
+    unmatched = rows.total() - rows[Match.MATCHED] - rows[Match.CONFLICTING]
     return Joined(name, rows[Match.MATCHED], unmatched, rows[Match.CONFLICTING])
 
 
@@ -213,10 +213,12 @@ def _on_cluster(count: partial[Counted], paths: list[Path], scheduler: str) -> l
 def _steps(counted: Counted, data: Data, private: list[str], joins: list[Joined]) -> list[Step]:
     kinds = ABOVE, BLANK, HEADER, RULES, TOTALS, FOOTERS
     steps = [Step(kind, counted.rows[kind], 0) for kind in kinds if counted.rows[kind]]
-    for own in joins:
+    for join, own in zip(data.join, joins, strict=True):
         found = (
             f"{own.matched:,} matched, {own.unmatched:,} unmatched, {own.conflicting:,} conflicting"
         )
+        if older := counted.rows[f"{OLDER} {join.called}"]:
+            found += f"; {w.counted(older, 'older row')} of it passed over"
         steps.append(Step(f"Joined to {own.file}: {found}", 0, 0))
     for column, rule in data.where.items():
         name, reason = f"data.where.{column}", describe(column, rule, private=column in private)

@@ -30,10 +30,14 @@ class Wanted:
     names: list[str] = field(default_factory=list)
     """The columns' names, if it has no header."""
     encoding: str | None = None
+    block: str = "data"
+    """Where the audit file has these settings."""
 
     def check_width(self, file: str, width: int) -> None:
         if self.names and len(self.names) != width:
-            raise InputError(f"`data.columns` has {len(self.names)} names, and {file} has {width}.")
+            raise InputError(
+                f"`{self.block}.columns` has {len(self.names)} names, and {file} has {width}."
+            )
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ class Sheet:
     def headless(self) -> InputError:
         return InputError(
             f"{self.name} seems to have no header: its first row looks like a person's. Add one, "
-            "or name every column in order under `data`, as `columns: [id, sex, hired]`."
+            "or name every column in order beside its `path`, as `columns: [id, sex, hired]`."
         )
 
     def ask(self, question: Question) -> None:

@@ -41,7 +41,7 @@ def open_workbook(path: Path, wanted: Wanted) -> list[Sheet]:
     by_key = {key(name): name for name in sheets}
     for name in (name for name in wanted.sheets if key(name) not in by_key):
         hint = suggestion(name, sheets)
-        raise InputError(f'`data.sheet`: {path.name} has no sheet "{name}". {hint}')
+        raise InputError(f'`{wanted.block}.sheet`: {path.name} has no sheet "{name}". {hint}')
     chosen = [*dict.fromkeys(by_key[key(name)] for name in wanted.sheets)]
     chosen = chosen or _best(path, {n: found[n] for n in visible if n in found}, wanted)
     if not chosen or not all(name in tops for name in chosen):
@@ -49,7 +49,7 @@ def open_workbook(path: Path, wanted: Wanted) -> list[Sheet]:
     opened = [_sheet(path, sheets[n], tops[n], found[n][2], wanted) for n in chosen]
     for name, (_, width, row) in found.items():
         if name not in chosen and width > 1 and (rows := sheets[name].total_height - row) > 0:
-            opened[0].ask(_unread(name, rows, chosen))
+            opened[0].ask(_unread(name, rows, chosen, wanted.block))
     return opened
 
 
@@ -63,19 +63,19 @@ def _best(path: Path, found: dict[str, tuple[int, int, int]], wanted: Wanted) ->
     if len(alike) > 1:
         raise InputError(
             f"{path.name} has several sheets that could hold the records: {quoted(alike)}. "
-            f"Choose with `sheet: {name}` under `data`, or with `init --sheet`. A list reads "
-            "several."
+            f"Choose with `sheet: {name}` under `{wanted.block}`, or with `init --sheet`. A list "
+            "reads several."
         )
     return alike
 
 
-def _unread(name: str, rows: int, chosen: Sequence[str]) -> Question:
+def _unread(name: str, rows: int, chosen: Sequence[str], block: str) -> Question:
     both = f"sheet: {listing([*chosen, name])}"
     return Question(
         question_id("sheet", name),
         "The sheet {values} holds a table, with a row for each person or perhaps something else.",
         f"For now only {quoted(chosen)} is read.",
-        [answer("If it holds more of these records, give it the same headers and", "data", both)],
+        [answer("If it holds more of these records, give it the same headers and", block, both)],
         rows,
         values=[name],
     )

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from auditlib.stats.intervals import Floats
-from auditlib.stats.repeats import design_effect, likeness
-from auditlib.tally import Applications, Tally, group_sums
+from auditlib.stats.repeats import design_effect, likeness, observed_effect
+from auditlib.tally import Applications, Tally, group_codes
 
 
 class Cut(NamedTuple):
@@ -19,15 +19,18 @@ class Cut(NamedTuple):
 
 
 class Clustering(NamedTuple):
-    others: np.ndarray | None = None
-    """For each row of the Tally: over its applications, how many more the same person made."""
+    sums: Floats | None = None
+    """Three sums over the applications of each row of the Tally: how many more the same person
+    made; its residual times those of that person's others; and its residual squared."""
     rho: float = 0.0
 
     def effects(self, tally: Tally, by: Sequence[str], n: np.ndarray) -> Floats:
         """The design effect of each group, which has n applications."""
-        if self.others is None:
+        if self.sums is None:
             return np.ones(len(n))
-        return design_effect(n, group_sums(tally.groups, by, self.others)[0, :-1], self.rho)
+        group = group_codes(tally.groups, by) % (len(n) + 1)
+        others, products, squares = (np.bincount(group, own, len(n) + 1)[:-1] for own in self.sums)
+        return np.maximum(design_effect(n, others, self.rho), observed_effect(products, squares))
 
 
 def each_result(
@@ -65,13 +68,16 @@ def clustering(
 def _measure(
     rows: Applications, total: np.ndarray, eligible: np.ndarray, cut: Cut | None, mean: Floats
 ) -> Clustering:
-    others, people = np.zeros(len(total)), []
+    (others, products), people = np.zeros((2, len(total))), []
     for some in rows.in_blocks():
         counts, result = each_result(some, total, eligible, cut)
         residual = (result - mean[some.row]) * counts
         k, sums, squares = map(some.per_person, (counts, residual, residual**2))
         others += np.bincount(some.row, (some.repeated(k) - 1) * counts, len(total))
+        products += np.bincount(some.row, (some.repeated(sums) - residual) * residual, len(total))
         people.append((k, sums, squares))
     if not others.any():
         return Clustering()
-    return Clustering(others, likeness(*map(np.concatenate, zip(*people, strict=True))))
+    spread = np.abs(total) - 2 * mean * total + mean**2 * eligible  # each result is 1, 0 or -1
+    rho = likeness(*map(np.concatenate, zip(*people, strict=True)))
+    return Clustering(np.array([others, products, spread]), rho)

@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import sqrt
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -22,6 +23,7 @@ from auditlib.tally import By, Tally, groupings
 
 WITHOUT = for_each_kind("ratio_without_employer", "ratio without one employer", "ratio")
 MOST_ROWS = 30
+LARGE_MOVE = 0.1
 _RESULTS = {"flag": "Flag", "pass": "Pass"}
 
 
@@ -33,6 +35,19 @@ class Without(NamedTuple):
     kind: Kind
     whole: Estimate
     rest: Estimate
+    total: int
+    """The group's size in all the data."""
+
+    @property
+    def move(self) -> float:
+        """How far the ratio moves: not at all, if it is lost."""
+        before, after = self.whole.value, self.rest.value
+        return 0 if before is None or after is None else abs(after - before)
+
+    @property
+    def weight(self) -> float:
+        """A small group's ratio moves further by chance, so its moves count for less."""
+        return self.move * sqrt(self.total)
 
     @property
     def changes(self) -> bool:
@@ -64,19 +79,25 @@ def without_each_employer(tally: Tally, by: By, **rules: Any) -> Section:
         rows += [row for pair in zip(whole, rest, strict=True) for row in _pairs(name, *pair)]
     figures = [
         WITHOUT[kind](e.group, {**e.within, "without": name}, e.value, reference=e.reference)
-        for name, _, kind, _, e in rows
+        for name, _, kind, _, e, _ in rows
     ]
-    if not (changed := [row for row in rows if row.changes]):
-        return Section([Paragraph("No flag comes or goes when any one is left out.")], figures)
-    said = [
-        f"without {row.employer}, {row.whole.label} is "
-        f"{'flagged' if row.rest.status == 'flag' else 'not flagged'} "
-        f"({w.lower_first(row.title)}: a ratio of {used.ratio(row.rest.value)}, "
-        f"not {used.ratio(row.whole.value)})"
-        for row in sorted(changed, key=lambda row: len(row.whole.group))
-    ]
-    text = f"Leaving out one source of the pooled data changes a flag: {w.groups(said, 2)}."
-    return Section([_changes(changed, used)], figures, notes=[Finding("context", text)])
+    rows.sort(key=lambda row: (-row.weight, row.employer))
+    if not (changed := [row for row in rows if row.changes or row.move >= LARGE_MOVE]):
+        text = (
+            f"When any one is left out, no flag comes or goes, and no ratio moves by {LARGE_MOVE}."
+        )
+        return Section([Paragraph(text)], figures)
+    first, crossing = changed[0], {row.employer: None for row in changed if row.changes}
+    text = w.sentences(
+        f"Leaving out one source of the pooled data matters most for {first.whole.label}: without "
+        f"{first.employer}, the ratio ({w.lower_first(first.title)}) goes from "
+        f"{used.ratio(first.whole.value)} to {used.ratio(first.rest.value)}.",
+        f"A flag comes or goes without any one of these: {w.groups(crossing, 3)}."
+        if crossing
+        else "No flag comes or goes when any one is left out.",
+    )
+    shown = [Paragraph(text), _changes(changed, used)]
+    return Section(shown, figures, notes=[Finding("context", text)])
 
 
 def _tables(tally: Tally, by: Sequence[tuple[str, ...]], rules: Rules) -> list[RatioTable]:
@@ -87,7 +108,9 @@ def _pairs(employer: str, whole: RatioTable, rest: RatioTable) -> Iterator[Witho
     for before, after in zip(whole.rows, rest.rows, strict=True):
         if whole.outcome.examined and before.rate.total:
             outcome = whole.outcome
-            yield Without(employer, outcome.title, outcome.kind, before.ratio, after.ratio)
+            yield Without(
+                employer, outcome.title, outcome.kind, before.ratio, after.ratio, before.rate.total
+            )
 
 
 def _changes(changed: list[Without], rules: Rules) -> Table:
@@ -102,16 +125,13 @@ def _changes(changed: list[Without], rules: Rules) -> Table:
         Column("All the data", "whole", result),
         Column("Without it", "rest", result),
     ]
-    note = "A ratio that is near the threshold, or of a small group, crosses it easily."
+    note = (
+        f"Each flag that comes or goes, and each move of {LARGE_MOVE} or more. A ratio near the "
+        "threshold, or of a small group, crosses it easily, so large moves of large groups lead."
+    )
     if changed[MOST_ROWS:]:
-        note += f" These are the {MOST_ROWS} largest changes of {len(changed):,}."
-    rows = sorted(changed, key=_size, reverse=True)[:MOST_ROWS]
-    return Table("Flags that come or go when one is left out", rows, columns, note)
-
-
-def _size(row: Without) -> float:
-    before, after = row.whole.value, row.rest.value
-    return 1 if before is None or after is None else abs(after - before)
+        note += f" These are the first {MOST_ROWS} of {len(changed):,}."
+    return Table("What changes when one source is left out", changed[:MOST_ROWS], columns, note)
 
 
 @dataclass(frozen=True)
@@ -140,4 +160,4 @@ def sources_table(rows: Sequence[Source], noun: str) -> Table:
         Column("Dates", lambda row: " to ".join(map(str, row.span or ["Unknown"]))),
         Column("Lacking an attribute", lambda row: row.unknown / row.count, w.percent),
     ]
-    return Table(f"The {len(rows):,} sources of the pooled data", rows, columns)
+    return Table("The sources of the pooled data", rows, columns)

@@ -74,7 +74,10 @@ def rerun_faults(bundle: Path, data: Path | None = None) -> tuple[list[str], str
             if faults
             else " Every figure matches all the same; a file may have been saved again."
         )
-        faults.insert(0, f"The fingerprint differs for: {', '.join(inputs)}.")
+        digests = [file["sha256"] for file in fresh.get("files", [])]
+        gone = [file["name"] for file in saved.files if file["sha256"] not in digests]
+        which = f" ({', '.join(gone)})" if gone and saved.files[1:] else ""
+        faults.insert(0, f"The fingerprint differs for: {', '.join(inputs)}{which}.")
         return faults, f"Cause: other data. These are not the files that were audited.{same}"
     if other:
         why = f"Other versions are installed ({'; '.join(other)})"

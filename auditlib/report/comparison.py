@@ -105,7 +105,7 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
             changes.append(Change(*about, found.value, found.low, found.high, paired=True))
         else:
             r = people.correlations.get(key) if people else None
-            interval = (None, None) if about[0].limits else _interval(a, b, r or 0)
+            interval = (None, None) if about[0].limits else change_interval(a, b, r or 0)
             changes.append(Change(*about, b.value - a.value, *interval, paired=r is not None))
     overlaps = [overlap for tests in pairs.values() if (overlap := _overlap(*tests)).texts]
     known = {warning.code for warning in old.warnings}
@@ -125,7 +125,8 @@ def _established(audit: SavedFigures) -> set[object] | None:
     return None if audit.metrics is None else {*keys}
 
 
-def _interval(a: Estimate, b: Estimate, r: float) -> tuple[float | None, float | None]:
+def change_interval(a: Estimate, b: Estimate, r: float) -> tuple[float | None, float | None]:
+    """For b less a, where the two have the correlation r."""
     if a.value is None or a.low is None or a.high is None:
         return None, None
     if b.value is None or b.low is None or b.high is None:
@@ -202,14 +203,25 @@ def _caveats(
                 "intervals are too wide."
             )
         elif old.inputs["data"] == new.inputs["data"]:
-            yield "The data is the same, so changes come from the settings and not from chance."
+            yield (
+                "The data is the same, so only the settings differ. The intervals take the two as "
+                "separate samples, so they are too wide."
+            )
         else:
             yield (
                 f"The records differ ({old.rows.analysed:,}, then {new.rows.analysed:,}). "
                 "A change can come from who was assessed as well as from the tool."
             )
         if people and not people.people[2]:
-            yield "No ID is in both audits, so nothing is paired."
+            yield (
+                "No ID is in both audits, so nothing is paired. If they differ only in form, as "
+                "007 and 7 do, give both `match: loose` under `data`."
+            )
+        elif people and people.regrouped:
+            yield (
+                f"For {people.regrouped:,} of those in both, the group differs between the audits. "
+                "If that is many, the IDs do not name the same people."
+            )
         elif not people and old.rows.persons and new.rows.persons:
             yield (
                 "The two are taken as separate samples. If they hold the same people, compare "

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
+from auditlib.intake.interpreting import NO_STRATUM
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.result import tables_in
 from auditlib.measures.impact.tables import RatioTable
@@ -130,8 +131,9 @@ def public_summary(audit: OpenAudit, results: Results) -> Section:
     # The names of the client's columns are not for the public.
     quality = [warning for warning in tally.warnings if warning.code != "personal_identifiers"]
     draft = bool(missing or tally.questions)
+    named = sum(source.name != NO_STRATUM for source in employers(audit))
     counts = {
-        "Sources pooled": w.number(len(employers(audit))) if audit.employer else "",
+        "Sources pooled": w.number(named) if named else "",
         f"{w.capital(tally.terms.people)} assessed": f"{tally.count.sum():,}",
         "Different people": w.number(tally.persons) if tally.repeats else "",
         "In an unknown category": f"{tally.unknown:,}",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from auditlib.errors import InputError
@@ -22,6 +23,8 @@ class Pairing:
     """With an ID in the old audit, in the new one, and in both."""
     correlations: dict[object, float]
     """By a figure's key."""
+    regrouped: int
+    """People in both whose group differs, by the attribute in which most do."""
 
 
 class Influence(NamedTuple):
@@ -53,7 +56,19 @@ def pair(old: tuple[Audit, Tally], new: tuple[Audit, Tally]) -> Pairing:
     before, after = (dict(_influences(*own, everyone)) for own in (old, new))
     both = len(a) + len(b) - len(everyone)
     found = {key: _correlation(before[key], after[key]) for key in before if both and key in after}
-    return Pairing((len(a), len(b), both), found)
+    names = old[1].groups.columns.intersection(new[1].groups.columns)
+    regrouped = max((_regrouped(old[1], new[1], name) for name in names), default=0)
+    return Pairing((len(a), len(b), both), found, regrouped)
+
+
+def _regrouped(old: Tally, new: Tally, name: str) -> int:
+    def known(tally: Tally) -> pd.DataFrame:
+        rows = defined(tally.repeats)
+        own = pd.DataFrame({"person": rows.person, "group": tally.groups[name].array[rows.row]})
+        return own.dropna().drop_duplicates()
+
+    a, b = known(old), known(new)
+    return len(np.intersect1d(a["person"], b["person"])) - a.merge(b)["person"].nunique()
 
 
 def _correlation(a: Influence, b: Influence) -> float:

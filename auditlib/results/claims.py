@@ -32,6 +32,8 @@ class Words(NamedTuple):
     who: str
     measure: str
     amount: str
+    aside: str = ""
+    """A further sentence that the verdict is not about, and so follows it."""
 
 
 def plain_words(figure: Estimate) -> Words:

@@ -117,7 +117,10 @@ class Findings(Result):
                 said = claim.words(e)
                 verdict = "could be" if certainty == "possible" else "is more than"
                 text = w.sentences(
-                    said.sentence, f"The difference {verdict} chance.", caveats.get(e.key)
+                    said.sentence,
+                    f"The difference {verdict} chance.",
+                    said.aside,
+                    caveats.get(e.key),
                 )
                 about = e.metric, e.group, e.within, self.p_values[e.key]
                 measure = ". ".join(filter(None, (said.measure, caveats.get(e.key))))

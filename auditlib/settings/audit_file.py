@@ -105,6 +105,12 @@ class Columns(ToolColumns):
             raise ValueError("two `tools` have the same name.")
         for tool in (tool for tool in self.tools if not set(tool.outcome_columns) - {"truth"}):
             raise ValueError(f'the tool "{tool.name}" has no outcome. Add `decision` or `score`.')
+        sharing = (own for own in self.each_tool.values() if self.truth and own.truth is self.truth)
+        if len({own.truth_is_favourable for own in sharing}) > 1:
+            raise ValueError(
+                "the tools' decisions run opposite ways, so `truth` cannot follow them. Say "
+                "whether its yes is the good result, with `favourable: true` or `false`."
+            )
         for name, own in self.each_tool.items():
             try:
                 own._one_use_each()

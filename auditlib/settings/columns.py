@@ -85,6 +85,8 @@ class DataFile(Settings):
     """A name for each column, if the file has no header."""
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     """Such as cp949, if a text file is not in UTF-8, UTF-16 or Windows-1252."""
+    match: Annotated[Literal["exact", "loose"], KEYWORD] | None = None
+    """With loose, keys match whatever their case, punctuation, leading zeros or final .0."""
     date_order: Annotated[Literal["day_first", "month_first"], KEYWORD] | None = None
     date_format: Annotated[str, AfterValidator(_usable_format)] | None = None
     """A strptime format such as "%y-%m-%d", or "days since 1970-01-01"."""
@@ -104,8 +106,6 @@ class Join(DataFile):
     """The column or columns to match on."""
     its_key: Texts = []
     """What this file calls them, if that differs."""
-    match: Annotated[Literal["exact", "loose"], KEYWORD] | None = None
-    """With loose, keys match whatever their punctuation, leading zeros or final .0."""
     latest: str | None = None
     """A date column of this file. Of several rows for one key, the latest is used."""
     name: str = ""
@@ -120,6 +120,8 @@ class Join(DataFile):
     def _keys_pair_off(self) -> Self:
         if self.its_key and len(self.its_key) != len(self.key):
             raise ValueError("`its_key` needs a column for each column of `key`.")
+        if self.latest and key(self.latest) in map(key, self.its_key or self.key):
+            raise ValueError("`latest` names a column of the key. Name one of dates.")
         return self
 
 
@@ -170,6 +172,9 @@ class Data(DataFile):
     def _steps_fit(self) -> Self:
         if self.count and (self.person or self.one_per):
             raise ValueError("`person` and `one_per` need a row for each application, not `count`.")
+        dated = self.one_per and self.one_per.date
+        if dated and key(dated) in (key(self.id or ""), key(self.person or "")):
+            raise ValueError("`one_per.date` names the column of IDs. Name one of dates.")
         if len({key(join.called) for join in self.join}) < len(self.join):
             raise ValueError("two files under `join` have the same name. Give each a `name`.")
         return self

@@ -33,6 +33,16 @@ def design_effect(n: np.ndarray, others: np.ndarray, rho: float) -> Floats:
     return np.minimum(1 + others / n * rho, n)
 
 
+def observed_effect(products: np.ndarray, squares: np.ndarray) -> Floats:
+    """A group's own sandwich estimate: the sum over its people of their total residual squared,
+    over the sum of each residual squared.
+
+    One rho for everyone is too low where a few keen applicants always get the same result. This
+    is too noisy to stand alone, so the larger of the two is used.
+    """
+    return 1 + np.divide(products, squares, out=np.zeros(len(squares)), where=squares > 1e-6)
+
+
 def of_pair(n1: Floats, effect1: Floats, n2: Floats, effect2: Floats) -> Floats:
     """The design effect of a difference between two groups, combined over strata (first axis).
     The smaller group's counts for more, as its rate varies more."""

@@ -28,6 +28,10 @@ SCORES = {
     "tiers": {"column": "tier", "order": ["A", "B", "C"]},
     "stages": ["screened", "hired"],
 }
+TOOLS = {
+    "decision": None,
+    "tools": [{"name": "A", "decision": "hired"}, {"name": "B", "score": "score"}],
+}
 SECTIONS = {
     "Plain": {},
     "With 6 jobs": JOBS,
@@ -35,17 +39,21 @@ SECTIONS = {
     "With a ground truth": TRUTH,
     "All of these": JOBS | PERIODS | TRUTH,
     "All, with scores, tiers, stages and a shortlist": JOBS | PERIODS | TRUTH | SCORES,
+    "Two tools, with jobs": JOBS | TOOLS,
 }
 TIMES = {
     "twice": lambda rng, people: rng.geometric(0.5, people),
     "keen": lambda rng, people: np.minimum(rng.zipf(2, people), 60),
+    "serial": lambda rng, people: np.where(np.arange(people) < 10, 100, rng.integers(1, 4, people)),
 }
-"""How many applications each person makes: two on average, or a long tail up to 60."""
+"""How many applications each person makes: two on average; a long tail up to 60; or one to three,
+but for ten who make 100 and always get the same score."""
 ALL = "All, with scores, tiers, stages and a shortlist"
 ROWS = {name: (name, APPLICANTS, None) for name in SECTIONS} | {
     "Plain; people apply twice on average": ("Plain", APPLICANTS, "twice"),
     "Plain; a few apply up to 60 times": ("Plain", APPLICANTS, "keen"),
     "The same, with only 400 people": ("Plain", 400, "keen"),
+    "Plain; ten apply 100 times, with one result": ("Plain", APPLICANTS, "serial"),
     "Jobs, periods and truth; twice on average": ("All of these", APPLICANTS, "twice"),
     "Every section; up to 60 times": (ALL, APPLICANTS, "keen"),
 }
@@ -60,6 +68,11 @@ def applicants(rng, penalty, people=APPLICANTS, times=None):
         rng.integers(6, size=n),
     )
     score = 0.7 * merit + 0.71 * rng.normal(size=n) - penalty * (race == HARMED) + (job - 2.5) / 8
+    score = (
+        np.where(who < 10, merit - penalty * (race == HARMED), score)
+        if times == "serial"
+        else score
+    )
     columns = {"who": who, "sex": rng.choice(["F", "M"], people)[who], "race": race, "job": job}
     columns["score"] = score.round(3)
     columns |= {"screened": score > -0.5, "hired": score > 0.25, "good": merit > 0}

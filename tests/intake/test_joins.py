@@ -58,6 +58,7 @@ def test_a_conflict_is_unknown_until_a_date_settles_it(tmp_path):
     for setting in ({"date_order": "day_first"}, {"date_format": "%d/%m/%Y"}):
         records = joined(tmp_path, other, latest="on", **setting)
         assert (rates(records), asked(records)) == (WHOLE, {})
+        assert "1 older row of it passed over" in str(records.ledger)
 
 
 @pytest.mark.parametrize("form", ["00{}", "{}.0"])
@@ -67,6 +68,20 @@ def test_keys_that_differ_in_form_ask(tmp_path, form):
     loose, exact = (joined(tmp_path, other, match=how) for how in ("loose", "exact"))
     assert (rates(loose), asked(loose)) == (WHOLE, {})
     assert (rates(exact)["Female"], asked(exact)) == ((0, 1), {})
+
+
+def test_case_tells_keys_apart_unless_the_match_is_loose(tmp_path):
+    rows, other = "id,hired\n03a,1\n03A,0\n", "id,sex,on\n03a,M,2026-01-01\n03A,F,2026-02-01\n"
+    records = joined(tmp_path, other, rows, latest="on")
+    assert (rates(records), asked(records)) == ({"Female": (0, 1), "Male": (1, 1)}, {})
+    assert "conflicts.selves" in asked(joined(tmp_path, other, rows, latest="on", match="loose"))
+    assert "keys.selves" in asked(joined(tmp_path, "id,sex\n03a,M\n", rows))
+
+
+def test_keys_that_a_spreadsheet_rounded_match_nothing_and_ask(tmp_path):
+    records = joined(tmp_path, SELVES + "1.23457E+11,F\n", FIVE + "1.23457E+11,1\n" * 2)
+    assert (rates(records), ledger(records)) == (WHOLE, [(5, 2, 0)])
+    assert asked(records) == {"rounded.id": 2, "rounded.selves_id": 1}
 
 
 def test_a_column_in_both_files_asks_which(tmp_path):
@@ -80,7 +95,7 @@ def test_sheets_of_one_workbook_and_a_key_that_an_earlier_join_brings(tmp_path):
     sheets = {
         "Applications": {"app": [1, 2, 3], "hired": [1, 0, 1]},
         "Links": {"app": [1, 2, 3], "person": ["a", "b", "b"]},
-        "People": {"Employee": ["A ", "B"], "sex": ["F", "M"]},
+        "People": {"Employee": ["a ", "b"], "sex": ["F", "M"]},
     }
     with pd.ExcelWriter(tmp_path / "all.xlsx") as book:
         for name, columns in sheets.items():
@@ -123,6 +138,7 @@ def test_a_rerun_covers_the_joined_file(tmp_path, capsys):
     (moved / "selves.csv").write_text(SELVES.replace("1,F", "1,M"))
     status, out = command(capsys, "verify", bundle, "--rerun", "--data", moved)
     assert (status, "Cause: other data" in out) == (1, True)
+    assert "differs for: data (selves.csv)" in out
 
 
 def test_dask_joins_reduces_and_clusters_across_files_as_one_machine_does(tmp_path):

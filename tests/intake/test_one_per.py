@@ -27,6 +27,9 @@ def reduced(folder, rows, date="at", where=None, **rule):
         ("3/13/2026 11:30 AM", "3/13/2026 1:05 PM"),
         ("3/13/2026 12:30 AM", "3/13/2026 1:05 AM"),
         ("2026-03-02T01:00:00+05:30", "2026-03-01T20:00:00Z"),
+        ("2026-03-01 13:00 EST", "2026-03-01 11:00 PST"),
+        ("2026-11-01 1:30 AM EDT", "2026-11-01 1:10 AM EST"),
+        ("2026-03-01 09:00 CET", "2026-03-01 10:00 CET"),
         ("46100.25", "46100.75"),
     ],
 )
@@ -55,6 +58,28 @@ def test_rows_that_nothing_puts_in_order_ask_only_if_they_differ(tmp_path):
     for other in ("1,F,0,2026-01-01", "1,F,0,"):
         assert asked(reduced(tmp_path, ["1,F,1,2026-01-01", other])) == {"rows.tied": 1}
     assert asked(reduced(tmp_path, ["1,F,1,2026-01-01", "1,female,yes,2026-01-01"])) == {}
+
+
+def test_times_in_zones_that_are_not_known_ask(tmp_path):
+    rows = ["1,F,1,2026-03-01 13:00 IST", "1,F,0,2026-03-01 11:00 CET"]
+    assert "zones.at" in asked(reduced(tmp_path, rows))
+
+
+@pytest.mark.parametrize("ids", [("00007", "7"), ("03a", "03A"), ("0", "0.0"), ("A-1", "A1")])
+@pytest.mark.parametrize("setting", ["one_per", "person"])
+def test_keys_that_differ_only_in_form_ask(tmp_path, ids, setting):
+    text = f"{HEADER}{ids[0]},F,0,2026-01-01\n{ids[1]},F,1,2026-02-01\nN/A,M,1,2026-02-01\n"
+    for match, people in ((None, 3), ("exact", 3), ("loose", 2)):
+        records = read(tmp_path, text, data={setting: "id", "date": "at", "match": match})
+        assert (records.tally.persons, asked(records)) == (
+            people,
+            {} if match else {"rows.keys": 1},
+        )
+
+
+def test_rounded_ids_are_never_merged(tmp_path):
+    records = reduced(tmp_path, ["1.23457E+11,F,1,2026-01-01", "1.23457E+11,F,0,2026-02-01"])
+    assert (records.rows, asked(records)) == (2, {"rounded.id": 2})
 
 
 def test_the_filter_comes_first(tmp_path):

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from auditlib.errors import InputError
 from auditlib.intake import delimited, workbooks
 from auditlib.intake.dates import DateReader
-from auditlib.intake.identifiers import count_repeats, hash_keys
+from auditlib.intake.keys import KeyColumn, count_repeats
 from auditlib.intake.numbers import NumberReader
 from auditlib.intake.records import load_records
 from auditlib.settings.audit import load_audit
@@ -200,8 +200,8 @@ def test_day_or_month_first_follows_the_column_or_the_setting():
 
 @given(st.lists(st.lists(st.text("aAb1é ", max_size=20)), max_size=3))
 def test_repeated_ids_match_a_python_set(batches):
-    ids = [text.strip().replace("A", "a") for batch in batches for text in batch if text.strip()]
-    hashes = [hash_keys([pa.array(batch, pa.string())]) for batch in [[], *batches]]
+    ids = [text.strip() for batch in batches for text in batch if text.strip()]
+    hashes = [KeyColumn(pa.array(batch, pa.string())).exact for batch in [[], *batches]]
     assert count_repeats(np.concatenate(hashes)) == len(ids) - len(set(ids))
 
 

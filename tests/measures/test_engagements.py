@@ -148,8 +148,9 @@ def test_a_vendors_audit_lists_its_employers_and_names_the_one_that_decides_a_fl
     for firm, group, value in (("One", "F", 0.55), ("Three", "F", 1), ("Three", "C", None)):
         found = run.figure("selection_ratio_without_employer", {"without": firm}, group=group)
         assert found["value"] == approx(value)
-    assert "without Three, F is not flagged" in run.findings("context")
-    assert "without One" not in run.findings("context")
+    said = run.findings("context")
+    assert "for F: without Three, the ratio (selection rate) goes from 0.70 to 1.00" in said
+    assert "without any one of these: Three." in said
     assert '["Vendor", "Maker"]' in run.text
 
 
@@ -167,3 +168,26 @@ def test_allocations_of_the_unknowns_by_hand(tmp_path):
         found = run.figure("selection_ratio_with_unknowns", {"allocation": name}, group="B")
         assert found["value"] == approx(value)
     assert "could remove the flag on B" in run.findings("context")
+
+
+def test_an_allocation_keeps_the_attribute_that_is_known(tmp_path):
+    cells = [("F", "A", 30), ("F", "B", 30), ("M", "A", 40), ("M", "B", 40), ("M", "", 90)]
+    rows = [(s, g, hired, k) for s, g, x in cells for hired, k in ((1, x), (0, 100 - x))]
+    frame = pd.DataFrame(rows, columns=["sex", "group", "hired", "people"])
+    settings = {"attributes": {"sex": "sex", "group": "group"}, "intersections": [["sex", "group"]]}
+    run = Run(write_audit(tmp_path, frame, **COUNTED | settings))
+    for name in ("size", "outcome", "double"):
+        within = {"allocation": name}
+        found = run.figure("selection_ratio_with_unknowns", within, sex="Female", group="A")
+        assert found["value"] == approx(0.3 / ((40 + 45) / 150))
+    assert "remove the flag" not in run.findings("context")
+
+
+def test_tools_that_run_opposite_ways_cannot_leave_a_shared_truth_to_follow_them(tmp_path):
+    tools = [
+        {"name": "Screen", "decision": "a"},
+        {"name": "Risk", "decision": {"column": "b", "favourable": False}},
+    ]
+    path = write_audit(tmp_path, "sex,a,b,c\nF,1,0,1\n", decision=None, tools=tools, truth="c")
+    with pytest.raises(InputError, match="`truth` cannot follow them"):
+        auditlib.open_audit(path)

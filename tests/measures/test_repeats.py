@@ -94,3 +94,23 @@ def test_ten_keen_applicants_do_not_establish_a_gap(tmp_path):
     assert not run.findings("established")
     assert "from 0.56 to 1.00" in run.findings("context")
     assert "1,390 people" not in run.text and "1,000 people" in run.text
+
+
+def test_a_keen_applicant_with_one_result_counts_as_one_among_others_whose_results_vary():
+    varied = [(0, 0), (0, 1), (1, 0), (1, 1)] * 250
+    rows = [(who, "FM"[who // 500], hired) for who, own in enumerate(varied) for hired in own]
+    rows += [(-1, "F", 0)] * 200 + [(-2, "M", 1)] * 200
+    frame = pd.DataFrame(rows, columns=["who", "sex", "hired"])
+    tally = auditlib.tally_frame(frame, "sex", decision="hired", person="who")
+    table = auditlib.impact_ratios(auditlib.selected(tally), "sex")
+    # About the mean of 0.5, 250 people have a total residual of +-1, and the keen one of 100.
+    effects = auditlib.each_person_once(table).to_frame().query("metric.str.endswith('effect')")
+    assert [*effects["value"]] == approx([(250 + 100**2) / (1200 / 4)] * 2)
+    assert "established" not in {*auditlib.judge(table).to_frame()["certainty"]}
+
+
+def test_an_id_in_two_groups_is_pointed_out():
+    frame = pd.DataFrame({"who": [1, 1, 1, 2, 2], "sex": ["F", "M", "F", "M", ""], "hired": 1})
+    tally = auditlib.tally_frame(frame, "sex", decision="hired", person="who")
+    [warning] = [own.message for own in tally.warnings if own.code == "changed_groups"]
+    assert warning.startswith("1 person has")

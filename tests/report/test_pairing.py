@@ -47,3 +47,13 @@ def test_the_command_gives_the_paired_interval(tmp_path, capsys):
 def test_pairing_needs_to_know_who_is_who(tmp_path, capsys):
     status, out = command(capsys, "compare", *versions(tmp_path))
     assert (status, "`data.person` or `data.id`" in out) == (2, True)
+
+
+def test_ids_that_name_other_people_are_counted(tmp_path):
+    texts = {"old": "1,F,1\n2,M,0\n3,M,1\n4,F,1\n", "new": "1,M,1\n2,F,0\n3,M,1\n4,,1\n5,F,0\n"}
+    paths = (
+        write_audit(tmp_path / name, f"who,sex,hired\n{text}", data={"id": "who"})
+        for name, text in texts.items()
+    )
+    found = pair(*((own, load_records(own, everyone=True).tally) for own in map(load_audit, paths)))
+    assert (found.people, found.regrouped) == ((4, 5, 4), 2)

@@ -42,7 +42,8 @@ def caption(table: RatioTable) -> str:
 
 def footnote(table: RatioTable) -> str:
     outcome, small = table.outcome, any(row.ratio.reason is Why.SMALL for row in table.rows)
-    lacking = 0 if outcome.within else int(outcome.tally.count.sum()) - outcome.people
+    of_everyone = not outcome.within.keys() - {"tier"}
+    lacking = int(outcome.tally.count.sum()) - outcome.people if of_everyone else 0
     return w.sentences(
         f"Reference group: {table.reference.label}."
         if table.reference
@@ -181,8 +182,7 @@ def _ratio_words(table: RatioTable, rate: Estimate, test: Clearest, ratio: Estim
         return said
     other = group_label(named.reference)
     return said._replace(
-        sentence=f"{said.sentence} Against the named group, {other}, the ratio is "
-        f"{w.in_full(named, rules.ratio)}.",
+        aside=f"Against the named group, {other}, the ratio is {w.in_full(named, rules.ratio)}.",
         measure=f"{said.measure}; to {other}, {w.with_interval(named, rules.ratio)}",
     )
 

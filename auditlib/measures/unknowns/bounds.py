@@ -43,11 +43,16 @@ def _sentence(rows: list[Extremes], tipping: list[Extremes]) -> str:
     if not tipping:
         text = "With the same groups compared, no placing of the unknowns changes any result for"
         return f"{text} {name}."
-    nearest = min(tipping, key=lambda row: defined(row.tipping.value))
-    flags = w.groups((row.ratio.label for row in tipping if row.ratio.status == "flag"), 2)
+    if not (sure := [row for row in tipping if len(row.table.by) == 1]):
+        return (
+            f"For {name}, a change from placing the unknowns is ruled out except in intersections."
+        )
+    nearest = min(sure, key=lambda row: defined(row.tipping.value))
+    flags = w.groups((row.ratio.label for row in sure if row.ratio.status == "flag"), 2)
+    single = sum(len(row.table.by) == 1 for row in rows)
     return (
         f"In the worst case, {outcome.tally.terms.people} of unknown group could change "
-        f"{len(tipping)} of the {len(rows)} results for {name}"
+        f"{len(sure)} of the {single} results by one attribute for {name}"
         f"{', including the flag on ' + flags if flags else ''}. "
         f"For {nearest.ratio.label}, {w.number(nearest.tipping.value)} of them would be enough."
     )
@@ -68,12 +73,15 @@ def _tables(rows: list[Extremes]) -> Iterator[Table]:
             note = (
                 "The extremes come from the worst placing of them all: limits, not likely values."
             )
+            if crossed:
+                note += " They ignore any attribute that is known, so they may be out of reach."
             yield Table(caption, own, columns, note, appendix=True)
 
 
 def _could_change(row: Extremes) -> str:
     fewest = row.tipping.value
-    return "No" if fewest is None else f"Yes: {w.number(fewest)} of {row.table.unknown:,}"
+    answer = "Perhaps: at least" if row.table.by[1:] else "Yes:"
+    return "No" if fewest is None else f"{answer} {w.number(fewest)} of {row.table.unknown:,}"
 
 
 def extremes(table: RatioTable) -> Iterator[Extremes]:

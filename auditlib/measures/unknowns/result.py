@@ -1,6 +1,7 @@
 """The unknowns' own rate, and the ratios under a few stated allocations of them."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from auditlib.results.exhibits import Column, Exhibit, Table
 from auditlib.results.figures import Estimate, defined, whole_table
 from auditlib.results.result import Results, Section
 from auditlib.stats.intervals import Floats
+from auditlib.tally import UNKNOWN
 
 OWN_RATE = for_each_kind("rate_of_unknowns", "rate of the unknown group", "share")
 ALLOCATED = for_each_kind("ratio_with_unknowns", "ratio with the unknowns allocated", "ratio")
@@ -76,24 +78,42 @@ def _own_rate(table: RatioTable) -> Estimate:
     return OWN_RATE[outcome.kind](whole_table(table.by), outcome.within, x / n, count=x, total=n)
 
 
+def _unknowns(table: RatioTable) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each kind of unknown's favoured and others, and the groups that they could be in. Someone
+    who lacks one attribute of an intersection keeps the rest."""
+    outcome, by = table.outcome, table.by
+    labels = [outcome.tally.groups[name].array for name in by]
+    known = np.column_stack([own.codes for own in labels])
+    rows = (known == UNKNOWN).any(axis=1) & (outcome.eligible > 0)
+    kinds, which = np.unique(known[rows], axis=0, return_inverse=True)
+    s, n = (np.bincount(which.ravel(), own[rows]) for own in (outcome.shares, outcome.eligible))
+    groups = np.array([*product(*(range(len(own.categories)) for own in labels))])
+    return s, n - s, ((kinds[:, None] == groups) | (kinds[:, None] == UNKNOWN)).all(axis=2) * 1.0
+
+
 def _allocated(table: RatioTable) -> Iterator[Allocated]:
-    x, n, s = table.x, table.n, table.unknown_favoured
-    r = table.unknown - s
+    if not table.flaggable:
+        return
+    x, n, (s, r, fits) = table.x, table.n, _unknowns(table)
+
+    def shared(people: Floats, weights: Floats) -> Floats:
+        weights = weights + 1e-12 * n  # by size, where none of their groups has any weight
+        total = fits @ weights
+        return weights * (np.divide(people, total, out=total * 0, where=total > 0) @ fits)
 
     def ratio(i: int, favoured: Floats, others: Floats) -> float:
         """With the s favoured and r other unknowns shared out in proportion to these weights."""
-        won, lost = s * favoured / favoured.sum(), r * others / others.sum()
+        won, lost = shared(s, favoured), shared(r, others)
         rates = (x + won) / np.maximum(n + won + lost, 1e-9)
         return float(rates[i] / rates[table.rivals].max())
 
     for i in table.flaggable:
         twice, own = n * np.where(np.arange(len(n)) == i, 2, 1), table.rows[i].ratio
-        weights = (n, n), (x, n - x if (n > x).any() else n), (twice, twice)
         figures = [
             ALLOCATED[table.outcome.kind](
-                own.group, {**own.within, "allocation": name}, ratio(i, *how)
+                own.group, {**own.within, "allocation": name}, ratio(i, *weights)
             )
-            for name, how in zip(ALLOCATIONS, weights, strict=True)
+            for name, weights in zip(ALLOCATIONS, ((n, n), (x, n - x), (twice, twice)), strict=True)
         ]
         yield Allocated(table, own, figures)
 
@@ -122,6 +142,7 @@ def _table(table: RatioTable, rows: list[Allocated]) -> Table:
         Column(f"Crosses {table.rules.limit}", lambda row: "Yes" if row.changes else "No"),
     ]
     note = " ".join(f"{heading}: {how}." for heading, how in ALLOCATIONS.values())
+    note += " Any attribute that is known is kept." if table.by[1:] else ""
     caption = f"{wording.caption(table)}, with the unknowns shared out"
     return Table(caption, rows, columns, note, appendix=len(table.by) > 1)
 
