@@ -26,15 +26,17 @@ class KeyColumn:
     def exact(self) -> np.ndarray:
         """As written, but for surrounding spaces. A blank, an n/a or a rounded number is no key."""
         hashes = _hash(self.texts)
-        hashes[np.isin(hashes, _blanks()) | self.rounded] = 0
+        hashes[among(hashes, _blanks()) | self.rounded] = 0
         return hashes
 
     @cached_property
     def loose(self) -> np.ndarray:
         """Without their case or their form. It is `exact` itself if that changes none."""
         texts = pc.utf8_upper(self.texts)
-        if pc.ascii_is_alnum(texts).false_count or pc.starts_with(texts, "0").true_count:
-            texts = pc.replace_substring_regex(texts, _FORM, "")
+        odd = pc.or_(pc.invert(pc.ascii_is_alnum(texts)), pc.starts_with(texts, "0"))
+        if odd.true_count:
+            bare = pc.replace_substring_regex(texts.filter(odd), _FORM, "")
+            texts = pc.replace_with_mask(texts, odd, bare)
         if texts.equals(self.texts):
             return self.exact
         return np.maximum(_hash(texts), 1) * (self.exact != 0)
@@ -96,6 +98,11 @@ def _mixed(hashes: np.ndarray) -> np.ndarray:
     for multiplier in (0xFF51AFD7ED558CCD, 0xC4CEB9FE1A85EC53):  # MurmurHash3's finaliser
         hashes = (hashes ^ (hashes >> np.uint64(33))) * np.uint64(multiplier)
     return hashes
+
+
+def among(hashes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """As `np.isin`, which would sort them all."""
+    return np.asarray(pc.is_in(hashes, pa.array(others)))
 
 
 def count_repeats(hashes: np.ndarray) -> int:

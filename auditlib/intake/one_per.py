@@ -7,7 +7,7 @@ import pandas as pd
 
 from auditlib.errors import quoted
 from auditlib.intake.counted import KEPT, MERGED, Counted
-from auditlib.intake.keys import highest, repeated
+from auditlib.intake.keys import among, highest
 from auditlib.results.questions import Question, answer
 from auditlib.settings.columns import OnePer
 from auditlib.tally import NO, STAGE, YES, codes, distinct
@@ -22,11 +22,11 @@ def keep_one(
 ) -> Iterator[Question]:
     """Reduce `counted` in place. `groups` and `facts` say what each of its cells means."""
     keys, row = counted.column("key"), counted.column("row")
-    at = np.argsort(keys).astype(np.int32)
+    ascending = np.sort(keys)
+    kept = ~among(keys, ascending[1:][ascending[1:] == ascending[:-1]]) | (keys == 0)
+    at = np.flatnonzero(~kept)[np.argsort(keys[~kept])]
     keys = keys[at]
-    shared = repeated(keys) & (keys != 0)
-    at, keys, kept = at[shared], keys[shared], np.ones(len(row), dtype=bool)
-    kept[at] = False
+    del ascending
 
     def values(name: str) -> list[np.ndarray]:
         return [counted.column(name)[at]] if name in counted.each else []
