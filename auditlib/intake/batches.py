@@ -70,11 +70,11 @@ class BatchCounter:
         def whole_column() -> Iterator[pa.Array]:
             return (batch[self.at[name]] for batch in self.sheet.batches())
 
-        form = (
-            self.data.date_format
-            if self.at[name] == self.at.get("data.date", self.at[name])
-            else None
-        )
+        if join := self.sheet.joined.get(self.at[name]):
+            order, form = join.date_order, join.date_format
+            return DateReader(self.used[name], order, whole_column, form, "data.join")
+        main = self.at.get("data.date", self.at[name])
+        form = self.data.date_format if main == self.at[name] or main in self.sheet.joined else None
         return DateReader(self.used[name], self.data.date_order, whole_column, form)
 
     def questions(self) -> Iterator[Question]:
@@ -201,15 +201,16 @@ class BatchCounter:
     def _keys(self, texts: dict[str, pa.Array], out: Counted) -> dict[str, np.ndarray]:
         """Each row's hashes. Until `match` is stated, the loose ones show whether it matters."""
         match, found, columns = self.data.match, {}, dict[int, KeyColumn]()
+        keys_of = partial(KeyColumn, unknown=self.data.unknown_keys)
         for kind, setting in (("person", "data.person"), ("key", "data.one_per.columns")):
             names = [name for name in texts if name.startswith(setting)]
-            if own := [columns.setdefault(self.at[name], KeyColumn(texts[name])) for name in names]:
+            if own := [columns.setdefault(self.at[name], keys_of(texts[name])) for name in names]:
                 found[kind] = hashed(own, match)
                 if not match:
                     plain = all(keys.loose is keys.exact for keys in own)
                     found[f"{kind}.loose"] = found[kind] if plain else hashed(own, "loose")
         if "data.id" in texts and not self.published:
-            ids = KeyColumn(texts["data.id"] if match else pc.ascii_upper(texts["data.id"]))
+            ids = keys_of(texts["data.id"] if match else pc.ascii_upper(texts["data.id"]))
             found["id"] = hashed([ids], match)
             columns.setdefault(self.at["data.id"], ids)
         for i, keys in columns.items():

@@ -13,6 +13,7 @@ from auditlib.intake.identifiers import personal_columns
 from auditlib.intake.joining import Lookup, joined
 from auditlib.intake.labels import GroupReader
 from auditlib.intake.sheet import Sheet, Wanted, read_ahead
+from auditlib.results.figures import defined
 from auditlib.results.questions import Question
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.columns import Data
@@ -35,7 +36,7 @@ def count_file(
     with fingerprinted(path, files):
         for sheet in open_sheets(path, wanted):
             for lookup in lookups:
-                sheet = joined(sheet, lookup, wanted.columns)
+                sheet = joined(sheet, lookup, wanted.columns, defined(columns.data).unknown_keys)
             parts.append(count_sheet(sheet, columns, groups))
     counted = merge(parts)
     counted.files = files

@@ -16,7 +16,7 @@ from auditlib.intake.dates import DateReader
 from auditlib.intake.files import find_files, fingerprinted, open_sheets
 from auditlib.intake.group_questions import lookalikes
 from auditlib.intake.identifiers import personal_columns
-from auditlib.intake.keys import KeyColumn, hashed, highest, repeated, rounded_keys
+from auditlib.intake.keys import KeyColumn, hashed, highest, repeated, rounded_keys, shared_key
 from auditlib.intake.labels import GroupReader
 from auditlib.intake.sheet import Sheet, Wanted, read_ahead
 from auditlib.results.questions import Question, answer, listing, question_id
@@ -52,6 +52,8 @@ class Lookup:
     """The hashes of the keys without their form, ascending."""
     typed: set[str]
     semicolons: bool
+    of_people: bool
+    """Whether it gives an attribute, so that each key should be one person."""
     about: Counted
     """Its files, sheets and questions."""
 
@@ -76,7 +78,7 @@ def _search(ascending: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.n
     return at, (ascending[at] == wanted) & (wanted != 0)
 
 
-def joined(sheet: Sheet, lookup: Lookup, used: Collection[str]) -> Sheet:
+def joined(sheet: Sheet, lookup: Lookup, used: Collection[str], unknown: Sequence[str]) -> Sheet:
     """The sheet with the other file's columns. Each batch gains a last array, of its `Match`es."""
     join, width = lookup.join, len(sheet.header)
     at = [sheet.position(column, "data.join.key") for column in join.key]
@@ -88,8 +90,14 @@ def joined(sheet: Sheet, lookup: Lookup, used: Collection[str]) -> Sheet:
             sheet.ask(_shared_column(join, column, full))
 
     def batches() -> Iterator[list[pa.Array]]:
+        doubted = 0
         for batch in sheet.batches():
-            added, match = lookup.find([KeyColumn(batch[i]) for i in at])
+            keys = [KeyColumn(batch[i], [*unknown, *join.unknown_keys]) for i in at]
+            added, match = lookup.find(keys)
+            if lookup.of_people and len(keys) == 1:
+                doubted += KeyColumn(keys[0].texts.filter(match == Match.MATCHED)).placeholders()
+            if doubted:
+                sheet.ask(_placeholder(join, doubted))
             yield [*batch[:width], *added, *batch[width:], pa.array(match)]
 
     typed = [width + i for i, column in enumerate(lookup.header) if column in lookup.typed]
@@ -99,7 +107,7 @@ def joined(sheet: Sheet, lookup: Lookup, used: Collection[str]) -> Sheet:
         batches=batches,
         typed=[*sheet.typed, *typed],
         semicolons=sheet.semicolons or lookup.semicolons,
-        added=sheet.added + len(names),
+        joined={**sheet.joined, **{width + i: join for i in range(len(names))}},
         name=f"{sheet.name} or {Path(join.path).name}",
     )
 
@@ -111,13 +119,14 @@ def read_lookup(
     used, numeric = ([_bare(name, join) for name in own] for own in (main.columns, main.numbers))
     needed, sheets = {*map(key, used)}, list[Sheet]()
     wanted = Wanted([*used, *keys], numeric, join.sheets, join.columns, join.encoding, "data.join")
+    setting = "data.join.its_key" if join.its_key else "data.join.key"
     pieces: dict[str, list[pa.Array]] = {}
     numbers: dict[str, list[np.ndarray]] = {"key": [], "loose": [], "moment": []}
     for path in find_files(join.path, folder, "data.join.path"):
         with fingerprinted(path, about.files):
             for sheet in open_sheets(path, wanted):
                 sheets.append(sheet)
-                at = [sheet.position(column, "data.join.its_key") for column in keys]
+                at = [sheet.position(column, setting) for column in keys]
                 dated, dates = _dates(sheet, join.latest, join) if join.latest else (0, None)
                 for batch in read_ahead(sheet.batches()):
                     if not numbers["key"]:
@@ -132,7 +141,7 @@ def read_lookup(
                         }
                     for name, piece in pieces.items():
                         piece.append(batch[sheet.position(name, "data.join")].dictionary_encode())
-                    cells = [KeyColumn(batch[i]) for i in at]
+                    cells = [KeyColumn(batch[i], join.unknown_keys) for i in at]
                     numbers["key"].append(hashed(cells))
                     numbers["loose"] += [] if join.match == "exact" else [hashed(cells, "loose")]
                     for own, column in zip(cells, keys, strict=True):
@@ -145,7 +154,10 @@ def read_lookup(
                 ]
     hashes, loose, moment = (np.concatenate(own or [np.empty(0)]) for own in numbers.values())
     if not hashes.any():
-        raise InputError(f"{join.path} has no row with a key in {quoted(keys)}.")
+        raise InputError(
+            f"{join.path} has no usable key in {quoted(keys)}. Each is blank, or is a long number "
+            "that has been rounded. Export the column again, as text."
+        )
     order = np.argsort(hashes)
     order = order[highest(hashes[order], moment[order])] if join.latest else order
     older = len(hashes) - len(order)
@@ -165,7 +177,8 @@ def read_lookup(
     typed = {name for name in values if all(s.position(name, "") in s.typed for s in sheets)}
     semicolons = any(sheet.semicolons for sheet in sheets)
     found = hashes[first], conflicting, np.sort(loose)
-    return Lookup(join, header, values, *found, typed, semicolons, about)
+    of_people = any(_bare(g.attribute.column, join) in map(key, values) for g in groups.values())
+    return Lookup(join, header, values, *found, typed, semicolons, of_people, about)
 
 
 def _bare(column: str, join: Join) -> str:
@@ -213,6 +226,13 @@ def _shared_column(join: Join, column: str, full: str) -> Question:
         [f"To use the other, name it `{listing([full])[1:-1]}`."],
         column=column,
     )
+
+
+def _placeholder(join: Join, rows: int) -> Question:
+    seen = f'In column "{join.key[0]}", a key that looks like a placeholder has very many rows.'
+    reading = f"For now they all take one person's values from {Path(join.path).name}."
+    name = question_id("placeholder", join.called)
+    return shared_key(name, seen, reading, rows, join.key[0], "data")
 
 
 def join_questions(join: Join, rows: Counter[Match]) -> Iterator[Question]:

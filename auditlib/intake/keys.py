@@ -1,6 +1,6 @@
 """IDs and other keys, which are only ever held as 64-bit hashes. 0 stands for no key."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, reduce
 
@@ -8,11 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditlib.results.questions import Question, question_id
+from auditlib.results.questions import Question, answer, question_id
 from auditlib.settings.vocabulary import vocabulary
 
 _FORM = r"^[^\pL1-9]+|[.,]0+\s*$|[^\pL\pN]+"
 """Leading zeros, a final .0, and whatever is neither a letter nor a digit."""
+_PLACEHOLDER = r"^\D*$|^\s*(0+|-1|1{4,}|9{3,})([.,]0+)?\s*$"
+CROWD = 20
+"""Rows with one key that are enough to doubt it."""
 _LOW_BYTES = np.array([2 ** (8 * i) - 1 for i in range(9)], dtype=np.uint64)
 
 
@@ -21,20 +24,25 @@ class KeyColumn:
     """One column of a batch."""
 
     texts: pa.Array
+    unknown: Sequence[str] = ()
+    """The file's own placeholders for no key."""
 
     @cached_property
     def exact(self) -> np.ndarray:
         """As written, but for surrounding spaces. A blank, an n/a or a rounded number is no key."""
         hashes = _hash(self.texts)
-        hashes[among(hashes, _blanks()) | self.rounded] = 0
+        blanks = np.append(_blanks(), _in_any_case(self.unknown))
+        hashes[among(hashes, blanks) | self.rounded] = 0
         return hashes
 
     @cached_property
     def loose(self) -> np.ndarray:
-        """Without their case or their form. It is `exact` itself if that changes none."""
+        """Without their case or, but for e-mail addresses, their form. It is `exact` itself if
+        that changes none."""
         texts = pc.utf8_upper(self.texts)
         odd = pc.or_(pc.invert(pc.ascii_is_alnum(texts)), pc.starts_with(texts, "0"))
         if odd.true_count:
+            odd = pc.and_not(odd, pc.match_substring(texts, "@"))
             bare = pc.replace_substring_regex(texts.filter(odd), _FORM, "")
             texts = pc.replace_with_mask(texts, odd, bare)
         if texts.equals(self.texts):
@@ -47,6 +55,15 @@ class KeyColumn:
         if b"+" not in bytes(self.texts.buffers()[2] or b""):
             return np.zeros(len(self.texts), dtype=bool)
         return np.asarray(pc.match_substring_regex(self.texts, r"^\s*\d([.,]\d+)?[eE]\+\d+\s*$"))
+
+    def placeholders(self) -> int:
+        """How many rows have a key such as 0, 9999 or TBD that is far commoner than the rest."""
+        plain = pc.match_substring_regex(self.texts, _PLACEHOLDER)
+        if plain.true_count < CROWD:
+            return 0
+        _, first, rows = np.unique(self.exact, return_index=True, return_counts=True)
+        odd = np.asarray(plain)[first] & (self.exact[first] != 0)
+        return int(rows[odd & (rows >= max(CROWD, 10 * np.median(rows)))].sum())
 
     def questions(self, column: str) -> list[Question]:
         return [rounded_keys(column, int(self.rounded.sum()))] if self.rounded.any() else []
@@ -64,6 +81,13 @@ def rounded_keys(column: str, rows: int) -> Question:
     )
 
 
+def shared_key(name: str, seen: str, reading: str, rows: int, column: str, block: str) -> Question:
+    """Several people may have one key."""
+    placeholder = answer("If it stands for no key", block, "unknown_keys: [THAT VALUE]")
+    answers = [placeholder, "If different people have one key, correct it."]
+    return Question(name, seen, reading, answers, rows, column, unit="rows")
+
+
 def hashed(columns: Sequence[KeyColumn], match: str | None = None) -> np.ndarray:
     """One key of several columns. It is no key if any of them is none."""
     first, *others = (own.loose if match == "loose" else own.exact for own in columns)
@@ -72,9 +96,12 @@ def hashed(columns: Sequence[KeyColumn], match: str | None = None) -> np.ndarray
 
 @cache
 def _blanks() -> np.ndarray:
-    cases = str.lower, str.upper, str.title, str.capitalize
-    words = ["", "none", "unknown", *vocabulary().blank]
-    return _hash(pa.array(["NaN", "NaT", *(case(word) for word in words for case in cases)]))
+    return _in_any_case(["", "none", "unknown", "NaN", "NaT", *vocabulary().blank])
+
+
+def _in_any_case(words: Sequence[str]) -> np.ndarray:
+    cases = str, str.lower, str.upper, str.title, str.capitalize
+    return _hash(pa.array([case(word) for word in words for case in cases], pa.string()))
 
 
 def _hash(ids: pa.Array) -> np.ndarray:
@@ -116,6 +143,20 @@ def repeated(ascending: np.ndarray) -> np.ndarray:
     """Which of these sorted keys occur more than once."""
     again = ascending[1:] == ascending[:-1]
     return np.append(again, False) | np.append(False, again)
+
+
+def in_two_groups(ascending: np.ndarray, groups: Iterable[np.ndarray]) -> np.ndarray:
+    """The keys whose rows give different known groups, by any of these columns of codes."""
+    found = [ascending[:0]]
+    for group in groups:
+        keys, known = ascending[group >= 0], group[group >= 0]
+        found.append(keys[1:][(keys[1:] == keys[:-1]) & (known[1:] != known[:-1])])
+    return np.unique(np.concatenate(found))
+
+
+def rows_with(ascending: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """How many rows each of these keys has."""
+    return np.searchsorted(ascending, keys, "right") - np.searchsorted(ascending, keys)
 
 
 def highest(ascending: np.ndarray, rank: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from auditlib.errors import quoted
 from auditlib.intake.counted import KEPT, MERGED, Counted
-from auditlib.intake.keys import among, highest
+from auditlib.intake.keys import among, highest, in_two_groups, rows_with, shared_key
 from auditlib.results.questions import Question, answer
 from auditlib.settings.columns import OnePer
 from auditlib.tally import NO, STAGE, YES, codes, distinct
@@ -27,6 +27,10 @@ def keep_one(
     at = np.flatnonzero(~kept)[np.argsort(keys[~kept])]
     keys = keys[at]
     del ascending
+    if len(mixed := in_two_groups(keys, (codes(own)[row[at]] for _, own in groups.items()))):
+        seen = f"Rows with the same {quoted(rule.columns)} give different groups."
+        reading, rows = "For now one of them is kept.", int(rows_with(keys, mixed).sum())
+        yield shared_key("rows.mixed", seen, reading, rows, rule.columns[0], "data")
 
     def values(name: str) -> list[np.ndarray]:
         return [counted.column(name)[at]] if name in counted.each else []

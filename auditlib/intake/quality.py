@@ -7,8 +7,10 @@ import numpy as np
 from dateutil.relativedelta import relativedelta
 
 from auditlib.errors import quoted
+from auditlib.intake.keys import CROWD, in_two_groups, rows_with, shared_key
 from auditlib.results import words as w
 from auditlib.results.figures import Caution
+from auditlib.results.questions import Question
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.vocabulary import key
 from auditlib.tally import NO, STAGE, UNKNOWN, YES, Tally, codes, group_sums
@@ -70,21 +72,48 @@ def identity_warnings(
         )
 
 
-def changed_groups(tally: Tally) -> Iterator[Caution]:
-    """Many such people suggest that the IDs are not people's, such as each file's row numbers."""
+def changed_groups(tally: Tally, column: str) -> tuple[list[Caution], list[Question]]:
+    """Many people in two groups suggest that the IDs are not people's, such as each file's row
+    numbers. Many rows of one such person suggest a placeholder."""
     if not (rows := tally.repeats):
-        return
-    for name in tally.groups:
-        group = codes(tally.groups[name])[rows.row]
-        person, group = rows.person[group >= 0], group[group >= 0]
-        changes = person[1:][(person[1:] == person[:-1]) & (group[1:] != group[:-1])]
-        if people := len(np.unique(changes)):
-            yield Caution(
-                "changed_groups",
-                f'{w.counted(people, "person has", "people have")} different values of "{name}" in '
-                "different rows. Each row counts in its own group, and such a person is shared "
-                "between them where people count once. Does the ID really name one person?",
-            )
+        return [], []
+    mixed = in_two_groups(rows.person, (codes(own)[rows.row] for _, own in tally.groups.items()))
+    warning = Caution(
+        "changed_groups",
+        f"{w.counted(len(mixed), 'person has', 'people have')} different groups in different rows. "
+        "Each row counts in its own group, and such a person is shared between them where people "
+        "count once. Does the ID really name one person?",
+    )
+    each = rows_with(rows.person, mixed)
+    seen = f'In column "{column}", one ID has {CROWD} rows or more, in different groups.'
+    reading, crowded = "For now they are one person's.", int(each[each >= CROWD].sum())
+    question = shared_key("rows.crowded", seen, reading, crowded, column, "data")
+    return [warning] if len(mixed) else [], [question] if crowded else []
+
+
+def coverage_warnings(tally: Tally) -> Iterator[Caution]:
+    """One of several tools can have less data than the report's front says that there is."""
+    results = [
+        codes(tally.facts[name]) != UNKNOWN
+        for name in tally.facts
+        if name in ("decision", "above_median", "tier") or name.startswith(STAGE)
+    ]
+    taken = tally.count * np.any(results, axis=0)
+    taken = np.maximum(taken, tally.people()) if tally.scores else taken
+    said = f"It has results for {taken.sum():,} of the {tally.count.sum():,} {tally.unit}"
+    if taken.sum() < FEW_PEOPLE <= tally.persons:
+        yield Caution("low_row_count", f"{said}, so its rates and ratios are imprecise.")
+    parts = []
+    if tally.has("month") and len(own := tally.facts["month"][taken > 0].dropna().astype(str)):
+        every = tally.facts["month"].dropna().astype(str)
+        if (own.min(), own.max()) != (every.min(), every.max()):
+            parts.append(f"only from {own.min()} to {own.max()}")
+    if tally.has("employer"):
+        sources = tally.facts["employer"]
+        if (some := sources[taken > 0].nunique()) < sources.nunique():
+            parts.append(f"from {some:,} of the {sources.nunique():,} sources")
+    if parts:
+        yield Caution("partial_tool", f"{said}, {w.listed(parts)}.")
 
 
 def outcome_warnings(tally: Tally, audit: Columns) -> Iterator[Caution]:

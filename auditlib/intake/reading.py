@@ -85,15 +85,17 @@ def _interpret(counted: Counted, columns: Columns, readers: Readers, everyone: b
         warnings += quality.period_warnings(tally, span)
     elif counted.files:
         warnings.append(Caution("unknown_period", "The period that the data covers is unknown."))
+    changed, crowded = quality.changed_groups(tally, data.person or data.id or "")
     as_persons = bool(repeats) and not data.person
     warnings += [
         *quality.identity_warnings(same_id, as_persons, counted.personal, counted.files),
-        *quality.changed_groups(tally),
+        *changed,
         *quality.outcome_warnings(tally, columns),
         *interpreter.warnings,
     ]
     later[:0] = [
         *interpreter.questions,
+        *crowded,
         *tally_questions.direction_questions(tally, columns),
         *tally_questions.code_questions(tally, columns),
         *tally_questions.table_questions(tally, columns, counted.rows[KEPT]),
@@ -162,16 +164,17 @@ def _of_several(parts: Mapping[str, Read], columns: Columns) -> Read:
     if any(own.counted.files != first.counted.files for own in parts.values()):
         raise InputError("The data changed while it was being read. Run again.")
     questions, warnings = list[Question](), list[Caution]()
-    for tool, (name, own) in zip(columns.tools, tallies.items(), strict=True):
+    ends = [question_id("", name) for name in tallies]  # C++ and C# need their places too
+    ends = [f"{end}_{i}" if ends.count(end) > 1 else end for i, end in enumerate(ends, 1)]
+    for tool, end, (name, own) in zip(columns.tools, ends, tallies.items(), strict=True):
         its_columns = [part.column for part in tool.outcome_columns.values()]
         for q in own.questions:
             if q.column in its_columns or any(
                 q not in other.questions for other in tallies.values()
             ):
-                its_id = f"{q.id}{question_id('', name)}"
-                q = replace(q, id=its_id, seen=f"For the tool “{name}”: {q.seen}")
+                q = replace(q, id=q.id + end, seen=f"For the tool “{name}”: {q.seen}")
             questions.append(q)
-        for c in own.warnings:
+        for c in (*own.warnings, *quality.coverage_warnings(own)):
             shared = all(c in other.warnings for other in tallies.values())
             warnings.append(c if shared else replace(c, message=f"{name}. {c.message}"))
     tally = replace(

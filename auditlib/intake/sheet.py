@@ -1,7 +1,7 @@
 """What every kind of file is turned into: a header, and batches of text."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -10,7 +10,8 @@ import pyarrow as pa
 from auditlib.errors import InputError, suggestion
 from auditlib.intake.identifiers import has_identifier
 from auditlib.results.questions import Question
-from auditlib.settings.vocabulary import key
+from auditlib.settings.columns import Join
+from auditlib.settings.vocabulary import key, vocabulary
 
 HEADER_WITHIN = 100
 """The header must be among a file's first rows."""
@@ -55,8 +56,8 @@ class Sheet:
     typed: Collection[int] = ()
     """The columns that the file holds as numbers, whose text has a decimal point."""
     questions: dict[str, Question] = field(default_factory=dict)
-    added: int = 0
-    """How many of its last columns come from joins."""
+    joined: Mapping[int, Join] = field(default_factory=dict)
+    """Its last columns come from other files: by its place, each one's join."""
 
     def __post_init__(self) -> None:
         if any(map(has_identifier, self.header)):
@@ -64,7 +65,7 @@ class Sheet:
 
     @property
     def own_header(self) -> list[str]:
-        return self.header[: len(self.header) - self.added]
+        return self.header[: len(self.header) - len(self.joined)]
 
     def headless(self) -> InputError:
         return InputError(
@@ -82,10 +83,21 @@ class Sheet:
         ]
         if not found:
             hint = suggestion(column, filter(None, self.header))
+            if any(map(_is_a_group, self.own_header)):
+                hint = (
+                    "Its first row may be a person's, so it is not shown. If it has no header, "
+                    "name every column in order beside its `path`, as `columns: [id, sex, hired]`."
+                )
             raise InputError(f'`{setting}` names "{column}", which is not in {self.name}. {hint}')
         if len(found) > 1:
             raise InputError(f'{self.name} has {len(found)} columns named "{column}". Rename one.')
         return found[0]
+
+
+def _is_a_group(text: str) -> bool:
+    known = vocabulary().attributes.values()
+    labels = (own for k in known for label, others in k.aliases.items() for own in (label, *others))
+    return key(text) in map(key, labels)
 
 
 def read_ahead(batches: Iterator[list[pa.Array]]) -> Iterator[list[pa.Array]]:

@@ -150,7 +150,7 @@ def _formulas_without_values(path: Path, name: str) -> dict[int, int]:
 
 def _cell_text(cell: object) -> str:
     if isinstance(cell, float):
-        return f"{cell:.15g}" if cell % 1 else str(int(cell))  # Excel's own 15 digits
+        return f"{cell:z.15g}"  # Excel's own 15 digits, so a longer ID shows that it lost some
     return cell.isoformat() if isinstance(cell, dt.date) else str(cell)
 
 

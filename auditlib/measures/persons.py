@@ -57,7 +57,7 @@ def each_person_once(results: Results) -> Section:
 
 def _section(tables: list[RatioTable]) -> Section:
     rates = [t for t in tables if t.outcome.kind in (Kind.SELECTION, Kind.SCORING)]
-    rates = [t for t in rates if t.outcome.tally.repeats and t.outcome.examined]
+    rates = [t for t in rates if t.outcome.tally.repeats and t.outcome.examined and t.n.any()]
     if not (main := [table for table in rates if not table.outcome.within] or rates):
         return Section([])
     votes = {outcome: _votes(outcome) for outcome in {table.outcome for table in main}}

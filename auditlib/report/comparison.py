@@ -180,7 +180,7 @@ def _caveats(
     for name, title in names.items():
         a, b = getattr(old.settings, name), getattr(new.settings, name)
         if a != b:
-            yield f"{title} differs: {a}, then {b}."
+            yield f"{title} differs: {_setting(a)}, then {_setting(b)}."
     whole = [change for change in changes if not place(change.figure.within)]
     pairs = [(c.old, c.new) for c in whole if c.old and c.new]
     ratios = [m.name for m in RATIO.values()]
@@ -232,6 +232,15 @@ def _caveats(
         yield "The texts differ, so the two audits are not compared text by text."
     if alone := sum(not (c.old and c.new) for c in whole if c.figure.evidence):
         yield f"{alone:,} of the ratios and tests are in only one of the audits."
+
+
+def _setting(value: object) -> str:
+    """A named reference or the tools are a mapping: of labels, or of each tool's settings."""
+    if isinstance(value, dict):
+        given = ((name, own) for name, own in value.items() if own is not None)
+        parts = (f"{name} ({_setting(own)})".removesuffix(" (none)") for name, own in given)
+        return "; ".join(parts) or "none"
+    return "none" if value is None else str(value)
 
 
 def _population(

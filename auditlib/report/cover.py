@@ -114,7 +114,10 @@ def banners(tally: Tally, warnings: Iterable[Caution], *, public: bool = False) 
 def identifiable(audit: Audit, tables: Sequence[RatioTable]) -> Iterator[Caution]:
     posted = [table for table in tables if audit.publishes and not table.outcome.within]
     if tiny := [
-        row.rate.label for table in posted for row in table.rows if row.rate.total in (1, 2)
+        ", ".join(filter(None, (table.outcome.tally.tool, row.rate.label)))
+        for table in posted
+        for row in table.rows
+        if row.rate.total in (1, 2)
     ]:
         message = (
             f"The public summary shows the outcomes of one or two people: {w.groups(tiny, 2)}."

@@ -87,6 +87,8 @@ class DataFile(Settings):
     """Such as cp949, if a text file is not in UTF-8, UTF-16 or Windows-1252."""
     match: Annotated[Literal["exact", "loose"], KEYWORD] | None = None
     """With loose, keys match whatever their case, punctuation, leading zeros or final .0."""
+    unknown_keys: Texts = []
+    """Placeholders that stand for no ID or key, such as 0 or TBD."""
     date_order: Annotated[Literal["day_first", "month_first"], KEYWORD] | None = None
     date_format: Annotated[str, AfterValidator(_usable_format)] | None = None
     """A strptime format such as "%y-%m-%d", or "days since 1970-01-01"."""

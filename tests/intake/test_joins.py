@@ -84,6 +84,35 @@ def test_keys_that_a_spreadsheet_rounded_match_nothing_and_ask(tmp_path):
     assert asked(records) == {"rounded.id": 2, "rounded.selves_id": 1}
 
 
+@pytest.mark.parametrize("key", ["0", "99999", "TBD", "none@example.com"])
+def test_a_placeholder_is_not_taken_for_a_person(tmp_path, key):
+    other, rows = f"{SELVES}{key},M\n", FIVE + f"{key},1\n" * 30
+    assert asked(joined(tmp_path, other, rows)) == {"placeholder.selves": 30}
+    assert rates(joined(tmp_path, other, rows, data={"unknown_keys": [key]})) == WHOLE
+
+
+def test_a_keen_applicant_is_no_placeholder(tmp_path):
+    assert asked(joined(tmp_path, SELVES, FIVE + "3,1\n" * 30)) == {}
+
+
+def test_a_loose_match_keeps_the_dots_of_an_address(tmp_path):
+    rows = "id,hired\nA.B@x.org,1\nab@x.org,0\n"
+    records = joined(tmp_path, "id,sex\na.b@x.org,F\n", rows, match="loose")
+    assert rates(records) == {"Female": (1, 1)}
+
+
+def test_a_joined_column_of_dates_is_read_as_its_own_file_writes_them(tmp_path):
+    other, data = "id,sex,on\n1,F,01/02/2026\n", {"date": "on", "date_order": "month_first"}
+    for setting in ({"date_order": "day_first"}, {"date_format": "%d/%m/%Y"}):
+        assert str(joined(tmp_path, other, data=data, **setting).period[0]) == "2026-02-01"
+
+
+def test_a_first_row_that_is_a_persons_is_not_shown(tmp_path):
+    with pytest.raises(InputError, match="no header") as refusal:
+        joined(tmp_path, "C-17,Female\nC-18,Male\n")
+    assert "C-17" not in str(refusal.value)
+
+
 def test_a_column_in_both_files_asks_which(tmp_path):
     rows = "id,hired,sex\n1,1,M\n2,0,M\n3,1,F\n4,0,F\n5,1,F\n"
     assert "shared.selves_sex" in asked(joined(tmp_path, SELVES, rows))

@@ -2,6 +2,7 @@
 
 from itertools import permutations
 
+import pandas as pd
 import pyarrow as pa
 import pytest
 from helpers import asked, rates, read
@@ -80,6 +81,22 @@ def test_keys_that_differ_only_in_form_ask(tmp_path, ids, setting):
 def test_rounded_ids_are_never_merged(tmp_path):
     records = reduced(tmp_path, ["1.23457E+11,F,1,2026-01-01", "1.23457E+11,F,0,2026-02-01"])
     assert (records.rows, asked(records)) == (2, {"rounded.id": 2})
+
+
+def test_ids_that_are_too_long_for_excel_are_never_merged(tmp_path):
+    frame = pd.DataFrame({"id": [1.23456789012345e17] * 2, "sex": "F", "hired": [0, 1]})
+    frame.to_excel(tmp_path / "data.xlsx", index=False)
+    records = read(tmp_path, None, name="data.xlsx", data={"one_per": "id"})
+    assert (records.rows, asked(records)) == (2, {"rounded.id": 2})
+
+
+@pytest.mark.parametrize(("setting", "question"), [("one_per", "mixed"), ("person", "crowded")])
+def test_one_key_in_several_groups_asks_if_it_is_a_placeholder(tmp_path, setting, question):
+    text = HEADER + "".join(f"tbd,{'FM'[day % 2]},1,2026-01-{day}\n" for day in range(1, 25))
+    data = {setting: "id", "date": "at"}
+    assert asked(read(tmp_path, text, data=data)) == {f"rows.{question}": 24}
+    answered = read(tmp_path, text, data=data | {"unknown_keys": "TBD"})
+    assert (answered.tally.persons, asked(answered)) == (24, {})
 
 
 def test_the_filter_comes_first(tmp_path):

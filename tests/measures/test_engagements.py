@@ -191,3 +191,25 @@ def test_tools_that_run_opposite_ways_cannot_leave_a_shared_truth_to_follow_them
     path = write_audit(tmp_path, "sex,a,b,c\nF,1,0,1\n", decision=None, tools=tools, truth="c")
     with pytest.raises(InputError, match="`truth` cannot follow them"):
         auditlib.open_audit(path)
+
+
+def test_tools_with_like_names_keep_their_own_questions(tmp_path):
+    decisions = {"C++": "a", "C#": "b"}
+    tools = [
+        {"name": n, "decision": {"column": c, "positive": "yes"}} for n, c in decisions.items()
+    ]
+    text = "sex,a,b\nF,yes,no\nM,no,yes\nM,maybe,maybe\n"
+    audit = auditlib.open_audit(write_audit(tmp_path, text, decision=None, tools=tools))
+    assert [q.id for q in audit.questions] == ["outcomes.decision.c_1", "outcomes.decision.c_2"]
+
+
+def test_a_tool_that_few_took_does_not_borrow_the_whole_files_size_and_period(tmp_path):
+    text = "sex,main,pilot,day,firm,n\nF,1,,2026-01-05,A,900\nM,0,,2026-09-05,B,900\n"
+    text += "F,1,7,2026-03-02,A,30\nM,0,3,2026-03-09,A,39\n"
+    tools = [{"name": "Main", "decision": "main"}, {"name": "Pilot", "score": "pilot"}]
+    data = {"count": "n", "date": "day", "employer": "firm"}
+    audit = auditlib.open_audit(write_audit(tmp_path, text, decision=None, tools=tools, data=data))
+    said = {own.code: own.message for own in audit.tally.warnings}
+    assert said["low_row_count"].startswith("Pilot. It has results for 69 of the 1,869 people")
+    assert "only from 2026-03 to 2026-03 and from 1 of the 2 sources" in said["partial_tool"]
+    assert not any(own.message.startswith("Main.") for own in audit.tally.warnings)

@@ -114,3 +114,8 @@ def test_an_id_in_two_groups_is_pointed_out():
     tally = auditlib.tally_frame(frame, "sex", decision="hired", person="who")
     [warning] = [own.message for own in tally.warnings if own.code == "changed_groups"]
     assert warning.startswith("1 person has")
+
+
+def test_repeats_with_every_group_unknown_still_give_a_report(tmp_path):
+    frame = pd.concat([people(40)] * 2).assign(sex="Declined")
+    assert "high_unknown_rate" in audited(tmp_path, frame, person="who").codes
