@@ -44,7 +44,7 @@ lint: setup ## Run ruff on all code and mypy on the library
 bench: setup ## Measure speed and memory beside other tools (about 20 minutes)
 	"$(BIN)/python" tests/benchmarks/speed.py
 
-simulate: setup ## Measure false findings, power and coverage (about an hour)
+simulate: setup ## Measure false findings, power and coverage (about two hours)
 	"$(BIN)/python" tests/benchmarks/findings.py
 	"$(BIN)/python" tests/benchmarks/comparisons.py
 	"$(BIN)/python" -m tests.benchmarks.text_simulation
