@@ -83,8 +83,11 @@ def value_questions(
     """A value that is read as no only because nothing lists it. With two values, one of them
     positive, the other can only be the no, unless its own words say otherwise."""
     words = vocabulary()
-    plain = {*map(spelt_out, [*words.no, *words.rejections, *setting.negative])}
     noes = [text for text, said in answers.items() if said is False]
+    plain = {*map(spelt_out, [*words.no, *words.rejections])}
+    if len({*map(spelt_out, noes)}) > 1:
+        plain -= {*words.either_side}
+    plain |= {*map(spelt_out, setting.negative)}
     unlisted = {text: people[text] for text in noes if spelt_out(text) not in plain}
     values = {spelt_out(text) for text, said in answers.items() if said is not None}
     good = setting.stated is not False and not {*map(key, setting.positive)} & {*words.bad}

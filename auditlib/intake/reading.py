@@ -98,6 +98,7 @@ def _interpret(counted: Counted, columns: Columns, readers: Readers, everyone: b
         *crowded,
         *tally_questions.direction_questions(tally, columns),
         *tally_questions.code_questions(tally, columns),
+        *tally_questions.scale_questions(tally, columns),
         *tally_questions.table_questions(tally, columns, counted.rows[KEPT]),
     ]
     asked = [*{question.id: question for question in asked + later}.values()]

@@ -116,6 +116,43 @@ def code_questions(tally: Tally, audit: Columns) -> Iterator[Question]:
                 )
 
 
+def scale_questions(tally: Tally, audit: Columns) -> Iterator[Question]:
+    """A cutoff on another scale than the scores, and shares among scores out of 100."""
+    if not (audit.score and tally.has("score") and len(tally.scored.value)):
+        return
+    scores, column, cutoff = tally.scored, audit.score.column, audit.score.cutoff
+    if (
+        cutoff is not None
+        and not audit.decision
+        and not scores.value[0] <= cutoff <= scores.value[-1]
+    ):
+        yield Question(
+            "cutoff.score",
+            f"Every score lies on one side of the cutoff, {cutoff:g}.",
+            "For now everyone has the same decision, so no gap can show.",
+            ["Give `cutoff` on the scale of the scores. A score of 85% is read as 0.85."],
+            int(scores.count.sum()),
+            column,
+            code="cutoff_out_of_range",
+        )
+
+    def within(low: float, high: float) -> int:
+        start, end = np.searchsorted(scores.value, [low, high], "right")
+        return int(scores.count[start:end].sum())
+
+    # One scale, however skewed, does not empty out just past 1 and then fill up again.
+    shares, trough, points = within(0, 0.999), within(1, 2), within(5, 100)
+    if min(shares, points) >= 10 * (trough + 1):
+        yield Question(
+            "scales.score",
+            f'Column "{column}" has scores between 0 and 1 beside scores out of 100.',
+            "For now they are on one scale, so those under 1 are among the lowest.",
+            ["If there are two scales, put them on one in the file, or audit each by itself."],
+            shares,
+            column,
+        )
+
+
 def _has_margins(tally: Tally) -> bool:
     """Whether nobody has every attribute; or whether, in some group, those who lack another
     attribute are as many as those who have it, or a few more, as suppressed cells would leave."""

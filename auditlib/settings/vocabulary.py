@@ -70,6 +70,7 @@ class Vocabulary(Settings):
     good: Keys
     rejections: Keys
     bad: Keys
+    either_side: Keys
     adverse_columns: Keys
     columns: dict[str, Keys]
     attributes: dict[str, KnownAttribute]

@@ -1,0 +1,73 @@
+"""Values that are well formed one by one, and in doubt only beside the rest of their column."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import asked, rates, read
+
+RANDOM = np.random.default_rng(0)
+
+
+@pytest.mark.parametrize("listed", [{}, {"positive": "Hired"}])
+def test_declined_beside_another_no_may_be_the_applicants_choice(tmp_path, listed):
+    def outcome(text, **more):
+        records = read(tmp_path, text, decision={"column": "status", **listed, **more})
+        return rates(records)["Female"], asked(records)
+
+    alone = "sex,status\nF,Hired\nF,Declined\n"
+    both = alone + "F,Rejected\n"
+    assert outcome(alone) == ((1, 2), {})
+    assert outcome(both) == ((1, 3), {"outcomes.decision": 1})
+    assert outcome(both, negative=["Declined"]) == ((1, 3), {})
+    assert outcome(both, unknown=["Declined"]) == ((1, 2), {})
+
+
+def test_a_cutoff_on_another_scale_asks(tmp_path):
+    text = "sex,s\nF,60%\nF,65%\nM,80%\nM,90%\n"
+    wrong, right = (
+        read(tmp_path, text, decision=None, score={"column": "s", "cutoff": cutoff})
+        for cutoff in (70, 0.7)
+    )
+    assert asked(wrong) == {"cutoff.score": 4}
+    assert [w.code for w in wrong.tally.warnings].count("cutoff_out_of_range") == 1
+    assert (rates(right), asked(right)) == ({"Male": (2, 2), "Female": (0, 2)}, {})
+
+
+@pytest.mark.parametrize(
+    ("scores", "expected"),
+    [
+        ([*np.linspace(0.3, 0.9, 40), *np.linspace(30, 90, 400)], {"scales.score": 40}),
+        (RANDOM.uniform(0, 100, 2000), {}),
+        (RANDOM.lognormal(0, 3, 2000), {}),
+        (RANDOM.normal(0, 3, 2000), {}),
+        ([0, 1, 50, 100] * 50, {}),
+    ],
+)
+def test_shares_among_scores_out_of_100_ask_and_one_scale_does_not(tmp_path, scores, expected):
+    frame = pd.DataFrame({"sex": "F", "s": scores})
+    assert asked(read(tmp_path, frame, decision=None, score="s")) == expected
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("A,M,White A,,Asian A,F,White A,,Asian", ["blocks.sex"]),
+        ("A,M,White A,,Asian A,F,Asian A,,White", ["blocks.sex"]),
+        ("A,M,White A,,Asian A,F,White B,M,White B,,Asian B,F,White", ["blocks.sex"]),
+        ("A,M,White ,F,White B,M,White ,F,White", ["blocks.job"]),
+        ("A,M,White A,M,Asian A,F,White A,F,Asian A,,White A,,Asian", []),
+        ("A,M,White A,F,White A,,White", []),
+        ("A,M,White A,F,White A,,", []),
+    ],
+)
+def test_labels_given_only_where_a_block_begins_ask(tmp_path, rows, expected):
+    lines = [f"{row},{100 + 37 * i},{20 + i}" for i, row in enumerate(rows.split())]
+    records = read(
+        tmp_path,
+        "\n".join(["job,sex,race,n,hired", *lines]),
+        data={"count": "n"},
+        decision={"count": "hired"},
+        attributes={"sex": "sex", "race_ethnicity": "race"},
+        by="job",
+    )
+    assert [name for name in asked(records) if name.startswith("blocks.")] == expected
