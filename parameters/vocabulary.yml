@@ -51,8 +51,10 @@ good: [selected, hired, promoted]
 rejections: [reject, denied, failed, fail, unsuccessful, not advanced, not approved, not admitted,
              not passed, screened out, disqualified]
 bad: [rejected, declined, not selected, not hired, not promoted]
-# A rejection if it is the column's only no. Beside another, it may be the applicant's own choice.
+# A rejection that may be the applicant's own choice: beside another no, or where the column's name
+# or its yes speaks of an offer.
 either_side: [declined]
+offer: '\b(offer|accept)'
 # Words in a column's name which suggest that "yes" is the bad result.
 adverse_columns: [rejected, reject, denied, declined, flagged, risk, fraud, default, defaulted,
                   failed, terminated, recid, recidivism, reoffended, fail, rejection, denial, left,

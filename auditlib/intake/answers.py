@@ -84,15 +84,17 @@ def value_questions(
     positive, the other can only be the no, unless its own words say otherwise."""
     words = vocabulary()
     noes = [text for text, said in answers.items() if said is False]
-    plain = {*map(spelt_out, [*words.no, *words.rejections])}
-    if len({*map(spelt_out, noes)}) > 1:
-        plain -= {*words.either_side}
+    yeses = [text for text, said in answers.items() if said]
+    offered = any(re.search(words.offer, key(text)) for text in (setting.column, *yeses))
+    two_readings = {*words.either_side} if offered or len({*map(spelt_out, noes)}) > 1 else set()
+    plain = {*map(spelt_out, [*words.no, *words.rejections])} - two_readings
     plain |= {*map(spelt_out, setting.negative)}
     unlisted = {text: people[text] for text in noes if spelt_out(text) not in plain}
     values = {spelt_out(text) for text, said in answers.items() if said is not None}
     good = setting.stated is not False and not {*map(key, setting.positive)} & {*words.bad}
     sounds = f"{words.undecided}|{words.hopeful}" if good else words.undecided
     odd = any(re.search(sounds, key(text)) for text in unlisted)
+    declined = bool(two_readings & {*map(key, unlisted)})
     blank = {t: n for t, n in people.items() if not key(t)}
     if name == "decision" and values and blank and not noes and "" not in setting.unknown:
         yield Question(
@@ -103,8 +105,10 @@ def value_questions(
             sum(blank.values()),
             setting.column,
         )
-    if unlisted and (len(values) > 2 or setting.negative or odd):
+    if unlisted and (len(values) > 2 or setting.negative or odd or declined):
         shown, hint = printable_values(unlisted), legend(setting.column)
+        if declined:
+            hint = "Someone who turned an offer down was still selected."
         yield Question(
             question_id("outcomes", name),
             f'Column "{setting.column}" has {{values}}, which no setting lists. {hint}'.strip(),
@@ -120,7 +124,9 @@ def value_questions(
                     name,
                     f"unknown: {listing([*setting.unknown, *shown])}",
                 ),
-                "Add any that is a yes to `positive`.",
+                f"List any that is a yes under `positive`, beside {quoted(yeses)}."
+                if yeses and not setting.positive
+                else "Add any that is a yes to `positive`.",
             ],
             sum(unlisted.values()),
             setting.column,

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from auditlib.errors import InputError
 from auditlib.intake.answers import spelt_out
+from auditlib.intake.blocks import block_questions
 from auditlib.intake.counted import BLANK, HEADER, KEPT, Counted
 from auditlib.intake.dates import DateReader
 from auditlib.intake.files import NOT_TEXT
@@ -58,6 +59,7 @@ class BatchCounter:
         self.dates = {name: self._date_reader(name) for name in self.used}
         self.beside: dict[tuple[str, int], Counter[tuple[str, str]]] = defaultdict(Counter)
         """For an attribute and an unused column that looks like it, people by both values."""
+        self.begun = False
 
     def _number_reader(self, name: str) -> NumberReader:
         decimal = "point" if self.at[name] in self.sheet.typed else self.data.decimal
@@ -117,6 +119,10 @@ class BatchCounter:
         out.questions += [] if self.data.count else count_questions(unused.values())
         texts |= {f"data.unused.{i}": batch[i] for i in alike} | {_DOUBTFUL: pa.array(doubtful)}
         texts = _only(texts, keep)
+        if keep.any() and not self.begun:
+            self.begun = True
+            outcomes, counts = [self.sheet.header[i] for i in self.outcomes], bool(self.data.count)
+            out.questions += block_questions(self._labels(texts), outcomes, counts=counts)
         people = np.broadcast_to(np.int64(1), int(keep.sum()))
         if "data.count" in texts:
             people = self._people("data.count", texts["data.count"])
@@ -143,6 +149,28 @@ class BatchCounter:
             sums = both.group_by(["own", "other"]).aggregate([("n", "sum")]).to_pylist()
             self.beside[name, i].update({(r["own"], r["other"]): r["n_sum"] for r in sums})
         return texts, people
+
+    def _labels(self, texts: Mapping[str, pa.Array]) -> dict[str, pa.Array]:
+        """The sheet's own columns that sort rows into kinds. With a row for each person, scores,
+        dates and keys do not: a few of them among blanks would look like the heads of blocks."""
+        others = [
+            "data.count",
+            self.published,
+            "data.id",
+            "data.person",
+            "data.one_per",
+            "data.join",
+        ]
+        if not self.data.count:
+            ranges = (
+                c for c, rule in self.data.where.items() if not (rule.include or rule.exclude)
+            )
+            others += ["score", "data.date", *(f"data.where.{column}" for column in ranges)]
+        skipped = {i for name, i in self.at.items() if name.startswith(tuple(filter(None, others)))}
+        skipped |= {*self.sheet.joined}
+        return {
+            self.sheet.header[i]: texts[name] for name, i in self.at.items() if i not in skipped
+        }
 
     def _split(
         self, name: str, texts: dict[str, pa.Array], people: np.ndarray

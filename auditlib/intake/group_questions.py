@@ -13,7 +13,7 @@ from auditlib.intake.sheet import Sheet
 from auditlib.results.questions import Question, answer, listing, question_id
 from auditlib.settings.columns import Attribute
 from auditlib.settings.framework import Characteristic
-from auditlib.settings.vocabulary import key, tidy, vocabulary
+from auditlib.settings.vocabulary import key, vocabulary
 
 _SAMPLE = 500
 _MOST_LABELS = 30
@@ -196,23 +196,3 @@ def column_questions(
         printable_values(differing),
         "hispanic_column_unused" if ethnicity else None,
     )
-
-
-def block_questions(cells: pd.DataFrame, columns: Mapping[str, str]) -> Iterator[Question]:
-    """A table of counts that gives a label only in the first row of its block, as pivot tables do.
-    Each label then occurs once, or all go with one value of another column, and blanks follow."""
-    rows = cells[[name for name in columns if name in cells]].astype(str).map(tidy)
-    rows = rows.drop_duplicates()
-    for name in rows:
-        given, blank = rows[rows[name] != ""], rows[rows[name] == ""]
-        inner = [other for other in rows if {*blank[other]} - {"", *given[other].head(1)}]
-        first = any(given[other].nunique() == 1 and given[other].ne("").all() for other in inner)
-        once = any(given[other].ne("").all() for other in inner) and given[name].is_unique
-        if (first or once) and given[name].nunique() > 1:
-            yield Question(
-                question_id("blocks", columns[name]),
-                f'Column "{columns[name]}" seems to have labels only where a block of rows begins.',
-                "For now a blank is unknown.",
-                ["If a blank means the same as the row above, fill the labels down in the file."],
-                column=columns[name],
-            )

@@ -19,12 +19,7 @@ from auditlib.intake.answers import (
 )
 from auditlib.intake.batches import MAX_PEOPLE, MAX_STRATA, refuse_too_many
 from auditlib.intake.counted import KEPT, Counted
-from auditlib.intake.group_questions import (
-    block_questions,
-    hispanic_questions,
-    label_questions,
-    sum_questions,
-)
+from auditlib.intake.group_questions import hispanic_questions, label_questions, sum_questions
 from auditlib.intake.identifiers import has_identifier
 from auditlib.intake.labels import GroupReader, plain_labels
 from auditlib.results.figures import Caution
@@ -86,11 +81,6 @@ class Interpreter:
     def tally(self, repeats: Applications | None) -> Tally:
         groups, facts = self.frames()
         columns, score = self.columns, self.columns.score
-        if columns.data and columns.data.count:
-            named = {
-                f"attributes.{name}": own.attribute.column for name, own in self.groups.items()
-            }
-            self.questions += block_questions(self.counted.cells, {**named, **columns.by_settings})
         directions = Directions(
             columns.higher_is_better,
             score.cutoff if score else None,

@@ -122,13 +122,8 @@ def outcome_warnings(tally: Tally, audit: Columns) -> Iterator[Caution]:
         if key(audit.score.column) == "model score" and (low < 0 or high > 1):
             message = f'Column "{audit.score.column}" has scores outside 0 to 1. They were kept.'
             yield Caution("score_out_of_range", message)
-        # With no decision the cutoff makes the rates, and this is an open question instead.
-        if (
-            audit.decision
-            and (cutoff := audit.score.cutoff) is not None
-            and not low <= cutoff <= high
-        ):
-            message = f"Every score lies on one side of the cutoff, {cutoff:g}."
+        if audit.score.cutoff is not None and not low <= audit.score.cutoff <= high:
+            message = f"Every score lies on one side of the cutoff, {audit.score.cutoff:g}."
             yield Caution("cutoff_out_of_range", f"{message} Is it on the same scale?")
     yield from _stage_warnings(tally)
     if audit.tiers and not audit.tiers.order:

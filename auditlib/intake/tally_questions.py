@@ -117,35 +117,39 @@ def code_questions(tally: Tally, audit: Columns) -> Iterator[Question]:
 
 
 def scale_questions(tally: Tally, audit: Columns) -> Iterator[Question]:
-    """A cutoff on another scale than the scores, and shares among scores out of 100."""
+    """A cutoff on another scale than the scores, and shares among scores in points."""
     if not (audit.score and tally.has("score") and len(tally.scored.value)):
         return
     scores, column, cutoff = tally.scored, audit.score.column, audit.score.cutoff
-    if (
-        cutoff is not None
-        and not audit.decision
-        and not scores.value[0] <= cutoff <= scores.value[-1]
-    ):
-        yield Question(
-            "cutoff.score",
-            f"Every score lies on one side of the cutoff, {cutoff:g}.",
-            "For now everyone has the same decision, so no gap can show.",
-            ["Give `cutoff` on the scale of the scores. A score of 85% is read as 0.85."],
-            int(scores.count.sum()),
-            column,
-            code="cutoff_out_of_range",
-        )
 
-    def within(low: float, high: float) -> int:
-        start, end = np.searchsorted(scores.value, [low, high], "right")
-        return int(scores.count[start:end].sum())
+    def over(value: float) -> int:
+        return int(scores.count[scores.reaching(value, higher_is_better=True, strictly=True)].sum())
 
+    everyone, over_1, points = int(scores.count.sum()), over(1), over(5)
+    if cutoff is not None and not audit.decision:
+        reached = int(scores.count[scores.reaching(cutoff, higher_is_better=tally.better())].sum())
+        share_among_points = 0 < cutoff < 1 and 2 * points > everyone
+        points_among_shares = cutoff > 5 and 20 * over_1 < everyone
+        if reached in (0, everyone) or share_among_points or points_among_shares:
+            yield Question(
+                "cutoff.score",
+                f'The cutoff of {cutoff:g} may not fit the scores in column "{column}": '
+                f"{reached:,} of {everyone:,} reach it.",
+                "For now it makes the decision, and so may hide a gap.",
+                [
+                    "Give `cutoff` on the scale of the scores, as a plain number. Where they are "
+                    "written as 85%, that is 0.85 unless `data.percent` is `whole`.",
+                    "If the file holds only those who passed, get the others too.",
+                ],
+                everyone,
+                column,
+            )
     # One scale, however skewed, does not empty out just past 1 and then fill up again.
-    shares, trough, points = within(0, 0.999), within(1, 2), within(5, 100)
+    shares, trough = over(0) - over(0.999), over_1 - over(2)
     if min(shares, points) >= 10 * (trough + 1):
         yield Question(
             "scales.score",
-            f'Column "{column}" has scores between 0 and 1 beside scores out of 100.',
+            f'Column "{column}" has scores under 1 and scores over 5, with few just above 1.',
             "For now they are on one scale, so those under 1 are among the lowest.",
             ["If there are two scales, put them on one in the file, or audit each by itself."],
             shares,

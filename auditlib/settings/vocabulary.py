@@ -71,6 +71,7 @@ class Vocabulary(Settings):
     rejections: Keys
     bad: Keys
     either_side: Keys
+    offer: str
     adverse_columns: Keys
     columns: dict[str, Keys]
     attributes: dict[str, KnownAttribute]

@@ -71,3 +71,41 @@ def test_labels_given_only_where_a_block_begins_ask(tmp_path, rows, expected):
         by="job",
     )
     assert [name for name in asked(records) if name.startswith("blocks.")] == expected
+
+
+def test_declined_asks_where_the_yes_is_an_acceptance_and_not_where_it_is_an_approval(tmp_path):
+    def ids(yes):
+        text = f"sex,result\nF,{yes}\nF,Declined\n"
+        return asked(read(tmp_path, text, decision={"column": "result", "positive": yes}))
+
+    assert (ids("Accepted"), ids("Approved")) == ({"outcomes.decision": 1}, {})
+
+
+@pytest.mark.parametrize(
+    ("scores", "cutoff", "expected"),
+    [
+        ([0, *range(40, 100)], 0.7, ["cutoff.score"]),
+        ([*np.linspace(0, 1, 60), 85], 70, ["cutoff.score"]),
+        ([*range(50, 100)], 50, ["cutoff.score"]),
+        ([*range(200)], 199, []),
+        ([*np.linspace(0, 1, 40), *range(300, 850)], None, ["scales.score"]),
+    ],
+)
+def test_a_few_stray_scores_do_not_hide_a_wrong_scale(tmp_path, scores, cutoff, expected):
+    frame = pd.DataFrame({"sex": "F", "s": scores})
+    records = read(tmp_path, frame, decision=None, score={"column": "s", "cutoff": cutoff})
+    assert list(asked(records)) == expected
+
+
+@pytest.mark.parametrize("ditto", ["", "-"])
+def test_a_filter_on_labels_that_are_not_filled_down_asks(tmp_path, ditto):
+    text = f"job,sex,n,hired\nClerk,F,90,40\n{ditto},M,80,40\nDriver,F,70,9\n{ditto},M,60,30\n"
+    data = {"count": "n", "where": {"job": {"exclude": "Driver"}}}
+    assert "blocks.job" in asked(read(tmp_path, text, data=data, decision={"count": "hired"}))
+
+
+@pytest.mark.parametrize(("labels", "expected"), [("ABAB", ["blocks.job"]), ("ABBA", [])])
+def test_with_a_row_for_each_person_blocks_ask_and_rare_labels_do_not(tmp_path, labels, expected):
+    jobs = [job for label in labels for job in (label, *[""] * 9)]
+    frame = pd.DataFrame({"job": jobs, "sex": ["F", "M"] * 20, "hired": 1})
+    assert list(asked(read(tmp_path, frame, by="job"))) == expected
