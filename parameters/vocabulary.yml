@@ -31,7 +31,7 @@ totals: [total, totals, grand total, subtotal, sub total]
 footer: '^\W*(\d[\d,]* (rows?|records?)( (affected|selected))?\W*$|(generated|exported|printed|downloaded|run) (on|at|by)\b|(source|notes?|confidential):|page \d)'
 
 # An outcome that sounds like neither a yes nor a no.
-undecided: '\b(withdr\w+|pending|in (progress|process|review)|on hold|incomplete|open|active|waitlist\w*|unknown|no show|not interested)\b'
+undecided: '\b(withdr\w+|pending|in (progress|process|review)|on hold|incomplete|open|active|waitlist\w*|unknown|no show|not interested|(candidate|applicant) declined)\b'
 # One that sounds like a yes.
 hopeful: '^(hired|selected|offer(ed)?|accepted|approved)\b'
 # Words in a score's name which suggest that lower is better.
@@ -51,8 +51,8 @@ good: [selected, hired, promoted]
 rejections: [reject, denied, failed, fail, unsuccessful, not advanced, not approved, not admitted,
              not passed, screened out, disqualified]
 bad: [rejected, declined, not selected, not hired, not promoted]
-# A rejection that may be the applicant's own choice: beside another no, or where the column's name
-# or its yes speaks of an offer.
+# A rejection that may be the applicant's own choice: beside another no, or where the name of the
+# column or stage, or its yes, speaks of an offer.
 either_side: [declined]
 offer: '\b(offer|accept)'
 # Words in a column's name which suggest that "yes" is the bad result.

@@ -8,7 +8,7 @@ from auditlib.intake.identifiers import printable_values
 from auditlib.intake.labels import commonest_spellings
 from auditlib.results.figures import Caution
 from auditlib.results.questions import Question, answer, listing, question_id
-from auditlib.settings.columns import YesNo
+from auditlib.settings.columns import Stage, YesNo
 from auditlib.settings.vocabulary import key, vocabulary
 
 
@@ -85,7 +85,8 @@ def value_questions(
     words = vocabulary()
     noes = [text for text, said in answers.items() if said is False]
     yeses = [text for text, said in answers.items() if said]
-    offered = any(re.search(words.offer, key(text)) for text in (setting.column, *yeses))
+    names = [setting.column, setting.name] if isinstance(setting, Stage) else [setting.column]
+    offered = any(re.search(words.offer, key(text)) for text in (*names, *yeses))
     two_readings = {*words.either_side} if offered or len({*map(spelt_out, noes)}) > 1 else set()
     plain = {*map(spelt_out, [*words.no, *words.rejections])} - two_readings
     plain |= {*map(spelt_out, setting.negative)}
@@ -108,7 +109,7 @@ def value_questions(
     if unlisted and (len(values) > 2 or setting.negative or odd or declined):
         shown, hint = printable_values(unlisted), legend(setting.column)
         if declined:
-            hint = "Someone who turned an offer down was still selected."
+            hint = "If it was the applicant who declined, it is not a rejection."
         yield Question(
             question_id("outcomes", name),
             f'Column "{setting.column}" has {{values}}, which no setting lists. {hint}'.strip(),

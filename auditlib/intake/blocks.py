@@ -12,7 +12,7 @@ _DITTO = pa.array(["", "-", '"'])
 
 
 def block_questions(
-    columns: Mapping[str, pa.Array], outcomes: Collection[str], *, counts: bool
+    columns: Mapping[str, pa.Array], outcomes: Collection[str] = (), *, counts: bool = False
 ) -> Iterator[Question]:
     """For a sheet's first rows, by column name, before any filter has broken up the blocks."""
     cells = {name: _blanked(texts) for name, texts in columns.items()}
@@ -25,7 +25,8 @@ def block_questions(
         if _heads_long_runs(labels) or (counts and _heads_combinations(table, name, others)):
             yield Question(
                 question_id("blocks", name),
-                f'Column "{name}" seems to have labels only where a block of rows begins.',
+                f'Column "{name}" seems to have labels only where a block of rows begins: '
+                f"{labels.null_count:,} of the first {len(labels):,} rows have none.",
                 "For now a blank is unknown.",
                 ["If a blank means the same as the row above, fill the labels down in the file."],
                 column=name,

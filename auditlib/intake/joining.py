@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from auditlib.errors import InputError, quoted
+from auditlib.intake.blocks import block_questions
 from auditlib.intake.counted import Counted
 from auditlib.intake.dates import DateReader
 from auditlib.intake.files import find_files, fingerprinted, open_sheets
@@ -118,6 +119,7 @@ def read_lookup(
     keys, about = join.its_key or join.key, Counted(pd.DataFrame(), np.empty(0))
     used, numeric = ([_bare(name, join) for name in own] for own in (main.columns, main.numbers))
     needed, sheets = {*map(key, used)}, list[Sheet]()
+    labelled = needed - {*map(key, numeric)}
     wanted = Wanted([*used, *keys], numeric, join.sheets, join.columns, join.encoding, "data.join")
     setting = "data.join.its_key" if join.its_key else "data.join.key"
     pieces: dict[str, list[pa.Array]] = {}
@@ -139,6 +141,13 @@ def read_lookup(
                             for i, name in enumerate(sheet.header)
                             if i not in at and (key(name) in needed or i in alike)
                         }
+                        about.questions += block_questions(
+                            {
+                                n: batch[sheet.position(n, "data.join")]
+                                for n in pieces
+                                if key(n) in labelled
+                            }
+                        )
                     for name, piece in pieces.items():
                         piece.append(batch[sheet.position(name, "data.join")].dictionary_encode())
                     cells = [KeyColumn(batch[i], join.unknown_keys) for i in at]

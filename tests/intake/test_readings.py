@@ -109,3 +109,22 @@ def test_with_a_row_for_each_person_blocks_ask_and_rare_labels_do_not(tmp_path, 
     jobs = [job for label in labels for job in (label, *[""] * 9)]
     frame = pd.DataFrame({"job": jobs, "sex": ["F", "M"] * 20, "hired": 1})
     assert list(asked(read(tmp_path, frame, by="job"))) == expected
+
+
+def test_declined_asks_at_a_stage_named_as_an_offer(tmp_path):
+    stages = [{"name": "Offer", "column": "result"}]
+    records = read(tmp_path, "sex,result\nF,Hired\nF,Declined\n", decision=None, stages=stages)
+    assert asked(records) == {"outcomes.stages_0": 1}
+
+
+def test_a_candidates_own_no_asks_even_as_one_of_two_values(tmp_path):
+    text, decision = "sex,r\nF,Hired\nF,Candidate Declined\n", {"column": "r", "positive": "Hired"}
+    assert asked(read(tmp_path, text, decision=decision)) == {"outcomes.decision": 1}
+
+
+def test_labels_that_are_not_filled_down_in_a_joined_file_ask(tmp_path):
+    jobs = pd.DataFrame({"req": range(1, 21), "job": ["A", *[""] * 9, "B", *[""] * 9]})
+    jobs.to_csv(tmp_path / "jobs.csv", index=False)
+    frame = pd.DataFrame({"req": range(1, 21), "sex": "F", "hired": 1})
+    data = {"join": [{"path": "jobs.csv", "key": "req"}]}
+    assert list(asked(read(tmp_path, frame, data=data, by="job"))) == ["blocks.job"]
