@@ -21,6 +21,7 @@ from .measures.widening import gap_widening as gap_widening
 from .publish.bundle import run_audit as run_audit
 from .publish.reading import read_bundle as read_bundle
 from .report.opening import open_audit as open_audit
+from .report.own_sections import run_sections as run_sections
 from .report.sections import describe as describe
 from .report.summary import summarise as summarise
 from .results.figures import Estimate as Estimate

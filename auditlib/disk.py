@@ -16,19 +16,27 @@ def guess_text(raw: bytes) -> charset_normalizer.CharsetMatch | None:
     return min(texts, key=lambda match: match.encoding != "utf_8", default=None)
 
 
-def read_text(path: Path, most: int = -1) -> str:
-    """A whole text file, however it was saved. It is refused if it has more than `most` bytes."""
+def read_bytes(path: Path, most: int = -1) -> bytes:
+    """A whole file. It is refused if it has more than `most` bytes."""
     try:
         if 0 <= most < path.stat().st_size:
             raise InputError(
                 f"{path.name} is over {most / 1e6:g} MB, the limit. Is it the right file?"
             )
-        text = guess_text(path.read_bytes())
+        return path.read_bytes()
     except OSError as error:
         raise _unreadable(path, error) from None
-    if text is None:
-        raise InputError(f"{path.name} is not a text file. Save it as UTF-8.")
+
+
+def as_text(raw: bytes, name: str) -> str:
+    if (text := guess_text(raw)) is None:
+        raise InputError(f"{name} is not a text file. Save it as UTF-8.")
     return str(text)
+
+
+def read_text(path: Path, most: int = -1) -> str:
+    """A whole text file, however it was saved."""
+    return as_text(read_bytes(path, most), path.name)
 
 
 def sha256(path: Path) -> str:

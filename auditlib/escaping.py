@@ -1,6 +1,10 @@
-"""Users' text made safe for a file name, a spreadsheet or a terminal."""
+"""Users' text made safe for a file name, a spreadsheet, a sentence or a terminal."""
 
 import re
+
+_LETTERS = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+RIGHT_TO_LEFT = re.compile(f"[{_LETTERS}](?:[{_LETTERS} \u200c\u200d-]*[{_LETTERS}])?")
+"""A name in Hebrew, Arabic or a script like them."""
 
 
 def slug(title: str) -> str:
@@ -13,6 +17,12 @@ def as_cell(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
+def in_order(text: str) -> str:
+    """Digits after a right-to-left name would be set before it, unless a mark ends the name."""
+    return RIGHT_TO_LEFT.sub("\\g<0>\N{LEFT-TO-RIGHT MARK}", text)
+
+
 def printable(text: str) -> str:
     """Text with no control codes for a terminal to act on. Line breaks stay."""
-    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)
+    kept = "\n\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"  # the last two are part of spelling
+    return "".join(letter if letter.isprintable() or letter in kept else " " for letter in text)

@@ -16,9 +16,12 @@ _LEADS = {"established": "Established", "possible": "Could be chance", "unsettle
 
 def check_command(args: Namespace) -> int:
     from auditlib.intake.records import load_records
+    from auditlib.publish.bundle import checked_report
     from auditlib.results import words as w
 
-    records = load_records(load_audit(args.audit, args.framework))
+    audit = load_audit(args.audit, args.framework)
+    checked_report(audit)
+    records = load_records(audit)
     if records is None:
         print(json.dumps({"questions": []}) if args.json else "This audit has no records to read.")
         return 0
@@ -48,7 +51,7 @@ def check_command(args: Namespace) -> int:
     print()
     for warning in tally.warnings:
         if warning.message not in (question.observed for question in tally.questions):
-            say(warning.message, bullet="Warning: ")
+            say(warning.in_full, bullet="Warning: ")
     for question, why in tally.accepted:
         say(f"{question.id}: {why}", bullet="Accepted: ")
     for question in tally.questions:
@@ -81,7 +84,7 @@ def run_command(args: Namespace) -> int:
         say(message, bullet="  Open question: ")
     for warning in results["warnings"]:
         if not any(message.startswith(warning["message"]) for message in asked):
-            say(warning["message"], bullet="  Warning: ")
+            say(f"{warning['message']} {warning['hint']}", bullet="  Warning: ")
     if asked:
         print("Until those questions are answered, every finding is provisional.")
     if any("family" in e and "status" in e for e in results["estimates"]):

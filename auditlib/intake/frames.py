@@ -103,7 +103,7 @@ def tally_frame(
     readers = {n: GroupReader(n, own, Characteristic()) for n, own in columns.attributes.items()}
     tally = read(lambda own: count_sheet(sheet, own, readers), columns, readers).tally
     for caution in tally.warnings:
-        warnings.warn(f"{caution.code}: {caution.message}", stacklevel=2)
+        warnings.warn(f"{caution.code}: {caution.in_full}", stacklevel=2)
     for question in (question for question in tally.questions if not question.code):
         warnings.warn(f"{question.id}: {question.message}", stacklevel=2)
     return tally

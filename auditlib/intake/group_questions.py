@@ -175,7 +175,7 @@ def column_questions(
     under, column = f"attributes.{name}", listing([header])[1:-1]
     ethnicity = reader.takes_ethnicity and any(says_hispanic(t, header) for t in differing)
     ethnicity = ethnicity or _coded_ethnicity(reader, header)
-    title = (reader.known.title or name).lower()
+    title = reader.known.title.lower() or name
     yield Question(
         question_id("column", header),
         f'Column "{header}" is not used, but its values, such as {{values}}, look like '

@@ -45,6 +45,7 @@ MAX_TIERS = 20
 MAX_EMPLOYERS = 500
 MAX_TABLE_ROWS = 1_000
 MAX_STRATUM_ROWS = 100_000
+FAVOURABLE = "Favourable"
 NO_STRATUM = "(not given)"
 
 
@@ -233,7 +234,7 @@ class Interpreter:
         codes = {
             t: UNKNOWN if a is None else YES if a == favourable else NO for t, a in answers.items()
         }
-        words = {YES: "Favourable", NO: "Unfavourable", UNKNOWN: None}
+        words = {YES: FAVOURABLE, NO: "Unfavourable", UNKNOWN: None}
         self._note(setting.column, people, {t: words[code] for t, code in codes.items()}, shown)
         if name.startswith("stages"):
             codes = {

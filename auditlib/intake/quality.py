@@ -130,7 +130,8 @@ def outcome_warnings(tally: Tally, audit: Columns) -> Iterator[Caution]:
         yield Caution(
             "tiers_unordered",
             "The classes have no stated order, so their tables are not assessed: a flag in them is "
-            "not counted, and gives no finding. If they are ranked, add `order` under `tiers`.",
+            "not counted, and gives no finding.",
+            "If they are ranked, add `order` under `tiers`.",
         )
     if tally.has("decision"):
         yield from _missing(tally, "decision", tally.count * (tally.fact("decision") == UNKNOWN))

@@ -51,7 +51,11 @@ def read(
     warnings = [*tally.warnings, *(Caution(q.code, q.observed) for q in open_now if q.code)]
     if unused := [name for name in accept if name not in {q.id for q in asked}]:
         warnings += [
-            Caution("unused_accept", f"`accept` has {quoted(unused)}, which is not asked.")
+            Caution(
+                "unused_accept",
+                "The auditor accepted a reading that the data does not call for.",
+                f"`accept` has {quoted(unused)}, which is not asked.",
+            )
         ]
     accepted = [(q, accept[q.id]) for q in asked if q.id in accept]
     tally = replace(tally, warnings=warnings, questions=open_now, accepted=accepted)

@@ -62,6 +62,10 @@ class Records:
     period: tuple[dt.date, dt.date] | None
     private: list[str]
     """The filtered columns that hold IDs or other personal identifiers."""
+    identifying: list[str]
+    """Every column of people's IDs or other personal identifiers."""
+    filters: list[str]
+    """Each filter in words, with no ID in it."""
     population: dict[str, dict[str, float]]
     """The audit file's reference shares, under the labels that the Tally uses."""
     sheets: list[str]
@@ -104,6 +108,7 @@ def load_records(audit: Audit, *, everyone: bool = False) -> Records | None:
     shares = audit.population.shares if audit.population else {}
     keys = [column for name, column in audit.used.items() if name.startswith(_IDENTIFYING)]
     private = [name for name in data.where if key(name) in map(key, [*counted.personal, *keys])]
+    persons = [column for column in (data.id, data.person) if column]
     joins = [_joined(join, matches(counted, i)) for i, join in enumerate(data.join)]
     return Records(
         tally=tally,
@@ -113,6 +118,8 @@ def load_records(audit: Audit, *, everyone: bool = False) -> Records | None:
         readings=found.readings,
         period=span,
         private=private,
+        identifying=list(dict.fromkeys([*persons, *counted.personal])),
+        filters=[describe(c, rule, private=c in private) for c, rule in data.where.items()],
         population={
             name: readers[name].relabelled(own, tally.groups[name].cat.categories)
             for name, own in shares.items()

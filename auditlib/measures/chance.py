@@ -11,14 +11,19 @@ from auditlib.measures.impact.tables import RatioTable
 from auditlib.measures.impact.wording import caption
 from auditlib.measures.outcomes import for_each_kind
 from auditlib.results import words as w
-from auditlib.results.exhibits import GROUP, Column, Figures, Table, by_group, column_of
+from auditlib.results.exhibits import GROUP, Column, Table, by_group, column_of
 from auditlib.results.figures import Estimate, whole_table
 from auditlib.results.result import Results, Section
 from auditlib.stats import power
 
-FALSE_FLAG = for_each_kind("false_flag_chance", "flags: chance for a fair tool", "share")
-DETECTABLE = for_each_kind("detectable_ratio", "ratio that could be detected")
-TO_SETTLE = for_each_kind("more_people_to_settle", "ratio: more people to settle it", "count")
+_TABLE = "Chance and power"
+FALSE_FLAG = for_each_kind(
+    "false_flag_chance", "flags: chance for a fair tool", "share", table=_TABLE
+)
+DETECTABLE = for_each_kind("detectable_ratio", "ratio that could be detected", table=_TABLE)
+TO_SETTLE = for_each_kind(
+    "more_people_to_settle", "ratio: more people to settle it", "count", table=_TABLE
+)
 
 
 def chance_of_flags(results: Results, *, seed: int = 0) -> Section:
@@ -41,15 +46,6 @@ def _chances(tables: list[RatioTable], seed: int) -> Section:
         return Section([])
     kind, people = first[0].outcome.kind, first[0].outcome.tally.terms.people
 
-    def settles(row: Figures) -> str:
-        if (more := row.get(TO_SETTLE[kind].name)) is None:
-            return "Settled"
-        return (
-            "Over 100 times as many"
-            if more.value is None
-            else f"About {float(f'{more.value:.2g}'):,.0f}"
-        )
-
     flags = Table(
         "How often chance alone would flag a tool that treats every group alike",
         first,
@@ -66,11 +62,9 @@ def _chances(tables: list[RatioTable], seed: int) -> Section:
         [
             GROUP,
             column_of(DETECTABLE[kind], "Mildest ratio detectable"),
-            Column(f"More {people} to settle it", settles, str),
         ],
         "A true ratio this low would be told apart from no gap in 80% of audits of this table "
-        "alone; a milder one could easily be missed. N/A: not even a ratio of 0 would. The last "
-        "column is for the whole table, if today's rates held.",
+        "alone; a milder one could easily be missed. N/A: not even a ratio of 0 would.",
         appendix=True,
     )
     return Section([flags, detects], [e for own in found.values() for e in own])

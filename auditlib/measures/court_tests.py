@@ -15,13 +15,14 @@ from auditlib.results.figures import Estimate, defined
 from auditlib.results.result import Results, Section
 from auditlib.stats.significance import fisher, one_person_reverses, pooled_z
 
-SHORTFALL = for_each_kind("shortfall", "shortfall")
-REVERSAL = for_each_kind("one_person_reversal", "reversal by one person", "count")
+_TABLE = "Court tests"
+SHORTFALL = for_each_kind("shortfall", "shortfall", table=_TABLE)
+REVERSAL = for_each_kind("one_person_reversal", "reversal by one person", "count", table=_TABLE)
 PAIR_TESTS = {
     largest: {
-        "Z": for_each_kind(f"z{name}", f"Z{title}"),
-        "Fisher p": for_each_kind(f"fisher_p{name}", f"Fisher p{title}", "p_value"),
-        "Mid-p": for_each_kind(f"mid_p{name}", f"mid-p{title}", "p_value"),
+        "Z": for_each_kind(f"z{name}", f"Z{title}", table=_TABLE),
+        "Fisher p": for_each_kind(f"fisher_p{name}", f"Fisher p{title}", "p_value", table=_TABLE),
+        "Mid-p": for_each_kind(f"mid_p{name}", f"mid-p{title}", "p_value", table=_TABLE),
     }
     for largest, name, title in (
         (False, "", ""),

@@ -22,9 +22,12 @@ from auditlib.settings.terms import Rules
 from auditlib.stats.distributions import value_at
 from auditlib.tally import NO, YES, By, Tally, groupings
 
-SHARE = declare(Metric("cutoff_share", "Share selected at a cutoff", "share"))
-ACCURACY = declare(Metric("cutoff_accuracy", "Accuracy at a cutoff", "share"))
-LOWEST = declare(Metric("cutoff_lowest_ratio", "Lowest impact ratio at a cutoff", "ratio"))
+_TABLE = "Cutoffs"
+SHARE = declare(Metric("cutoff_share", "Share selected at a cutoff", "share", table=_TABLE))
+ACCURACY = declare(Metric("cutoff_accuracy", "Accuracy at a cutoff", "share", table=_TABLE))
+LOWEST = declare(
+    Metric("cutoff_lowest_ratio", "Lowest impact ratio at a cutoff", "ratio", table=_TABLE)
+)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import pandas as pd
 from auditlib.arguments import checked
 from auditlib.errors import InputError
 from auditlib.measures.impact.tables import RatioTable, ratio_tables
-from auditlib.measures.outcomes import Kind, every_outcome, for_each_kind
+from auditlib.measures.outcomes import Outcome, every_outcome, for_each_kind
 from auditlib.measures.tools import of_each_tool
 from auditlib.results import words as w
 from auditlib.results.claims import Finding
@@ -21,18 +21,19 @@ from auditlib.results.result import Section
 from auditlib.settings.terms import Rules
 from auditlib.tally import By, Tally, groupings
 
-WITHOUT = for_each_kind("ratio_without_employer", "ratio without one employer", "ratio")
+WITHOUT = for_each_kind(
+    "ratio_without_employer", "ratio without one employer", "ratio", table="Without one source"
+)
 MOST_ROWS = 30
 LARGE_MOVE = 0.1
-_RESULTS = {"flag": "Flag", "pass": "Pass"}
+_RESULTS = {"flag": "flag", "pass": "not flagged"}
 
 
 class Without(NamedTuple):
     """A group's ratio in all the data, and with one employer left out."""
 
     employer: str
-    title: str
-    kind: Kind
+    outcome: Outcome
     whole: Estimate
     rest: Estimate
     total: int
@@ -78,8 +79,10 @@ def without_each_employer(tally: Tally, by: By, **rules: Any) -> Section:
         rest = _tables(tally.split(pd.Series(others))["others"], names, used)
         rows += [row for pair in zip(whole, rest, strict=True) for row in _pairs(name, *pair)]
     figures = [
-        WITHOUT[kind](e.group, {**e.within, "without": name}, e.value, reference=e.reference)
-        for name, _, kind, _, e, _ in rows
+        WITHOUT[outcome.kind](
+            e.group, {**e.within, "without": name}, e.value, reference=e.reference
+        )
+        for name, outcome, _, e, _ in rows
     ]
     rows.sort(key=lambda row: (-row.weight, row.employer))
     if not (changed := [row for row in rows if row.changes or row.move >= LARGE_MOVE]):
@@ -90,7 +93,7 @@ def without_each_employer(tally: Tally, by: By, **rules: Any) -> Section:
     first, crossing = changed[0], {row.employer: None for row in changed if row.changes}
     text = w.sentences(
         f"Leaving out one source of the pooled data matters most for {first.whole.label}: without "
-        f"{first.employer}, the ratio ({w.lower_first(first.title)}) goes from "
+        f"{first.employer}, the ratio ({first.outcome.name}) goes from "
         f"{used.ratio(first.whole.value)} to {used.ratio(first.rest.value)}.",
         f"A flag comes or goes without any one of these: {w.groups(crossing, 3)}."
         if crossing
@@ -107,10 +110,7 @@ def _tables(tally: Tally, by: Sequence[tuple[str, ...]], rules: Rules) -> list[R
 def _pairs(employer: str, whole: RatioTable, rest: RatioTable) -> Iterator[Without]:
     for before, after in zip(whole.rows, rest.rows, strict=True):
         if whole.outcome.examined and before.rate.total:
-            outcome = whole.outcome
-            yield Without(
-                employer, outcome.title, outcome.kind, before.ratio, after.ratio, before.rate.total
-            )
+            yield Without(employer, whole.outcome, before.ratio, after.ratio, before.rate.total)
 
 
 def _changes(changed: list[Without], rules: Rules) -> Table:
@@ -120,7 +120,7 @@ def _changes(changed: list[Without], rules: Rules) -> Table:
 
     columns = [
         Column("Left out", "employer"),
-        Column("Outcome", "title"),
+        Column("Outcome", "outcome.title"),
         Column("Group", "whole.label"),
         Column("All the data", "whole", result),
         Column("Without it", "rest", result),

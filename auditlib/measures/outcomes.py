@@ -23,9 +23,10 @@ from auditlib.stats.distributions import middle_pair, value_at
 from auditlib.tally import UNKNOWN, YES, Tally
 
 BOTTOM_LINE = "Bottom line"
-MEDIAN = declare(Metric("median_score", "Median score", "score"))
-AT_MEDIAN = declare(Metric("tied_with_median", "People at the median", "count"))
-AT_CUT = declare(Metric("tied_at_cut", "People tied at the end of the list", "count"))
+_TABLE = "Medians and ties"
+MEDIAN = declare(Metric("median_score", "Median score", "score", table=_TABLE))
+AT_MEDIAN = declare(Metric("tied_with_median", "People at the median", "count", table=_TABLE))
+AT_CUT = declare(Metric("tied_at_cut", "People tied at the end of the list", "count", table=_TABLE))
 
 
 class Kind(StrEnum):
@@ -38,6 +39,8 @@ class Kind(StrEnum):
 
 
 def of_kind(kind: Kind, name: str, title: str, unit: Unit = "number", **rest: Any) -> Metric:
+    """By default it belongs with its kind's rates."""
+    rest.setdefault("table", f"{w.spaced(kind)} rates")
     return declare(Metric(f"{kind}_{name}", f"{w.spaced(kind)} {title}", unit, **rest))
 
 
@@ -80,6 +83,15 @@ class Outcome:
     def examined(self) -> bool:
         """Whether its tables make claims."""
         return self.harm and not self.duplicate
+
+    @property
+    def name(self) -> str:
+        """Its title inside a sentence. A stage's is the user's, and stays as it was typed."""
+        return self.title if "stage" in self.within else self.title[0].lower() + self.title[1:]
+
+    @property
+    def full_title(self) -> str:
+        return f"{self.tally.tool}. {self.title}" if self.tally.tool else self.title
 
     @property
     def people(self) -> int:
@@ -173,9 +185,10 @@ def above_median(tally: Tally, *, higher_is_better: bool | None = None) -> Outco
     if n and not better.any():
         message = (
             f"Nobody scores better than the median, {w.exact(median)}, so scoring rates cannot be "
-            "compared. Give the tool's real `cutoff` under `score` to compare selection rates."
+            "compared."
         )
-        warnings = [Caution("nobody_above_median", message)]
+        hint = "Give the tool's real `cutoff` under `score` to compare selection rates."
+        warnings = [Caution("nobody_above_median", message, hint)]
     note = f"The median score is {w.exact(median)}; {ties:,} scored exactly that."
     return Outcome(
         Kind.SCORING,

@@ -25,9 +25,10 @@ _TERM = {
     "Design effect": "How many of a group's records say as much as one person's would. It is 1 if "
     "nobody repeats. An interval widens by about its square root."
 }
-EFFECT = for_each_kind("design_effect", "design effect", glossary=_TERM)
-RATE = for_each_kind("rate_per_person", "rate, each person once", "share")
-RATIO = for_each_kind("ratio_per_person", "ratio, each person once", "ratio")
+_TABLE = "Each person once"
+EFFECT = for_each_kind("design_effect", "design effect", glossary=_TERM, table=_TABLE)
+RATE = for_each_kind("rate_per_person", "rate, each person once", "share", table=_TABLE)
+RATIO = for_each_kind("ratio_per_person", "ratio, each person once", "ratio", table=_TABLE)
 
 
 class Beside(NamedTuple):
@@ -123,7 +124,7 @@ def _table(table: RatioTable, rows: list[Beside]) -> Table:
 
 def _differences(table: RatioTable, rows: list[Beside]) -> Iterator[Finding]:
     """Where counting people would put a group on the other side of the threshold."""
-    show, name = table.rules.ratio, w.lower_first(table.outcome.title)
+    show, name = table.rules.ratio, table.outcome.name
     if moved := [
         f"{every.ratio.label}, from {show(every.ratio.value)} to {show(once.ratio.value)}"
         for every, once, _ in rows

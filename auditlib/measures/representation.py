@@ -18,8 +18,11 @@ from auditlib.settings.framework import Characteristic
 from auditlib.stats.intervals import wilson
 from auditlib.tally import Tally, group_sums
 
-IN_DATA = declare(Metric("data_share", "Share of the data", "share"))
-IN_POPULATION = declare(Metric("population_share", "Share of the population", "share"))
+_TABLE = "Representation"
+IN_DATA = declare(Metric("data_share", "Share of the data", "share", table=_TABLE))
+IN_POPULATION = declare(
+    Metric("population_share", "Share of the population", "share", table=_TABLE)
+)
 
 
 @checked

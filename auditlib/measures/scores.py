@@ -1,6 +1,7 @@
 """How are each group's scores spread?"""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from auditlib.measures.clustering import Clustering
 from auditlib.measures.outcomes import above_median
 from auditlib.measures.tools import of_each_tool
 from auditlib.results import words as w
-from auditlib.results.charts import Chart, short
+from auditlib.results.charts import Chart, wrapped
 from auditlib.results.exhibits import GROUP, Exhibit, Table, by_group, column_of
 from auditlib.results.figures import Estimate, Group, Metric, declare, defined
 from auditlib.results.result import Section
@@ -35,11 +36,12 @@ _KS_TERM = {
     "K-S statistic": "Kolmogorov-Smirnov: the largest difference, at any score, between the share "
     "of a group and the share of everyone at or under it."
 }
-MEAN = declare(Metric("score_mean", "Mean", "score"))
-MEDIAN = declare(Metric("score_median", "Median", "score"))
-DEVIATION = declare(Metric("score_standard_deviation", "Standard deviation", "score"))
-KS = declare(Metric("ks_statistic", "K-S statistic", glossary=_KS_TERM))
-HISTOGRAM = declare(Metric("score_histogram", "Share of scores", "share"))
+_TABLE = "Scores"
+MEAN = declare(Metric("score_mean", "Mean", "score", table=_TABLE))
+MEDIAN = declare(Metric("score_median", "Median", "score", table=_TABLE))
+DEVIATION = declare(Metric("score_standard_deviation", "Standard deviation", "score", table=_TABLE))
+KS = declare(Metric("ks_statistic", "K-S statistic", glossary=_KS_TERM, table=_TABLE))
+HISTOGRAM = declare(Metric("score_histogram", "Share of scores", "share", table="Histograms"))
 BINS, ACROSS, MOST_PANELS = 20, 3, 18
 TOO_FEW = "fewer than two people in the group have a score"
 
@@ -99,7 +101,8 @@ def score_distributions(tally: Tally, by: By) -> Section:
         each = [[*describe(*own, overall)] for own in zip(groups, members, effects, strict=True)]
         found, crossed = [e for own in each for e in own], len(names) > 1
         caption = f"Scores by {tally.terms.grouping(names)}"
-        shown.append(Table(caption, by_group(found), columns, appendix=crossed))
+        rows = [row for row in by_group(found) if row[MEAN.name].total]
+        shown.append(Table(caption, rows, columns, appendix=crossed))
         estimates += found
         histograms += [own[4:] for own in each if own[4:] and not crossed]
     return Section(
@@ -140,18 +143,19 @@ def _chart(histograms: Sequence[list[Estimate]], edges: np.ndarray) -> Chart:
     panels = [bins for bins in histograms if bins in largest]
     pooled = np.sum([[defined(e.count) for e in bins] for bins in histograms], axis=0)
     tallest = max(defined(e.value) for bins in panels for e in bins)
-    x, down = (edges - edges[0]) / np.ptp(edges) * 0.9, -(-len(panels) // ACROSS)
+    x, names = (edges - edges[0]) / np.ptp(edges) * 0.9, [bins[0].label for bins in panels]
 
-    def draw(plot: "Axes") -> None:
-        plot.set(xlim=(-0.05, ACROSS - 0.05), ylim=(-down + 0.83, 0.83))
+    def draw(across: int, labels: list[str], step: float, plot: "Axes") -> None:
+        down = -(-len(panels) // across)
+        plot.set(xlim=(-0.05, across - 0.05), ylim=(-(down - 1) * step - 0.17, step - 0.17))
         plot.axis("off")
         for i, bins in enumerate(panels):
-            left, base = i % ACROSS, -(i // ACROSS)
+            left, base = i % across, -(i // across) * step
             shares = np.array([[e.value for e in bins], pooled / pooled.sum()])
             own, everyone = base + 0.6 * shares / tallest
             plot.stairs(own, left + x, baseline=base, fill=True, color="#8fb0d1", lw=0)
             plot.stairs(everyone, left + x, baseline=base, color="black", lw=0.6)
-            plot.text(left, base + 0.65, short(bins[0].label, 36), size=7.5)
+            plot.text(left, base + 0.63, labels[i], size=7.5, va="bottom")
             for at, side in ((0, "left"), (-1, "right")):
                 plot.text(
                     left + x[at], base - 0.03, f"{edges[at]:.4g}", ha=side, va="top", size=6.5
@@ -160,4 +164,12 @@ def _chart(histograms: Sequence[list[Estimate]], edges: np.ndarray) -> Chart:
     some = f", for the {MOST_PANELS} largest" if histograms[MOST_PANELS:] else ""
     caption = f"The share of each group at each score{some} (shaded), against all groups (outline)"
     alt = "A histogram of scores for each group. The tables give their means and medians."
-    return Chart(caption, alt, draw, 0.95 * down, margins=(0, 0, 0))
+
+    def chart(across: int, letters: int, narrow: Chart | None = None) -> Chart:
+        labels = [wrapped(name, letters) for name in names]
+        step = 1 + 0.14 * max(label.count("\n") for label in labels)
+        height = 0.95 * step * -(-len(panels) // across)
+        drawing = partial(draw, across, labels, step)
+        return Chart(caption, alt, drawing, height, (0, 0, 0), names, narrow)
+
+    return chart(ACROSS, 34, narrow=chart(2, 23))

@@ -26,10 +26,13 @@ from auditlib.results.result import Result, Section
 from auditlib.stats.intervals import ALPHA, Floats, Z
 from auditlib.tally import NO, YES, By, Tally, group_list, group_sums, groupings
 
-IN_TRUTH = declare(Metric("truth_gap", "Gap in the ground truth", "points"))
-IN_DECISIONS = declare(Metric("decision_gap", "Gap in the decisions", "points"))
-WIDENING = declare(Metric("gap_widening", "Widening of the gap", "points"))
-TO_RIVAL = declare(Metric("gap_widening_to_rival", "Widening of the gap to a rival", "points"))
+_TABLE = "Widening of gaps"
+IN_TRUTH = declare(Metric("truth_gap", "Gap in the ground truth", "points", table=_TABLE))
+IN_DECISIONS = declare(Metric("decision_gap", "Gap in the decisions", "points", table=_TABLE))
+WIDENING = declare(Metric("gap_widening", "Widening of the gap", "points", table=_TABLE))
+TO_RIVAL = declare(
+    Metric("gap_widening_to_rival", "Widening of the gap to a rival", "points", table=_TABLE)
+)
 
 
 class Widening(NamedTuple):
@@ -48,8 +51,8 @@ class Widening(NamedTuple):
             f"{w.points(self.before)} points in the ground truth to {w.points(self.after)} points "
             "in the decisions."
         )
-        measure = f"Points that the decisions add to the gap to {other}"
-        return Words(sentence, change.label, measure, w.points(change.value))
+        measure = f"What the decisions add to the ground truth's gap to {other}"
+        return Words(sentence, change.label, measure, f"{w.points(change.value)} points")
 
 
 @checked

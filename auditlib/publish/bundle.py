@@ -17,6 +17,7 @@ from auditlib.escaping import slug
 from auditlib.publish.execution import Progress, execute
 from auditlib.publish.manifest import MANIFEST, Manifest, package_versions, program_digests
 from auditlib.publish.spreadsheet import results_csv
+from auditlib.report.authored import Authored, read_authored
 from auditlib.settings.audit import Audit, load_audit
 from auditlib.settings.framework import bundled_frameworks
 from auditlib.settings.loading import MAX_YAML_BYTES, read_yaml
@@ -46,6 +47,7 @@ def run_audit(
     path = Path(audit_file)
     text, content = read_text(path, MAX_YAML_BYTES), read_yaml(path)
     audit = load_audit(path, framework)
+    authored = checked_report(audit)
     target = None if out is None else Path(out).resolve()
     if target and target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise _taken(Path(out or ""))
@@ -55,11 +57,14 @@ def run_audit(
     document = executed(audit, path, progress)
     if read_text(path) != text:  # the notebook reads it too
         raise InputError(f"{path.name} changed during the run. Run again.")
+    if read_authored(audit.report, audit.folder).copies != authored.copies:
+        raise InputError("A file under `report` changed during the run. Run again.")
     progress("Writing the report")
     bundled = audit.framework in bundled_frameworks(audit.framework.id)
     files = exports(document, audit.framework.id if bundled else "framework.yml") | {
         "audit.yml": _audit_copy(text, content, chosen, audit, document),
         "framework.yml": _framework_copy(audit),
+        **authored.copies,
     }
     stem = slug(document.results["title"])
 
@@ -68,7 +73,7 @@ def run_audit(
             run_on=audit.today,
             seed=audit.method.seed,
             audit_file=_relative(path.resolve(), staged),
-            inputs=program_digests() | document.results["inputs"],
+            inputs=program_digests() | document.results["inputs"] | authored.digests,
             outputs={name: sha256(staged / name) for name in sorted(files)},
             versions=package_versions(),
         ).model_dump_json(indent=1)
@@ -77,14 +82,26 @@ def run_audit(
     return write_bundle(parent, names, files, manifest)
 
 
-def executed(audit: Audit, path: Path, progress: Progress) -> "Document":
+def checked_report(audit: Audit) -> Authored:
+    """The files under `report`, once all that it asks for is known to be possible."""
+    if audit.report.omit or audit.report.notes:
+        from auditlib.publish.chapters import check_choices  # slow to import, and seldom needed
+
+        check_choices(audit)
+    return read_authored(audit.report, audit.folder)
+
+
+def executed(
+    audit: Audit, path: Path, progress: Progress, folder: Path | None = None
+) -> "Document":
+    """Run in the audit file's folder, or in another `folder` that stands for it."""
     parameters = {
         "framework": audit.framework.model_dump(mode="json", exclude_defaults=True),
-        "audit": path.name,
+        "audit": str(path) if folder else path.name,
         "today": str(audit.today),
     }
     progress("Starting the notebook")
-    notebook = execute(parameters, path.parent, progress)
+    notebook = execute(parameters, folder or path.parent, progress)
     from auditlib.publish.document import Document  # by now `execute` has loaded it
 
     return Document(notebook)
@@ -92,12 +109,14 @@ def executed(audit: Audit, path: Path, progress: Progress) -> "Document":
 
 def exports(document: "Document", framework: str = "framework.yml") -> dict[str, bytes]:
     from auditlib.publish.exporters import HTMLReport, PDFReport
+    from auditlib.publish.workbook import results_xlsx
 
     files = {
         "report.ipynb": nbformat.v4.writes(document.for_reviewer(framework)) + "\n",
         "results.json": document.results_json,
         # The byte order mark tells Excel that this is UTF-8.
         "results.csv": "\ufeff" + results_csv(document.results["estimates"]),
+        "results.xlsx": results_xlsx(document.results, document.marking),
     }
     for name in ["report", "summary"] if document.public() else ["report"]:
         for exporter in (kind(public=name == "summary") for kind in (HTMLReport, PDFReport)):
@@ -173,6 +192,7 @@ def write_bundle(
 
 
 def _write(path: Path, body: bytes) -> None:
+    path.parent.mkdir(exist_ok=True)
     with path.open("xb") as file:
         file.write(body)
         file.flush()

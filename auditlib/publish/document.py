@@ -1,66 +1,32 @@
-"""The report, read out of an executed notebook.
-
-A section is a Markdown cell that starts with a heading, and the cells up to the next. A tag on
-that cell says which part of the report it belongs to. A section that shows nothing is dropped.
-"""
+"""The report, read out of an executed notebook. A section that shows nothing is dropped."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import pairwise
 from string import ascii_uppercase
 from typing import Any
 
 import nbformat
-from markdown_it import MarkdownIt
 from nbformat import NotebookNode
 
-from auditlib.results.markup import PAYLOAD
+from auditlib.errors import InputError
+from auditlib.publish.chapters import Chapter, chapters_of, check_ids
+from auditlib.results import words as w
+from auditlib.results.exhibits import Note
+from auditlib.results.markdown import Block
 from auditlib.results.saved import SCHEMA
-
-Block = dict[str, Any]
-PARTS = ("front", "about", "results", "duties", "closing", "appendix", "public")
-
-
-@dataclass(frozen=True)
-class Chapter:
-    cells: list[NotebookNode]
-
-    @property
-    def part(self) -> str | None:
-        return next((tag for tag in self.cells[0].metadata.get("tags", []) if tag in PARTS), None)
-
-    @property
-    def payloads(self) -> list[dict[str, Any]]:
-        outputs = (output for cell in self.cells for output in cell.get("outputs", []))
-        found = [output.data[PAYLOAD] for output in outputs if PAYLOAD in output.get("data", {})]
-        # In a notebook of the first release, each output held one.
-        return [one for own in found for one in (own if isinstance(own, list) else [own])]
-
-    def blocks(self, *, appendix: bool = False) -> list[Block]:
-        blocks = (p["block"] for p in self.payloads if p["appendix"] == appendix)
-        return [dict(block) for block in blocks if block["kind"] != "exhibit"]
-
-    @property
-    def prose(self) -> list[Block]:
-        return list(_markdown(self.cells[0].source))
 
 
 class Document:
     def __init__(self, notebook: NotebookNode) -> None:
-        self.notebook, self.sections = notebook, list[Chapter]()
-        for cell in notebook.cells:
-            if not self.sections or (cell.cell_type == "markdown" and cell.source.startswith("#")):
-                self.sections.append(Chapter([]))
-            self.sections[-1].cells.append(cell)
+        self.notebook, self.sections = notebook, chapters_of(notebook.cells)
 
     @cached_property
     def results(self) -> dict[str, Any]:
         """What results.json holds. The summary carries it; in the first release, every exhibit
         carried a part."""
         found: dict[str, Any] = {}
-        for payload in (p for section in self.sections for p in section.payloads):
+        for payload in (p for own in self.sections if own.part != "own" for p in own.payloads):
             for name, part in json.loads(payload.get("results", "{}")).items():
                 found[name] = found.get(name, []) + part if isinstance(part, list) else part
         if "title" not in found:
@@ -84,29 +50,79 @@ class Document:
             "{\n" + ",\n".join(f" {text(k)}: {lines(v)}" for k, v in self.results.items()) + "\n}\n"
         )
 
+    @property
+    def marking(self) -> str:
+        covers = (block for own in self._in("front") for block in own.blocks())
+        return next((block.get("marking", "") for block in covers if block["kind"] == "cover"), "")
+
     def _in(self, *parts: str) -> list[Chapter]:
         return [section for part in parts for section in self.sections if section.part == part]
 
+    @cached_property
+    def _omit(self) -> list[str]:
+        return [
+            name for own in self._in("front") for p in own.payloads for name in p.get("omit", [])
+        ]
+
+    @cached_property
+    def _notes(self) -> dict[str, Block]:
+        """By the id of the section that each is about."""
+        blocks = (block for own in self._in("notes") for block in own.blocks())
+        notes = {block["beside"]: block for block in blocks if block.get("beside")}
+        check_ids(self.sections, self._omit, list(notes))
+        for own in (own for own in self.sections if own.id in notes):
+            if not own.blocks() and not own.blocks(appendix=True):
+                raise InputError(
+                    f'`report.notes` has a note on "{own.id}", but this audit has no such section.'
+                )
+        return notes
+
+    def _blocks(self, chapter: Chapter) -> list[Block]:
+        note = [self._notes[chapter.id]] if chapter.id in self._notes else []
+        return [] if chapter.id in self._omit else chapter.blocks() + note
+
+    def _whole(self, *parts: str) -> Iterator[list[Block]]:
+        """These parts' sections, each with its heading and its method."""
+        for part in parts:
+            if part == "own":
+                mine = (own for own in self.sections if own.part in (None, "own"))
+                yield from (blocks for own in mine for blocks in own.as_auditors())
+                added = [
+                    b for own in self._in("notes") for b in own.blocks() if not b.get("beside")
+                ]
+                yield from [[_heading("Remarks"), *added]] if added else []
+                continue
+            for own in (own for own in self._in(part) if self._blocks(own)):
+                prose = [] if "untitled" in own.tags else [*map(dict, own.prose)]
+                yield prose + self._blocks(own)
+
     def public(self) -> list[Block]:
-        return [block for section in self._in("public") for block in section.blocks()]
+        return [block for section in self._in("public") for block in self._blocks(section)]
+
+    def _left_out(self) -> Iterator[Block]:
+        shown = (own for own in self.sections if own.blocks() or own.blocks(appendix=True))
+        if titles := [f"“{own.title}”" for own in shown if own.id in self._omit]:
+            text = (
+                f"{w.groups(titles)}. They were computed all the same, and the summary keeps every "
+                "finding that they establish."
+            )
+            yield Note(text, "Sections that the auditor left out:").block()
 
     def report(self) -> list[Block]:
         """The blocks in reading order. An assessment's figures supplement its questions."""
         quantitative = self.results["framework"]["mode"] == "quantitative"
-        middle = ("results", "duties") if quantitative else ("duties", "results")
-        main = self._in("about", *middle, "closing")
-        body = [s.prose + s.blocks() for s in main if s.blocks()]
+        middle = ("results", "own", "duties") if quantitative else ("duties", "results", "own")
+        parts = *middle, "about", "closing"
+        detailed = (s for s in self._in(*parts) if s.part != "own" and s.id not in self._omit)
         moved = [
             block
-            for section in main
+            for section in detailed
             if section.blocks(appendix=True)
-            for block in [section.prose[0] | {"level": 3}, *section.blocks(appendix=True)]
+            for block in [_heading(section.title, 3), *section.blocks(appendix=True)]
         ]
         moved[:0] = [b for section in self._in("front") for b in section.blocks(appendix=True)]
-        full = (
-            [[{"kind": "heading", "text": "Further detail", "level": 2}, *moved]] if moved else []
-        )
-        appendices = full + [s.prose + s.blocks() for s in self._in("appendix") if s.blocks()]
+        body, appendices = list(self._whole(*parts)), list(self._whole("appendix"))
+        appendices[:0] = [[_heading("Further detail"), *moved]] if moved else []
         for number, blocks in enumerate(body, 1):
             blocks[0] |= {"text": f"{number}. {blocks[0]['text']}"}
         for letter, blocks in zip(ascii_uppercase, appendices, strict=False):
@@ -114,11 +130,12 @@ class Document:
                 "text": f"Appendix {letter}. {blocks[0]['text']}",
                 "new_page": letter == "A" and bool(moved),
             }
-        front = [block for section in self._in("front") for block in section.blocks()]
         blocks = [
-            *front,
+            *(block for section in self._in("front") for block in self._blocks(section)),
+            *self._left_out(),
+            *(block for section in self._whole("opinion") for block in section),
             {"kind": "contents"},
-            *(b for section in body + appendices for b in section),
+            *(block for section in body + appendices for block in section),
         ]
         for i, block in enumerate(b for b in blocks if b["kind"] == "heading" and b["level"] == 2):
             block["id"] = f"section-{i}"
@@ -130,7 +147,11 @@ class Document:
         content gives way to its name."""
         cells, front = [], []
         for section in self.sections:
-            for cell in section.cells if section.part is None or section.payloads else []:
+            for cell in (
+                section.cells
+                if section.part is None or section.payloads or section.blocks()
+                else []
+            ):
                 tags = {"tags": cell.metadata["tags"]} if cell.metadata.get("tags") else {}
                 cells.append(NotebookNode(cell, metadata=NotebookNode(tags)))
                 if "injected-parameters" in tags.get("tags", ()):
@@ -150,18 +171,13 @@ class Document:
         return "\n".join(["# Parameters", note, *lines])
 
 
-def _markdown(source: str) -> Iterator[Block]:
-    """Headings and paragraphs, with bold, italic and code. HTML in the source stays text."""
-    tokens = MarkdownIt("commonmark", {"html": False}).parse(source)
-    for opening, inline in pairwise(tokens):
-        if opening.type == "heading_open":
-            yield {"kind": "heading", "text": inline.content, "level": int(opening.tag[1])}
-        elif opening.type == "paragraph_open":
-            runs, style = [], ""
-            for token in inline.children or []:
-                if token.nesting:
-                    style = token.tag if token.nesting > 0 and token.tag != "a" else ""
-                else:
-                    text = token.content if token.content or token.type == "text" else " "
-                    runs.append((text, "code" if token.tag == "code" else style))
-            yield {"kind": "prose", "runs": runs}
+def _heading(text: str, level: int = 2) -> Block:
+    return {"kind": "heading", "text": text, "level": level}
+
+
+def every_block(blocks: Iterable[Block]) -> Iterator[Block]:
+    """These blocks, and those inside them."""
+    for block in blocks:
+        yield block
+        for inside in [block.get("blocks", []), *block.get("entries", [])]:
+            yield from every_block(inside)

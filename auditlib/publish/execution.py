@@ -64,6 +64,7 @@ def _run(
 ) -> NotebookNode:
     # The audit's folder holds a client's files. Nothing in it may be imported as Python.
     isolated = {"PYTHONSAFEPATH": "1", "IPYTHONDIR": str(scratch), "OPENBLAS_NUM_THREADS": "1"}
+    isolated |= {"MPLBACKEND": "inline", "PYTHONHASHSEED": "0"}  # for the auditor's own sections
     options = [
         "--InteractiveShellApp.ignore_cwd=True",
         "--HistoryManager.enabled=False",
@@ -84,6 +85,8 @@ def _run(
 def _papermill(kernel: _Kernel, parameters: dict[str, Any], progress: Progress) -> NotebookNode:
     import papermill
     from nbclient.exceptions import DeadKernelError
+
+    from auditlib.publish.outputs import joined
 
     def announce(cell: NotebookNode, **_: object) -> None:
         if cell.cell_type == "markdown" and cell.source.startswith("## "):
@@ -112,6 +115,6 @@ def _papermill(kernel: _Kernel, parameters: dict[str, Any], progress: Progress) 
         if cell.execution_count is None:
             raise RuntimeError("The notebook stopped before its last cell.")
         # A library's warning names files on this machine, so it goes to the terminal instead.
-        sys.stderr.writelines(out.text for out in cell.outputs if out.output_type == "stream")
-        cell.outputs = [out for out in cell.outputs if out.output_type != "stream"]
+        sys.stderr.writelines(out.text for out in cell.outputs if out.get("name") == "stderr")
+        cell.outputs = joined(out for out in cell.outputs if out.get("name") != "stderr")
     return notebook

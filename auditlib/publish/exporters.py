@@ -8,6 +8,9 @@ import json
 import re
 import shutil
 import tempfile
+from base64 import b64decode, b64encode
+from collections.abc import Callable
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +20,14 @@ from nbconvert.exporters import Exporter
 from nbformat import NotebookNode
 from traitlets import Bool, default
 
-from auditlib.publish.document import Block, Document
-from auditlib.publish.fonts import fonts_for
-from auditlib.results.markup import render_block
+from auditlib.errors import InputError
+from auditlib.escaping import RIGHT_TO_LEFT, in_order
+from auditlib.publish.document import Document, every_block
+from auditlib.results.fonts import fonts_for
+from auditlib.results.markdown import Block
+from auditlib.results.markup import STEPS, render_block
+from auditlib.results.widths import column_widths
 
-_PAGE = 112
-"""About how many digits fit across a table."""
 TEMPLATES = Path(__file__).with_name("templates")
 
 
@@ -43,8 +48,30 @@ class _Report(Exporter):
         raise NotImplementedError
 
 
+def _each(blocks: list[Block], change: Callable[[Block], Block]) -> list[Block]:
+    """Changed copies of these blocks and of those inside them."""
+
+    def changed(block: Block) -> Block:
+        inside = {"blocks": _each(block["blocks"], change)} if "blocks" in block else {}
+        entries = [_each(entry, change) for entry in block.get("entries", [])]
+        return change(block | inside | ({"entries": entries} if entries else {}))
+
+    return list(map(changed, blocks))
+
+
+def _linked(blocks: list[Block]) -> list[Block]:
+    """With only the links that lead to a place in this document."""
+    here = {block["anchor"] for block in blocks if block["kind"] == "place"}
+
+    def kept(block: Block) -> Block:
+        links = [link if link in here else "" for link in block.get("links", [])]
+        return block | {"links": links} if links else block
+
+    return _each(blocks, kept)
+
+
 class HTMLReport(_Report):
-    """One file, with no scripts and nothing to fetch."""
+    """One file, with nothing to fetch. Its only script is the search of jobs, if it has any."""
 
     output_mimetype = "text/html"
 
@@ -56,10 +83,16 @@ class HTMLReport(_Report):
         page = Environment(autoescape=True, undefined=StrictUndefined).from_string(
             (TEMPLATES / "report.html.j2").read_text("utf-8")
         )
+        searches = any(block["kind"] == "search" for block in blocks)
+        script = (TEMPLATES / "search.js").read_text("utf-8") if searches else ""
         return page.render(
             title=document.results["title"],
+            marking="" if self.public else document.marking,
             headings=[block for block in blocks if "id" in block],
-            blocks=map(render_block, blocks),
+            blocks=map(render_block, _linked(blocks)),
+            steps=STEPS,
+            script=script,
+            script_digest=b64encode(sha256(script.encode()).digest()).decode(),
         )
 
 
@@ -73,47 +106,49 @@ class PDFReport(_Report):
         return ".pdf"
 
     def render(self, blocks: list[Block], document: Document) -> bytes:
-        results = document.results
-        content = {
-            "title": results["title"],
-            "draft": results["status"] == "draft",
-            "public": self.public,
-            "blocks": [b | {"widths": _widths(b)} if b["kind"] == "table" else b for b in blocks],
-        }
-        text = json.dumps(content, ensure_ascii=False)
-        fonts, missing = fonts_for(text)
-        if missing:
-            text = re.sub(f"[{''.join(missing)}]", lambda c: f"[U+{ord(c[0]):04X}]", text)
-        inputs = {
-            "content": text,
-            "coded": json.dumps(bool(missing)),
-            "results": document.results_json,
-        }
-        with tempfile.TemporaryDirectory() as folder:  # Typst takes folders of fonts, not files
+        with tempfile.TemporaryDirectory() as scratch:  # all that Typst can read
+            folder, results = Path(scratch), document.results
+            printed = _linked([block for block in blocks if block.get("printed", True)])
+            content = {
+                "title": results["title"],
+                "marking": "" if self.public else document.marking,
+                "draft": results["status"] == "draft",
+                "public": self.public,
+                "blocks": _each(printed, lambda block: _for_typst(block, folder)),
+            }
+            text = json.dumps(content, ensure_ascii=False)
+            fonts, missing = fonts_for(text)
+            if missing:
+                text = re.sub(f"[{''.join(missing)}]", lambda c: f"[U+{ord(c[0]):04X}]", text)
             for i, font in enumerate(fonts):
-                shutil.copyfile(font, Path(folder, f"{i}{font.suffix}"))
-            return typst.compile(
-                str(TEMPLATES / "report.typ"),
-                font_paths=[folder],
-                ignore_system_fonts=True,
-                sys_inputs=inputs,
-                timestamp=dt.datetime.fromisoformat(results["date"]).replace(tzinfo=dt.UTC),
-            )
+                shutil.copyfile(font, folder / f"{i}{font.suffix}")
+            shutil.copyfile(TEMPLATES / "report.typ", folder / "report.typ")
+            inputs = {"content": text, "coded": json.dumps(bool(missing))}
+            try:
+                return typst.compile(
+                    str(folder / "report.typ"),
+                    font_paths=[scratch],
+                    ignore_system_fonts=True,
+                    sys_inputs=inputs | {"results": "" if self.public else document.results_json},
+                    timestamp=dt.datetime.fromisoformat(results["date"]).replace(tzinfo=dt.UTC),
+                )
+            except typst.TypstError as error:
+                pictured = any(b["kind"] == "image" or b.get("logo") for b in every_block(blocks))
+                if pictured and re.search("image|SVG", error.message):
+                    raise InputError(f"The PDF cannot show a picture: {error.message}.") from None
+                raise
 
 
-def _widths(table: Block) -> list[float]:
-    """Each column's share of the page. If the page is too narrow, text and bracketed intervals
-    wrap, so that no figure is squeezed."""
-    wanted, least = [], []
-    for name, side, *cells in zip(table["columns"], table["align"], *table["rows"], strict=True):
-        heading = max(*(len(word) for word in f"{name} .".split()), len(name) / 2) * 1.15
-        longest = max(map(len, cells), default=0)
-        if side == "r":
-            piece = max((len(part) for cell in cells for part in cell.split(" (")), default=0)
-            wanted.append(max(heading, longest) + 2)
-            least.append(max(heading, piece) + 2)
-        else:
-            wanted.append(max(heading, min(longest, 15 + (longest - 15) * 0.6, 60)) + 3.5)
-            least.append(min(wanted[-1], 18))
-    cut = min(max(sum(wanted) - _PAGE, 0) / (sum(wanted) - sum(least) or 1), 1)
-    return [most - cut * (most - fewest) for most, fewest in zip(wanted, least, strict=True)]
+def _for_typst(block: Block, folder: Path) -> Block:
+    """Pictures become files, and tables get their widths."""
+    if block["kind"] == "image":
+        name = sha256(block["data"].encode()).hexdigest()
+        (folder / name).write_bytes(b64decode(block["data"]))
+        return block | {"data": name}
+    kept = {name: own for name, own in block.items() if name in ("blocks", "entries", "svg")}
+    kept |= {"runs": block["runs"]} if block["kind"] == "prose" else {}
+    kept |= {"logo": _for_typst(block["logo"], folder)} if block.get("logo") else {}
+    kept |= {"widths": column_widths(block)} if block["kind"] == "table" else {}
+    rest = {name: own for name, own in block.items() if name not in kept and name != "narrow"}
+    text = json.dumps(rest, ensure_ascii=False)
+    return (json.loads(in_order(text)) if RIGHT_TO_LEFT.search(text) else rest) | kept

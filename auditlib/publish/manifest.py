@@ -36,7 +36,7 @@ def program_digests() -> dict[str, str]:
     """What tells two builds apart even when their version numbers are the same."""
     code = [
         path
-        for kind in ("py", "j2", "typ")
+        for kind in ("py", "j2", "typ", "js")
         for path in PACKAGE.rglob(f"*.{kind}")
         if PARAMETERS not in path.parents
     ]

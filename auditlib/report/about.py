@@ -1,7 +1,8 @@
 """What was audited, by whom and how, and what the audit cannot show."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from auditlib.intake.interpreting import FAVOURABLE, Reading
 from auditlib.report.data import NOT_STATED
 from auditlib.report.opening import OpenAudit
 from auditlib.results import words as w
@@ -16,12 +17,12 @@ from auditlib.results.exhibits import (
     not_assessed,
     text_columns,
 )
-from auditlib.results.figures import METRICS
+from auditlib.results.figures import METRICS, defined
 from auditlib.results.judge import findings_in
 from auditlib.results.result import Results, Section
 from auditlib.settings.audit import Audit
 from auditlib.settings.framework import CHECKED, MODES
-from auditlib.settings.vocabulary import vocabulary
+from auditlib.settings.vocabulary import key, vocabulary
 from auditlib.text.scope import LIMITATIONS
 
 _ROLES = {"model": "model's Python file", "judge": "judge's Python file", "custom": "custom tests"}
@@ -64,13 +65,15 @@ def system(audit: OpenAudit) -> Section:
 
 
 def framework(audit: OpenAudit) -> Section:
-    law = audit.framework
+    law = audit.standing
     facts = {
         "Framework": f"{law.name} ({MODES[law.mode].lower()})",
         "Jurisdiction": law.jurisdiction,
         "Scope": law.description,
         "Status": law.standing,
-        "Facts checked": w.day(law.checked_on),
+        "Other facts checked" if audit.report.framework_status else "Facts checked": w.day(
+            law.checked_on
+        ),
     }
     # With records, the section on method has the departures.
     return Section([Facts(facts)] if audit.data else [Facts(facts), *departures(audit)])
@@ -100,9 +103,7 @@ def method(audit: OpenAudit) -> Section:
         else "No group is left without a ratio for being small.",
         f"Someone missing an attribute is left out of {leaves}. No one's group is guessed.",
     ]
-    for tool, own in audit.each_tool.items():
-        said = _what_counts(own, audit.tally.tools.get(tool, audit.tally).terms.selected)
-        items += [f"{tool}. {text}" if tool else text for text in said]
+    items += what_counts(audit)
     if audit.tally.repeats:
         items.append(
             f"Rates and ratios count {terms.people}, of which one person can have several. Every "
@@ -122,14 +123,28 @@ def method(audit: OpenAudit) -> Section:
     return Section([Bullets([item.strip() for item in items]), *departures(audit)])
 
 
-def _what_counts(audit: Audit, selected: str) -> Iterator[str]:
-    if audit.score and audit.score.cutoff is not None and not audit.decision:
+def what_counts(audit: OpenAudit) -> Iterator[str]:
+    """What each tool's favourable outcomes are, in the file's own values."""
+    for tool, own in audit.each_tool.items():
+        selected = audit.tally.tools.get(tool, audit.tally).terms.selected
+        said = _what_counts(own, selected, defined(audit.records).readings)
+        yield from (f"{tool}: {text}" if tool else text for text in said)
+
+
+def _what_counts(audit: Audit, selected: str, readings: Sequence[Reading]) -> Iterator[str]:
+    if (own := audit.decision) and own.count:
+        side = "" if audit.decision_is_favourable else "not "
+        yield f"Those {side}counted under “{own.count}” were {selected}."
+    elif own:
+        read = (r for r in readings if key(r.column) == key(own.column) and r.meaning == FAVOURABLE)
+        if values := w.listed(dict.fromkeys(f"“{r.text or '(blank)'}”" for r in read), 8):
+            yield f"Those recorded as {values} under “{own.column}” count as {selected}."
+    elif audit.score and audit.score.cutoff is not None:
         side = "more" if audit.higher_is_better else "less"
         yield f"A score of {w.exact(audit.score.cutoff)} or {side} counts as {selected}."
-    if audit.decision and audit.decision.positive:
-        result = selected if audit.decision_is_favourable else "the bad result"
-        values = " or ".join(f"“{value}”" for value in audit.decision.positive)
-        yield f"In the column “{audit.decision.column}”, {values} counts as {result}."
+    if audit.score:
+        side = "above" if audit.higher_is_better else "below"
+        yield f"A scoring rate counts those who scored {side} the median."
 
 
 def departures(audit: OpenAudit) -> Iterator[Exhibit]:
@@ -188,7 +203,7 @@ def limitations(audit: OpenAudit) -> Section:
         f"The audit describes the version of the {tool} and the period that it covers, and "
         "nothing after. It is not legal advice, and it does not show that the tool is fair or that "
         "its use is lawful.",
-        "Facts about the tool, the data and the auditor are as declared in the audit file.",
+        "Facts about the tool, the data and the auditor are as the auditor declared them.",
     ]
     if audit.data:
         items += [
@@ -223,6 +238,8 @@ def inputs(audit: OpenAudit) -> Section:
     what = "FOLDER" if audit.data and audit.data.join else "FILE"
     facts["Random seed"] = str(audit.method.seed)
     facts["To check the files"] = "auditlib verify BUNDLE"
+    if audit.report.signatory:
+        facts["To check a signature"] = "auditlib verify BUNDLE --trust CERTIFICATE"
     facts["To recompute the figures"] = f"{rerun} --data {what}" if audit.data else rerun
     return Section([Facts(facts)])
 

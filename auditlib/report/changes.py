@@ -19,7 +19,7 @@ from auditlib.results.saved import SavedFigures
 def name(figure: Estimate) -> str:
     """ "Selection impact ratio (top 250)"."""
     where = ", ".join(f"{key} {value}" for key, value in figure.within.items())
-    return w.spaced(f"{figure.metric} ({where})" if where else figure.metric)
+    return w.spaced(figure.metric) + (f" ({where})" if where else "")
 
 
 def who(figure: Estimate) -> str:

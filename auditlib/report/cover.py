@@ -1,23 +1,19 @@
-"""The cover with its warnings, and the public summary that some laws require."""
+"""The cover, with its warnings."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
-from auditlib.intake.interpreting import NO_STRATUM
-from auditlib.measures.impact import wording
 from auditlib.measures.impact.result import tables_in
 from auditlib.measures.impact.tables import RatioTable
-from auditlib.measures.outcomes import Kind
-from auditlib.report.about import departures
 from auditlib.report.checks import any_excluded
-from auditlib.report.data import NOT_STATED, data_facts, employers
+from auditlib.report.data import NOT_STATED
 from auditlib.report.opening import OpenAudit
 from auditlib.results import words as w
-from auditlib.results.exhibits import Cover, Exhibit, Facts, Note, Paragraph, Table
+from auditlib.results.exhibits import Cover, Note
 from auditlib.results.figures import Caution
-from auditlib.results.result import Results, Section
+from auditlib.results.result import Results
 from auditlib.settings.audit import Audit
-from auditlib.settings.framework import STATUSES
+from auditlib.settings.framework import FACTS, STATUSES
 from auditlib.tally import Tally
 
 _LEADS = {
@@ -47,6 +43,10 @@ def missing_facts(audit: Audit, tables: Sequence[RatioTable]) -> list[str]:
     ]
 
 
+def is_draft(audit: OpenAudit, results: Results) -> bool:
+    return bool(missing_facts(audit, tables_in(results)) or audit.what_if or audit.questions)
+
+
 def _independence(audit: Audit) -> str:
     if audit.auditor.independent:
         return "Declared independent"
@@ -59,14 +59,16 @@ def _independence(audit: Audit) -> str:
 
 def standing(audit: Audit, missing: Sequence[str]) -> Iterator[Caution]:
     """What a reader must know before relying on the document at all."""
-    law = audit.framework
+    law = audit.standing
     if audit.auditor.independent is False:
         why = w.capital(_independence(audit).partition(": ")[2])
         yield Caution("not_independent", f"{why}. No independent party vouches for these results.")
     if audit.what_if:
         yield Caution("what_if", "These are decisions that the tool would make, not ones it made.")
     if missing:
-        yield Caution("draft", f"The audit file still lacks: {', '.join(missing)}.")
+        lacking = w.listed(dict.fromkeys(FACTS[fact] for fact in missing))
+        hint = f"Add these to the audit file: {', '.join(missing)}."
+        yield Caution("draft", f"The report does not yet state {lacking}.", hint)
     if audit.data and audit.data.synthetic:
         yield Caution("synthetic_data", "These records describe no real people.")
     if audit.expires and audit.expires < audit.today:
@@ -78,7 +80,7 @@ def standing(audit: Audit, missing: Sequence[str]) -> Iterator[Caution]:
         yield Caution("framework_status", f"{status}. {law.status_note}".strip())
 
 
-def front(audit: Audit, subtitle: str, draft: bool) -> Cover:
+def front(audit: OpenAudit, subtitle: str, draft: bool) -> Cover:
     own, auditor, law = audit.system, audit.auditor, audit.framework
     facts = {
         "System": ", version ".join(filter(None, (own.name, own.version))) or NOT_STATED,
@@ -91,72 +93,27 @@ def front(audit: Audit, subtitle: str, draft: bool) -> Cover:
         "Independence": _independence(audit),
     }
     title = audit.title or " of ".join(filter(None, (law.wording.report, own.name)))
-    return Cover(facts, title, subtitle, draft)
+    return Cover(facts, title, subtitle, draft, audit.report.marking, audit.authored.logo)
 
 
-def banner(warning: Caution) -> Note:
-    return Note(warning.message, lead=_LEADS.get(warning.code, "Warning."), warning=True)
+def banners(
+    tally: Tally, warnings: Iterable[Caution], *, asked: int | None = None
+) -> Iterator[Note]:
+    """The open questions, and then each warning that does not repeat one.
 
-
-def banners(tally: Tally, warnings: Iterable[Caution], *, public: bool = False) -> Iterator[Note]:
-    """The open questions, and then each warning that does not repeat one. The names of the
-    client's columns are not for the public."""
+    A report has room for the first few that are `asked`, and none of the advice on settings.
+    """
+    report = asked is not None
     if tally.questions:
         count = w.counted(len(tally.questions), "open question")
         text = f"The reading of the data has {count}, so every figure and finding is provisional."
         yield Note(text, lead="Draft.", warning=True)
-    for question in () if public else tally.questions:
-        yield Note(question.message, lead="Open question.", warning=True)
-    asked = {question.observed for question in tally.questions}
-    yield from (banner(warning) for warning in warnings if warning.message not in asked)
-
-
-def identifiable(audit: Audit, tables: Sequence[RatioTable]) -> Iterator[Caution]:
-    posted = [table for table in tables if audit.publishes and not table.outcome.within]
-    if tiny := [
-        ", ".join(filter(None, (table.outcome.tally.tool, row.rate.label)))
-        for table in posted
-        for row in table.rows
-        if row.rate.total in (1, 2)
-    ]:
-        message = (
-            f"The public summary shows the outcomes of one or two people: {w.groups(tiny, 2)}."
+    for question in tally.questions[:asked]:
+        yield Note(
+            question.observed if report else question.message, "Open question.", warning=True
         )
-        yield Caution("identifiable_groups", message)
-
-
-def public_summary(audit: OpenAudit, results: Results) -> Section:
-    """Only what the law asks to be posted: the dates, the data, and each count, rate and ratio."""
-    if not audit.publishes:
-        return Section([])
-    tally, tables = audit.tally, tables_in(results)
-    missing = missing_facts(audit, tables)
-    # The names of the client's columns are not for the public.
-    quality = [warning for warning in tally.warnings if warning.code != "personal_identifiers"]
-    draft = bool(missing or tally.questions)
-    named = sum(source.name != NO_STRATUM for source in employers(audit))
-    counts = {
-        "Sources pooled": w.number(named) if named else "",
-        f"{w.capital(tally.terms.people)} assessed": f"{tally.count.sum():,}",
-        "Different people": w.number(tally.persons) if tally.repeats else "",
-        "In an unknown category": f"{tally.unknown:,}",
-    }
-    shown: list[Exhibit] = [
-        front(audit, f"Summary of results under {audit.framework.public_summary}", draft),
-        *banners(tally, [*standing(audit, missing), *quality], public=True),
-        Facts(data_facts(audit) | counts),
-        Paragraph(
-            "A rate is the share of a category that had the outcome. An impact ratio is that rate "
-            "divided by the highest category's rate. The ratios do not by themselves show whether "
-            f"the {tally.terms.tool} is fair. If the data covers several jobs, the tables "
-            "combine them."
-        ),
-        *departures(audit),
-    ]
-    posted = [t for t in tables if t.outcome.kind in (Kind.SELECTION, Kind.SCORING)]
-    for table in sorted(posted, key=lambda t: [*tally.tools, ""].index(t.outcome.tally.tool)):
-        median = "" if table.outcome.cut is None else f"Median score: {w.exact(table.outcome.cut)}."
-        note = w.sentences(wording.footnote(table), median)
-        caption = ". ".join(filter(None, (table.outcome.tally.tool, wording.caption(table))))
-        shown.append(Table(caption, table.rows, wording.count_columns(table), note))
-    return Section(shown)
+    seen = {question.observed for question in tally.questions}
+    for own in (warning for warning in warnings if warning.message not in seen):
+        yield Note(
+            own.message if report else own.in_full, _LEADS.get(own.code, "Warning."), warning=True
+        )

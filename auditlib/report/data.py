@@ -87,6 +87,10 @@ def data(audit: OpenAudit) -> Section:
     ]
     if pooled := employers(audit):
         shown.insert(1, sources_table(pooled, noun))
+    if tally.questions:
+        shown.append(
+            Table("Open questions", tally.questions, [Column("What was seen", "observed")])
+        )
     if tally.accepted:
         columns = [
             Column("Question", lambda row: row[0].observed),
@@ -111,21 +115,19 @@ def data(audit: OpenAudit) -> Section:
 
 def _into_tables(tally: Tally, audit: OpenAudit) -> list[tuple[str, int, int, int]]:
     """Each table's name, and the people with no outcome, of unknown group, and in it."""
-    eligible = [(outcome.title, outcome.eligible) for outcome in every_outcome(tally)]
+    eligible = [(outcome.name, outcome.eligible) for outcome in every_outcome(tally)]
     if tally.has("decision", "truth"):
         known = (tally.fact("decision") != UNKNOWN) & (tally.fact("truth") != UNKNOWN)
-        eligible.append(("Errors", tally.count * known))
+        eligible.append(("errors", tally.count * known))
     alike: dict[bytes, list[str]] = {}  # outcomes that the very same people have share their rows
     for name, counts in eligible:
         alike.setdefault(counts.tobytes(), []).append(name)
     entries = []
     for counts in {own.tobytes(): own for _, own in eligible}.values():
-        first, *others = alike[counts.tobytes()]
+        names = w.capital(w.listed(alike[counts.tobytes()], 3))
         for by in audit.groupings:
             *known, unknown = group_sums(tally.groups, by, counts)[0].tolist()
-            table = (
-                f"{w.listed([first, *map(w.lower_first, others)], 3)} by {tally.terms.grouping(by)}"
-            )
+            table = f"{names} by {tally.terms.grouping(by)}"
             table = f"{tally.tool}. {table}" if tally.tool else table
             entries.append((table, int((tally.count - counts).sum()), unknown, sum(known)))
     return entries

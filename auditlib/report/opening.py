@@ -11,6 +11,7 @@ from pydantic import InstanceOf
 
 from auditlib.errors import InputError
 from auditlib.intake.records import Records, load_records
+from auditlib.report.authored import Authored, read_authored
 from auditlib.resources import DEFAULT_AUDIT
 from auditlib.results import words as w
 from auditlib.results.exhibits import Facts
@@ -29,6 +30,7 @@ class OpenAudit(Audit):
     path: Path
     records: InstanceOf[Records] | None
     replayed: InstanceOf[Responses] | None
+    authored: InstanceOf[Authored]
     earlier: InstanceOf[SavedResults] | None
     """The results of the `previous` audit."""
 
@@ -128,6 +130,7 @@ def open_audit(
     return OpenAudit.model_construct(
         **dict(audit),
         path=path,
+        authored=read_authored(audit.report, audit.folder),
         records=load_records(audit),
         replayed=replay(audit.model, audit.probe, audit.folder)
         if audit.model and audit.probe

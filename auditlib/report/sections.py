@@ -1,17 +1,19 @@
 """The sections that are words about an audit, and not measures of it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 from auditlib.errors import InputError, suggestion
-from auditlib.report import about, changes, cover, data, obligations
+from auditlib.report import about, changes, data, jobs, obligations, own_words, public
 from auditlib.report.opening import OpenAudit
 from auditlib.results.result import Results, Section
 from auditlib.text.scope import overview
 
 Topic = Literal[
     "system", "framework", "data", "method", "model", "limitations", "inputs",
-    "changes", "obligations", "risk", "coverage", "glossary", "public",
+    "changes", "obligations", "risk", "coverage", "glossary", "public", "jobs",
+    "opinion", "procedures", "recommendations", "response", "notes", "signature",
 ]  # fmt: skip
 _OF_THE_AUDIT: dict[Topic, Callable[[OpenAudit], Section]] = {
     "system": about.system,
@@ -21,6 +23,11 @@ _OF_THE_AUDIT: dict[Topic, Callable[[OpenAudit], Section]] = {
     "model": lambda audit: overview(audit.responses),
     "limitations": about.limitations,
     "inputs": about.inputs,
+    "opinion": partial(own_words.passage, "opinion"),
+    "procedures": partial(own_words.passage, "procedures"),
+    "recommendations": partial(own_words.passage, "recommendations"),
+    "response": partial(own_words.passage, "response"),
+    "notes": own_words.notes,
 }
 _OF_THE_RESULTS: dict[Topic, Callable[[OpenAudit, Results], Section]] = {
     "changes": changes.since_last_audit,
@@ -28,14 +35,16 @@ _OF_THE_RESULTS: dict[Topic, Callable[[OpenAudit, Results], Section]] = {
     "risk": obligations.risk,
     "coverage": about.coverage,
     "glossary": about.glossary,
-    "public": cover.public_summary,
+    "public": public.public_summary,
+    "jobs": jobs.jobs,
+    "signature": own_words.signature,
 }
 
 
 def describe(audit: OpenAudit, topic: Topic, results: Results = ()) -> Section:
     """One of the report's sections of words. It is empty if this audit has nothing for it.
 
-    From "changes" on, a topic also needs the `results` so far, with the judge's among them.
+    A topic that sums up, such as "coverage", also needs the `results`, with the judge's among them.
 
     >>> print(repr(auditlib.describe(auditlib.open_audit(), "system")).splitlines()[0])
     Name: Example resume screener

@@ -7,10 +7,12 @@ from typing import Any
 
 from auditlib.measures.impact.result import leading, tables_in
 from auditlib.measures.impact.tables import RatioTable
-from auditlib.report import cover, listed
+from auditlib.report import cover, listed, public
+from auditlib.report.headline import headline
 from auditlib.report.obligations import UNMET, status_name, tally_of
 from auditlib.report.opening import OpenAudit
 from auditlib.report.overview import tools_table
+from auditlib.report.picture import front_picture
 from auditlib.report.record import figures_of
 from auditlib.results import words as w
 from auditlib.results.exhibits import Cards, Exhibit, Heading, Note, Paragraph
@@ -19,13 +21,14 @@ from auditlib.results.judge import Findings, findings_in
 from auditlib.results.result import Results, Summary
 from auditlib.results.saved import SCHEMA
 
-Card = tuple[str, str, str]
+ON_THE_COVER = 2
+"""How many open questions the cover has room for. The section on the data lists them all."""
 
 
 def summarise(audit: OpenAudit, results: Results) -> Summary:
     """The cover and the summary of these results, which must have the judge's among them.
 
-    Its output also carries results.json, so it is the last cell of a report.
+    Its output also carries results.json, so it follows every measure.
 
     >>> audit = auditlib.open_audit()
     >>> table = auditlib.impact_ratios(auditlib.selected(audit.tally), "sex")
@@ -34,18 +37,16 @@ def summarise(audit: OpenAudit, results: Results) -> Summary:
     """
     judged, tables, found = findings_in(results), tables_in(results), figures_of(audit, results)
     missing = cover.missing_facts(audit, tables)
-    standing, tiny = [*cover.standing(audit, missing)], [*cover.identifiable(audit, tables)]
-    draft = bool(missing or audit.what_if or audit.questions)
-    front = cover.front(audit, audit.framework.wording.report, draft)
+    standing, tiny = [*cover.standing(audit, missing)], [*public.identifiable(audit, results)]
+    front = cover.front(audit, audit.framework.wording.report, cover.is_draft(audit, results))
     whole = [claim.figure for claim in judged.tested if not place(claim.figure.within)]
-    flagged = {tuple(e.group.items()): e.label for e in whole if e.status == "flag"}
+    flagged = {tuple(e.group.items()) for e in whole if e.status == "flag"}
     shown = [
         front,
-        *cover.banners(audit.tally, [*standing, *found["warnings"], *tiny]),
+        *cover.banners(audit.tally, [*standing, *found["warnings"], *tiny], asked=ON_THE_COVER),
         Heading("Executive summary", level=2),
-        Cards(list(_cards(audit, found, judged, tables, len(flagged)))),
-        *([tools_table(audit.tally.tools, tables, judged)] if audit.tools else []),
-        *_body(audit, found, judged, list(flagged.values())),
+        *(_results(audit, found, judged, tables) if audit.data or audit.probe else [_cards(found)]),
+        *_closing(audit, found, judged),
     ]
     first = {
         "title": front.title,
@@ -64,57 +65,57 @@ def summarise(audit: OpenAudit, results: Results) -> Summary:
     }
     found |= {"expires": audit.expires and str(audit.expires), "flags": len(flagged)}
     found |= {"missing": missing, "independent": audit.auditor.independent}
-    return Summary(shown, saved={"schema": SCHEMA} | first | dict(sorted(found.items())) | last)
+    saved = {"schema": SCHEMA} | first | dict(sorted(found.items())) | last
+    return Summary(shown, saved=saved, omit=audit.report.omit)
 
 
-def _cards(
-    audit: OpenAudit,
-    found: Mapping[str, Any],
-    judged: Findings,
-    tables: Sequence[RatioTable],
-    flagged: int,
-) -> Iterator[Card]:
-    if tables:
-        outcome, people = leading(tables)[0].outcome, int(audit.tally.count.sum())
-        overall, unknown = outcome.overall, audit.tally.unknown
-        source = f"from {audit.tally.persons:,} people" if audit.tally.repeats else "analysed"
-        yield f"{people:,}", "Records", f"{audit.terms.people} {source}"
-        yield f"{unknown:,}", "Unknown", f"{w.percent(unknown / people)} lack an attribute"
-        name = outcome.title if outcome.within else outcome.heading
-        if audit.tools:
-            yield str(len(audit.tools)), "Tools", "each with its own results"
-        else:
-            yield w.number(overall.count), name, f"{w.percent(overall.value)} of {overall.total:,}"
-    elif "texts" in found:
-        yield f"{found['texts']['count']:,}", "Texts", "each edited in several ways"
-        yield f"{found['texts']['calls']:,}", "Model answers", "in the transcript"
-    else:
-        statuses = [answer["status"] for answer in found.get("obligations", [])]
-        yield str(len(statuses)), "Obligations", "in this framework"
-        yield str(statuses.count("met")), "Met", "declared or computed"
-        yield str(sum(map(statuses.count, UNMET))), "Not met", "or only partly met"
-        yield str(statuses.count("not_assessed")), "Not assessed", "with no answer"
-        return
-    rated = any(c.figure.status and not place(c.figure.within) for c in judged.tested)
-    where = "in any table of the whole data" if tables else "on any shortlist"
-    yield f"{flagged:,}" if rated else w.NA, "Flagged groups", f"under {audit.rules.limit} {where}"
-    upheld = sum(finding.certainty == "established" for finding in judged.items)
-    what = "provisional findings" if audit.questions else "findings beyond chance"
-    yield f"{upheld:,}" if judged.tested else w.NA, "Established", what
-
-
-def _body(
-    audit: OpenAudit, found: Mapping[str, Any], judged: Findings, flagged: Sequence[str]
+def _results(
+    audit: OpenAudit, found: Mapping[str, Any], judged: Findings, tables: Sequence[RatioTable]
 ) -> Iterator[Exhibit]:
-    upheld = [row for row in judged.about_figures if row[0].certainty == "established"]
     if audit.questions:
-        text = "these findings can change when the questions on the cover are answered."
+        text = "these findings can change when the open questions about the data are answered."
         yield Note(text, lead="Provisional:", warning=True)
-    if measured := bool(audit.data or audit.probe):
-        yield Paragraph(_opening(audit, judged, bool(upheld), flagged))
-    if upheld:
-        yield from listed.established(upheld)
-    yield from listed.less_certain(found["findings"], in_appendix=judged.items)
+    yield from headline(judged, audit.rules)
+    yield Paragraph(" ".join(_scope(audit, found, tables)))
+    yield from front_picture(tables, judged)
+    if audit.tools:
+        yield tools_table(audit.tally.tools, tables, judged)
+    yield from listed.findings_table(judged.about_figures)
+
+
+def _scope(
+    audit: OpenAudit, found: Mapping[str, Any], tables: Sequence[RatioTable]
+) -> Iterator[str]:
+    if tables:
+        tally, outcome = audit.tally, leading(tables)[0].outcome
+        source = f" from {tally.persons:,} people" if tally.repeats else ""
+        overall = f"; {w.out_of(outcome.overall)} {outcome.did}" if not audit.tools else ""
+        yield f"The audit covers {tally.count.sum():,} {audit.terms.people}{source}{overall}."
+        if tally.unknown:
+            share = w.percent(tally.unknown / tally.count.sum())
+            yield f"For {tally.unknown:,} ({share}), a group is unknown."
+    if "texts" in found:
+        yield (
+            f"The model gave {found['texts']['calls']:,} answers about {found['texts']['count']:,} "
+            "texts, each with one detail changed, and also with a harmless change, the control."
+        )
+
+
+def _cards(found: Mapping[str, Any]) -> Cards:
+    statuses = [answer["status"] for answer in found.get("obligations", [])]
+    return Cards(
+        [
+            (str(len(statuses)), "Obligations", "in this framework"),
+            (str(statuses.count("met")), "Met", "declared or computed"),
+            (str(sum(map(statuses.count, UNMET))), "Not met", "or only partly met"),
+            (str(statuses.count("not_assessed")), "Not assessed", "with no answer"),
+        ]
+    )
+
+
+def _closing(audit: OpenAudit, found: Mapping[str, Any], judged: Findings) -> Iterator[Exhibit]:
+    measured = bool(audit.data or audit.probe)
+    yield from listed.remarks(found["findings"], in_appendix=judged.items)
     if answers := found.get("obligations"):
         unmet = [
             f"{a['title']} ({status_name(a['status'])})" for a in answers if a["status"] in UNMET
@@ -139,21 +140,3 @@ def _body(
         "This report does not determine whether the tool is fair or lawful.",
     ]
     yield Note(w.sentences(*closing))
-
-
-def _opening(audit: OpenAudit, judged: Findings, any_upheld: bool, flagged: Sequence[str]) -> str:
-    if not judged.tested:
-        return "Not assessed: nothing could be tested, so this audit says nothing about gaps."
-    edits = (
-        "The model was asked about each text with one detail changed, and also with a harmless "
-        "change, the control."
-    )
-    return w.sentences(
-        "Results differ between groups by more than chance."
-        if any_upheld
-        else "No gap is established beyond chance, which does not show there is none.",
-        edits if audit.probe else "",
-        f"A ratio is a group's rate divided by the highest group's; under {audit.rules.limit} it "
-        "is flagged. A 95% interval is the range that chance leaves open.",
-        f"Flagged: {w.groups(flagged, 5)}." if flagged else "",
-    )

@@ -5,15 +5,19 @@ import warnings
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
-from textwrap import shorten
+from itertools import accumulate
+from textwrap import wrap
 from typing import TYPE_CHECKING, Any
+from unicodedata import east_asian_width
 
-from auditlib.escaping import printable
+from auditlib.escaping import in_order, printable
 from auditlib.results.exhibits import Exhibit
 from auditlib.results.figures import METRICS, Estimate
+from auditlib.results.fonts import bundled_fonts, fonts_for
 from auditlib.results.markup import render_block
+from auditlib.results.words import UNITS
 
 if TYPE_CHECKING:  # matplotlib is loaded when a chart is first drawn
     from matplotlib.axes import Axes
@@ -21,6 +25,7 @@ if TYPE_CHECKING:  # matplotlib is loaded when a chart is first drawn
 
 BLUE, RED, GREY = "#1f4e79", "#b3261e", "#6b7280"
 WIDTH = 6.8  # inches: the PDF's text width
+NARROW = 3.2  # inches: a phone's
 MOST_ROWS = 48
 Margins = tuple[float, float, float]
 """Left, top and bottom, in inches. Fixed margins draw twice as fast as a layout engine."""
@@ -45,10 +50,18 @@ def style() -> Any:
 
 
 @contextmanager
-def _styled() -> Iterator[None]:
-    from matplotlib import rc_context
+def _styled(text: str = "") -> Iterator[None]:
+    """With fonts of this machine for any of `text` that the usual one lacks."""
+    from matplotlib import font_manager, rc_context
 
-    with rc_context(style()), warnings.catch_warnings():
+    known = {font.name for font in font_manager.fontManager.ttflist}
+    families = []
+    for path in (path for path in fonts_for(text)[0] if path not in bundled_fonts()):
+        families.append(font_manager.get_font(path).family_name)
+        if families[-1] not in known:  # installed since matplotlib last looked
+            font_manager.fontManager.addfont(path)
+    fonts = {"font.family": ["DejaVu Sans", *families, "sans-serif"]}
+    with rc_context(style() | fonts), warnings.catch_warnings():
         # The SVG holds text, which the browser or the PDF sets in a font that has the glyph.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield
@@ -72,20 +85,30 @@ class Chart(Exhibit):
     draw: Callable[["Axes"], object]
     height: float
     margins: Margins = (0.6, 0.1, 0.45)
+    names: Sequence[str] = ()
+    """The user's words in it, which may need other fonts."""
+    narrow: "Chart | None" = None
+    """The same chart, laid out for a phone."""
 
-    def figure(self, title_room: float = 0.3) -> "Figure":
+    def figure(self, title_room: float = 0.3, width: float = WIDTH) -> "Figure":
         from matplotlib.figure import Figure
 
+        title = wrapped(self.caption, 100)
+        title_room += 0.14 * title.count("\n") if title_room else 0
         (left, top, bottom), height = self.margins, self.height + title_room
-        with _styled():
-            figure = Figure(figsize=(WIDTH, height))
-            size = 1 - (left + 0.15) / WIDTH, (self.height - top - bottom) / height
-            self.draw(figure.add_axes((left / WIDTH, bottom / height, *size)))
+        with _styled(self._words):
+            figure = Figure(figsize=(width, height))
+            size = 1 - (left + 0.15) / width, (self.height - top - bottom) / height
+            self.draw(figure.add_axes((left / width, bottom / height, *size)))
             if title_room:
-                figure.suptitle(short(self.caption, 100), y=1 - 0.1 / height, size=8.5)
+                figure.suptitle(title, y=1 - 0.1 / height, size=8.5)
         # Without pyplot, a notebook has no other way to show a figure.
         figure._repr_png_ = partial(_saved, figure)  # type: ignore[attr-defined]
         return figure
+
+    @property
+    def _words(self) -> str:
+        return "".join([self.caption, *self.names])
 
     @cached_property
     def _drawn(self) -> "Figure":
@@ -96,22 +119,50 @@ class Chart(Exhibit):
         return _saved(self._drawn, "svg").decode()
 
     @cached_property
-    def _png(self) -> str:
-        return b64encode(_saved(self._drawn)).decode()
+    def _for_phone(self) -> str:
+        return _saved(self.figure(0, NARROW), "svg").decode()
+
+    @cached_property
+    def _in_notebook(self) -> dict[str, str]:
+        """Where this machine has no font for a name, the reader's browser may have one."""
+        if fonts_for(self._words)[1]:
+            return {"svg": self._svg}
+        return {"png": b64encode(_saved(self._drawn)).decode()}
 
     def fields(self) -> dict[str, Any]:
-        return {"caption": self.caption, "alt": self.alt, "svg": self._svg}
+        narrow = {"narrow": self.narrow._for_phone} if self.narrow else {}
+        return {"caption": self.caption, "alt": self.alt, "svg": self._svg, **narrow}
 
     def _repr_html_(self) -> str:
-        block = {"kind": "chart", "caption": self.caption, "alt": self.alt, "png": self._png}
+        block = {"kind": "chart", "caption": self.caption, "alt": self.alt, **self._in_notebook}
         return render_block(block, notebook=True)
 
 
-def short(label: str, width: int = 46) -> str:
-    """A label that fits a chart. The table beside the chart has it in full."""
+@dataclass(frozen=True)
+class Intervals(Chart):
+    """The HTML and the PDF lay this one out themselves, so that it fits any width."""
+
+    layout: Mapping[str, Any] = field(default_factory=dict)
+
+    def fields(self) -> dict[str, Any]:
+        return {"caption": self.caption, "alt": self.alt, **self.layout}
+
+
+def _length(text: str) -> int:
+    return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
+def wrapped(label: str, width: int = 46) -> str:
+    """A label on as many lines as it needs. None of it is cut."""
     label = printable(label)
-    fitted = shorten(label, width, placeholder="…")
-    return fitted if fitted != "…" else label[: width - 1] + "…"
+    return in_order("\n".join(wrap(label, max(width * len(label) // max(_length(label), 1), 1))))
+
+
+def mark(figure: Estimate, place: Callable[[float], float], alert: bool) -> dict[str, Any]:
+    """A figure's point and interval, as shares of a track. A reference needs no interval."""
+    ends = (None, None) if figure.reference == figure.group else (figure.low, figure.high)
+    at, low, high = (x if x is None else round(place(x), 4) for x in (figure.value, *ends))
+    return {"at": at, "low": None if high is None else low, "high": high, "alert": alert}
 
 
 def interval_chart(
@@ -123,29 +174,60 @@ def interval_chart(
     line: float | None = None,
     scale: float = 1,
     limits: tuple[float, float] | None = None,
+    show: Callable[[float | None], str] | None = None,
 ) -> Chart:
     """A dot and its interval for each row, against a dashed line. A row of None is a subheading.
 
     A flag or a clear effect is a red diamond, so that it shows without colour.
     """
-    labels = [short(label) for label, _ in rows]
+    from matplotlib.ticker import MaxNLocator
+
+    figures = [e for _, e in rows if e]
+    values = [x * scale for e in figures for x in (e.value, e.low, e.high) if x is not None]
+    values += [] if line is None else [line]
+    ends = limits or (min(values, default=0), max(values, default=1))
+    ends = ends if ends[1] - ends[0] > 1e-9 else (ends[0] - 1, ends[1] + 1)
+    ticks = [round(float(x), 10) + 0 for x in MaxNLocator(5, steps=[1, 2, 5]).tick_values(*ends)]
+    start, length = ticks[0], ticks[-1] - ticks[0]
+
+    def marked(e: Estimate) -> dict[str, Any]:
+        if e.value is None:
+            return {}
+        alert = e.status == "flag" or e.evidence == "clear_effect"
+        text = (show or UNITS[METRICS[e.metric].unit])(e.value)
+        return mark(e, lambda x: (x * scale - start) / length, alert) | {"text": text}
+
+    marks = [(label, marked(e) if e else None) for label, e in rows]
+    labels = [wrapped(label) for label, _ in rows]
+    heights = [1 + 0.8 * label.count("\n") for label in labels]
 
     def draw(plot: "Axes") -> None:
-        for y, (label, (_, e)) in enumerate(zip(labels, rows, strict=True)):
-            weight, side = "normal" if e else "bold", plot.get_yaxis_transform()
+        for label, (_, own), end, height in zip(
+            labels, marks, accumulate(heights), heights, strict=True
+        ):
+            y, side = end - height / 2, plot.get_yaxis_transform()
+            weight = "bold" if own is None else "normal"
             plot.text(-0.015, y, label, transform=side, ha="right", va="center", weight=weight)
-            if e and e.value is not None:
-                alert = e.status == "flag" or e.evidence == "clear_effect"
-                colour, marker = (RED, "D") if alert else (BLUE, "o")
-                if e.low is not None and e.high is not None:
-                    plot.plot([e.low * scale, e.high * scale], [y, y], color=colour, lw=1.3)
-                plot.plot(e.value * scale, y, marker, color=colour, ms=4, clip_on=False)
+            if own:
+                colour, marker = (RED, "D") if own["alert"] else (BLUE, "o")
+                if own["low"] is not None:
+                    span = [start + length * own[side] for side in ("low", "high")]
+                    plot.plot(span, [y, y], color=colour, lw=1.3)
+                plot.plot(start + length * own["at"], y, marker, color=colour, ms=4, clip_on=False)
         if line is not None:
             plot.axvline(line, color="black", ls="--", lw=0.9)
-        plot.set(yticks=[], ylim=(len(rows) - 0.4, -0.6), xlabel=axis, xlim=limits)
+        plot.set(yticks=[], ylim=(sum(heights) + 0.1, -0.1), xticks=ticks, xlim=(start, ticks[-1]))
+        plot.set_xlabel(wrapped(axis, 100))
 
-    margins = 0.25 + 0.063 * max(map(len, labels)), 0.1, 0.45
-    return Chart(caption, alt, draw, 0.6 + 0.165 * len(rows), margins)
+    layout = {
+        "rows": marks,
+        "axis": axis,
+        "line": None if line is None else round((line - start) / length, 4),
+        "ticks": [(round((x - start) / length, 4), f"{x:g}") for x in ticks],
+    }
+    widest = max(_length(part) for label in labels for part in label.split("\n"))
+    size = 0.6 + 0.165 * sum(heights), (0.25 + 0.063 * widest, 0.1, 0.45)
+    return Intervals(caption, alt, draw, *size, names=[*labels, axis], layout=layout)
 
 
 def figures_chart(estimates: Sequence[Estimate]) -> Chart | None:
@@ -178,7 +260,7 @@ def ratio_lines(
 ) -> Chart:
     """Impact ratios along an axis, with the threshold, named upright marks and interval bands."""
 
-    def draw(plot: "Axes") -> None:
+    def draw(across: int, names: list[str], plot: "Axes") -> None:
         lines = []
         for i, ratios in enumerate(series.values()):
             value, low, high = (
@@ -192,10 +274,15 @@ def ratio_lines(
         for name, position in (marks or {}).items():
             plot.axvline(position, color=RED, lw=1)
             plot.annotate(f" {name}", (position, 0.03), color=RED, rotation=90, ha="right")
-        if len(x) > 10 and isinstance(x[0], str):
-            plot.set_xticks(range(0, len(x), -(-len(x) // 10)))
-        plot.set(ylim=(0, 1.04), xlabel=short(axis, 100), ylabel="Lowest impact ratio")
-        names = [short(name, 36) for name in series]
-        plot.legend(lines, names, ncols=3, loc="lower left", bbox_to_anchor=(0, 1))
+        if len(x) > 3 * across + 1 and isinstance(x[0], str):
+            plot.set_xticks(range(0, len(x), -(-len(x) // (3 * across + 1))))
+        plot.set(ylim=(0, 1.04), xlabel=axis, ylabel="Lowest impact ratio")
+        plot.legend(lines, names, ncols=across, loc="lower left", bbox_to_anchor=(0, 1))
 
-    return Chart(caption, alt, draw, 2.5, (0.6, 0.12 + 0.2 * -(-len(series) // 3), 0.45))
+    def chart(across: int, narrow: Chart | None = None) -> Chart:
+        names = [wrapped(name, 30) for name in series]
+        legend = -(-len(names) // across) * max(0.2 + 0.12 * name.count("\n") for name in names)
+        drawing, margins = partial(draw, across, names), (0.5, 0.12 + legend, 0.45)
+        return Chart(caption, alt, drawing, 2.3 + legend, margins, names, narrow)
+
+    return chart(3, narrow=chart(1))

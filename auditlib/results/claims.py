@@ -34,6 +34,14 @@ class Words(NamedTuple):
     amount: str
     aside: str = ""
     """A further sentence that the verdict is not about, and so follows it."""
+    plain: str = ""
+    """The sentence with no counts or interval, for a reader who has half a minute."""
+    size: float | None = None
+    """The group's favourable rate over the other's, where that is what the figure is about."""
+
+    @property
+    def headline(self) -> str:
+        return self.plain or self.sentence
 
 
 def plain_words(figure: Estimate) -> Words:

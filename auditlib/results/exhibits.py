@@ -6,12 +6,15 @@ string is plain text, never markup.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
+from itertools import pairwise
 from operator import attrgetter, itemgetter
 from typing import Any
 
 from auditlib.escaping import printable
 from auditlib.results import words as w
 from auditlib.results.figures import Estimate, Metric
+from auditlib.results.markdown import Block
 from auditlib.results.markup import render_block
 
 
@@ -54,6 +57,11 @@ class Paragraph(Exhibit):
 
 
 @dataclass(frozen=True)
+class Headline(Paragraph):
+    """In larger type."""
+
+
+@dataclass(frozen=True)
 class Note(Paragraph):
     """A box."""
 
@@ -87,10 +95,57 @@ class Cover(Facts):
     title: str
     subtitle: str
     draft: bool
+    marking: str = ""
+    logo: Block | None = None
 
     def fields(self) -> dict[str, Any]:
-        own = {"title": self.title, "subtitle": self.subtitle, "draft": self.draft}
-        return own | super().fields()
+        own = ("title", "subtitle", "draft", "marking", "logo")
+        return {name: getattr(self, name) for name in own} | super().fields()
+
+
+@dataclass(frozen=True)
+class Attributed(Exhibit):
+    """Words that are not the product's, with a line that says whose they are."""
+
+    by: str
+    blocks: Sequence[Block]
+    beside: str = ""
+    """The id of another section, in which the HTML and the PDF put it."""
+
+
+@dataclass(frozen=True)
+class Signature(Exhibit):
+    line: str
+    """What stands on the line to sign on."""
+    lines: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Search(Exhibit):
+    """In the HTML report, a box that narrows the places below it."""
+
+    label: str
+
+
+@dataclass(frozen=True)
+class Place(Exhibit):
+    """One job's exhibits, which a table's row can link to."""
+
+    name: str
+    shown: Sequence[Exhibit]
+    printed: bool = True
+    """Whether the PDF and the notebook have room for it. The HTML report always has."""
+
+    def fields(self) -> dict[str, Any]:
+        own = {"name": self.name, "anchor": anchor(self.name), "printed": self.printed}
+        return own | {"blocks": [exhibit.block() for exhibit in self.shown]}
+
+    def _repr_html_(self) -> str:
+        return super()._repr_html_() if self.printed else ""
+
+
+def anchor(place: str) -> str:
+    return f"place-{sha256(place.encode()).hexdigest()[:12]}"
 
 
 @dataclass(frozen=True)
@@ -119,6 +174,8 @@ class Column:
     """How to get it from a row: a function, an attribute's path such as "rate.low", or an index."""
     show: Callable[[Any], str] | None = None
     """How to print a figure, which is then aligned right. Without it the value is text."""
+    marked: Callable[[Any], object] | None = None
+    """In which rows to highlight this cell. Its text must also say so."""
 
     def cell(self, row: Any) -> str:
         get = self.value
@@ -137,9 +194,13 @@ class Table(Exhibit):
     note: str = ""
     flagged: Callable[[Any], object] | None = None
     """Which rows to highlight. They must also say so in words."""
+    band: Callable[[Any], str] | None = None
+    """A row's subheading, which is printed wherever it changes."""
+    place: Callable[[Any], str] | None = None
+    """The Place that a row's first cell links to."""
 
     def fields(self) -> dict[str, Any]:
-        return {
+        found: dict[str, Any] = {
             "caption": self.caption,
             "columns": [column.heading for column in self.columns],
             "rows": [[column.cell(row) for column in self.columns] for row in self.rows],
@@ -147,6 +208,14 @@ class Table(Exhibit):
             "flagged": [i for i, row in enumerate(self.rows) if self.flagged and self.flagged(row)],
             "note": self.note,
         }
+        if self.band:
+            names = enumerate(pairwise(["", *map(self.band, self.rows)]))
+            found["bands"] = [(i, name) for i, (before, name) in names if name != before]
+        if self.place:
+            found["links"] = [anchor(self.place(row)) for row in self.rows]
+        if tests := {j: own.marked for j, own in enumerate(self.columns) if own.marked}:
+            found["marked"] = [[j for j in tests if tests[j](row)] for row in self.rows]
+        return found
 
     def plain(self) -> str:
         columns = []

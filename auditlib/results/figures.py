@@ -72,6 +72,8 @@ class Metric:
     """`compare` leaves it out of its main table, although it has a bad direction."""
     limits: bool = False
     """Its `low` and `high` are limits, not a confidence interval."""
+    table: str = "Further measures"
+    """The kind of table that it belongs in, which names its sheet of results.xlsx."""
     glossary: Mapping[str, str] = field(default_factory=dict, compare=False)
     """The terms that a reader of this metric needs, and what each means."""
 
@@ -95,6 +97,12 @@ class Caution:
 
     code: str
     message: str
+    hint: str = ""
+    """What to change in the audit file. It is for the auditor, so the report leaves it out."""
+
+    @property
+    def in_full(self) -> str:
+        return f"{self.message} {self.hint}".strip()
 
 
 def figure_key(metric: str, group: Group, within: Within) -> tuple[object, ...]:

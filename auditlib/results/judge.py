@@ -106,11 +106,13 @@ class Findings(Result):
     p_values: dict[object, float]
     families: list[Weighed]
 
+    def __post_init__(self) -> None:
+        self.caveats = {key: text for own in self.results for key, text in own.caveats.items()}
+
     @cached_property
     def about_figures(self) -> list[tuple[Finding, Words]]:
         """Every established claim, and every other flag in the whole data. That data is first."""
-        caveats = {key: text for result in self.results for key, text in result.caveats.items()}
-        found = []
+        caveats, found = self.caveats, []
         for claim in sorted(self.tested, key=lambda claim: bool(place(claim.figure.within))):
             e, certainty = claim.figure, self._certainty(claim)
             if certainty:
@@ -183,7 +185,7 @@ class Findings(Result):
 
 
 def _first_of(texts: Sequence[str]) -> list[str]:
-    more = [f"And {len(texts) - MOST_SENTENCES:,} more, in results.json."]
+    more = [f"And {len(texts) - MOST_SENTENCES:,} more, in the spreadsheet of results."]
     return [*texts[:MOST_SENTENCES], *(more if texts[MOST_SENTENCES:] else [])]
 
 

@@ -21,7 +21,13 @@ from auditlib.results.markup import PAYLOAD
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_UNJUDGED = Paragraph("Not yet judged: display auditlib.judge(…) to see what is more than chance.")
+UNJUDGED = Paragraph("whether any gap here is more than chance.", lead="Not yet judged:")
+
+
+def _plain(shown: Sequence[Exhibit]) -> str:
+    lines = [line for exhibit in shown for line in exhibit.plain().splitlines()]
+    more = [f"... and {len(lines) - 20:,} more lines"] if lines[20:] else []
+    return "\n".join(lines[:20] + more) or "Nothing to show."
 
 
 class Result:
@@ -68,13 +74,10 @@ class Result:
         return chart.figure()
 
     def __repr__(self) -> str:
-        lines = [line for e in self._exhibits() for line in e.plain().splitlines()]
-        more = [f"... and {len(lines) - 20:,} more lines"] if lines[20:] else []
-        return "\n".join(lines[:20] + more) or "Nothing to show."
+        return _plain(self._exhibits())
 
     def _repr_html_(self) -> str:
-        pending = [_UNJUDGED] if self.claims and not self._verdicts.judged else []
-        return "".join(exhibit._repr_html_() for exhibit in self._exhibits() + pending)
+        return "".join(exhibit._repr_html_() for exhibit in self._exhibits())
 
     def _ipython_display_(self) -> None:
         self._shown_as = self._shown_as or uuid4().hex
@@ -86,16 +89,28 @@ class Result:
         if self._shown_as and self.claims:
             display(self._bundle(), raw=True, display_id=self._shown_as, update=True)
 
+    def seal(self) -> None:
+        """Leave the notebook's earlier output as it is, whatever is judged or shown later."""
+        self._shown_as = ""
+
     def _exhibits(self) -> list[Exhibit]:
-        judged = [self._conclusion(self._verdicts)] if self.claims and self._verdicts.judged else []
-        return [*judged, *self.exhibits(self._verdicts)]
+        shown = list(self.exhibits(self._verdicts))
+        if not self.claims:
+            return shown
+        return (
+            [self._conclusion(self._verdicts), *shown]
+            if self._verdicts.judged
+            else [*shown, UNJUDGED]
+        )
 
     def _bundle(self) -> dict[str, Any]:
         """The notebook's HTML and the exporters' payload, from the same exhibits."""
-        return {"text/plain": repr(self), "text/html": self._repr_html_(), PAYLOAD: self._payload()}
+        shown = self._exhibits()
+        html = "".join(exhibit._repr_html_() for exhibit in shown)
+        return {"text/plain": _plain(shown), "text/html": html, PAYLOAD: self._payload(shown)}
 
-    def _payload(self) -> list[dict[str, Any]]:
-        return [{"block": e.block(), "appendix": e.appendix} for e in self._exhibits()]
+    def _payload(self, shown: Sequence[Exhibit]) -> list[dict[str, Any]]:
+        return [{"block": e.block(), "appendix": e.appendix} for e in shown]
 
     def _conclusion(self, verdicts: Verdicts) -> Paragraph:
         upheld = [claim for claim in self.claims if verdicts.established(claim.figure)]
@@ -133,11 +148,14 @@ class Summary(Section):
     """The front of a report, which carries results.json to the exporters."""
 
     saved: Mapping[str, Any] = field(default_factory=dict)
+    omit: Sequence[str] = ()
+    """The sections that the exporters are to leave out."""
 
-    def _payload(self) -> list[dict[str, Any]]:
-        first, *rest = super()._payload()
+    def _payload(self, shown: Sequence[Exhibit]) -> list[dict[str, Any]]:
+        first, *rest = super()._payload(shown)
         # As one string, tens of thousands of figures pass through the notebook's machinery quickly.
-        return [first | {"results": json.dumps(self.saved, allow_nan=False)}, *rest]
+        saved = json.dumps(self.saved, allow_nan=False)
+        return [first | {"results": saved, "omit": list(self.omit)}, *rest]
 
 
 Results = Result | Iterable[Result] | Mapping[str, Result]

@@ -1,6 +1,6 @@
 """One measure of several tools, as one result. Each figure gains its tool, as `within.tool`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar, cast
@@ -39,7 +39,21 @@ def _key(tool: str, key: Any) -> object:
 
 def _words(tool: str, claim: Claim, _: Estimate) -> Words:
     said = claim.words(claim.figure)
-    return said._replace(sentence=f"{tool}, {said.sentence}", who=f"{tool}, {said.who}")
+    return said._replace(
+        sentence=f"{tool}, {said.sentence}",
+        who=f"{tool}, {said.who}",
+        plain=f"{tool}: {said.headline}",
+    )
+
+
+def established_in(tool: str, verdicts: Verdicts) -> Callable[[Estimate], bool]:
+    """The judge's verdict on a figure as one tool's own result holds it."""
+    return lambda figure: verdicts.established(_of(tool, figure) if tool else figure)
+
+
+def parts_of(result: Result, verdicts: Verdicts) -> Iterable[tuple[str, Result, Verdicts]]:
+    """Each tool's own result, with the verdicts under the keys that it knows its figures by."""
+    return result._parts(verdicts) if isinstance(result, ByTool) else [("", result, verdicts)]
 
 
 class ByTool(Result):
@@ -70,7 +84,6 @@ class ByTool(Result):
         return getattr(next(iter(self.tools.values())), name)
 
     def _parts(self, verdicts: Verdicts) -> Iterator[tuple[str, Result, Verdicts]]:
-        """Each tool's result, with the verdicts under the keys that it knows its figures by."""
         for tool, own in self.tools.items():
             keys: dict[object, object] = {
                 c.figure.key: _key(tool, c.figure.key) for c in own.claims

@@ -68,6 +68,12 @@ def with_interval(estimate: Estimate, show: Callable[[float | None], str]) -> st
     return show(estimate.value) + ("" if estimate.low is None else f" ({span(estimate, show)})")
 
 
+def in_points(estimate: Estimate) -> str:
+    """For a cell: "14.1 points (7.5 to 20.6)"."""
+    value, _, interval = with_interval(estimate, points).partition(" ")
+    return sentences(value, "points", interval)
+
+
 def in_full(estimate: Estimate, show: Callable[[float | None], str]) -> str:
     """For a sentence: "0.60 (95% interval 0.50 to 0.71)"."""
     return with_interval(estimate, show).replace("(", "(95% interval ")
@@ -114,12 +120,15 @@ def groups(labels: Iterable[str], most: int = 100) -> str:
 
 
 def capital(text: str) -> str:
-    """The first letter in upper case, and the rest left alone."""
-    return text[:1].upper() + text[1:]
+    """The first letter in upper case, unless the word has capitals of its own, as iOS has."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
 
 
 def lower_first(text: str) -> str:
-    """A title inside a sentence. An abbreviation keeps its capitals."""
+    """One of our own titles inside a sentence, never a name of the user's.
+
+    An abbreviation keeps its capitals.
+    """
     return text if text[1:2].isupper() else text[:1].lower() + text[1:]
 
 

@@ -11,7 +11,8 @@ from dateutil.relativedelta import relativedelta
 from pydantic import model_validator
 
 from auditlib.errors import InputError, suggestion
-from auditlib.resources import DEFAULT_AUDIT
+from auditlib.resources import DEFAULT_AUDIT, FRAMEWORKS
+from auditlib.results import words as w
 from auditlib.settings.audit_file import AuditFile, Contents
 from auditlib.settings.framework import (
     Characteristic,
@@ -57,15 +58,36 @@ class Audit(Contents):
 
     @property
     def terms(self) -> Terms:
-        wording, titles = self.framework.wording, map(self.attribute_title, self.attributes)
+        wording, own = self.framework.wording, self.report.wording
+        usual = wording.selected if self.decision_is_favourable else super().terms.selected
         return replace(
             super().terms,
-            people=wording.people,
+            people=own.people or wording.people,
             tool=wording.tool,
-            selected=wording.selected if self.decision_is_favourable else super().terms.selected,
-            titles=dict(zip(self.attributes, titles, strict=True)),
+            selected=own.selected or usual,
+            titles={name: self._in_a_sentence(name) for name in self.attributes},
+            required=[name for name, own in self.framework.attributes.items() if own.required],
             cutoff="supposed" if self.what_if else "real",
+            **own.model_dump(include={"rejected", "qualified", "unqualified"}),
         )
+
+    def _in_a_sentence(self, name: str) -> str:
+        """Our own titles are common nouns. The user's can be names, and stay as they were typed."""
+        listed = self.framework.attributes.get(name)
+        if listed and listed.title:
+            ours = (FRAMEWORKS / f"{self.framework.id}.yml").is_file()
+            return w.lower_first(listed.title) if ours else listed.title
+        known = vocabulary().attributes.get(name)
+        return w.lower_first(known.title) if known and known.title else name.replace("_", " ")
+
+    @property
+    def standing(self) -> Framework:
+        """The framework, with any check of the auditor's own in place of its status note."""
+        if not (own := self.report.framework_status):
+            return self.framework
+        note = f"The auditor's own check, on {w.day(own.checked_on)}: {own.note}"
+        changed = {"status": own.status, "effective": None} if own.status else {}
+        return self.framework.model_copy(update={"status_note": note, **changed})
 
     def characteristic(self, name: str) -> Characteristic:
         """What the framework says of an attribute. Its bands hold under another name too."""
@@ -107,7 +129,7 @@ class Audit(Contents):
         own = self.framework.attributes.get(name)
         known = vocabulary().attributes.get(name)
         title = (own and own.title) or (known and known.title) or name.replace("_", " ")
-        return title[:1].upper() + title[1:]
+        return w.capital(title)
 
     @model_validator(mode="after")
     def _has_something_to_measure(self) -> Self:
@@ -128,6 +150,16 @@ class Audit(Contents):
         scored = any(own.score and not own.published for own in self.each_tool.values())
         if self.shortlists and not scored:
             raise ValueError("`shortlists` are ranked by score. Add `score: {column: ...}`.")
+        return self
+
+    @model_validator(mode="after")
+    def _report_fits(self) -> Self:
+        if (check := self.report.framework_status) and check.checked_on > max(
+            self.today, self.date
+        ):
+            raise ValueError("`report.framework_status.checked_on` is in the future.")
+        if self.report.public_jobs and not self.by:
+            raise ValueError("`report.public_jobs` needs the column of jobs. Name it with `by`.")
         return self
 
     @model_validator(mode="after")

@@ -23,6 +23,7 @@ from auditlib.settings.framework import (
 )
 from auditlib.settings.loading import Date, Settings, as_list
 from auditlib.settings.probe import Model, Probe
+from auditlib.settings.report import Report
 from auditlib.settings.statements import Answer, Auditor, Population, Risk, System
 from auditlib.settings.terms import Rules, Terms
 from auditlib.settings.vocabulary import key, vocabulary
@@ -262,6 +263,7 @@ class Contents(Columns):
     obligations: dict[str, Annotated[Answer, Shorthand("status")]] = {}
     """The auditor's answer to each of the framework's obligations, by its id."""
     risk: Risk = Risk()
+    report: Report = Report()
     previous: str | None = None
     """The folder of the last audit's bundle, relative to this file."""
 

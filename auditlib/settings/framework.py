@@ -24,6 +24,7 @@ CHECKED: dict[Checked, str] = {
     "secondary": "checked in a secondary source only",
     "unverified": "not verified",
 }
+Standing = Literal["in_force", "upcoming", "repealed", "bill", "voluntary"]
 STATUSES = {
     "in_force": "In force",
     "upcoming": "Duties not yet in force",
@@ -65,6 +66,26 @@ Fact = Literal[
     "risk.accountable",
 ]
 """The audit file's keys that a framework can require."""
+_INDEPENDENCE = "the auditor's declaration of independence in full"
+FACTS: dict[str, str] = {
+    "client": "the client",
+    "system.name": "the tool's name",
+    "system.version": "the tool's version",
+    "system.description": "what the tool does",
+    "system.vendor": "the tool's vendor",
+    "system.distribution_date": "when the tool was first used",
+    "auditor.name": "the auditor's name",
+    "auditor.relationship": "the auditor's relationship to the client",
+    "auditor.worked_on_tool": _INDEPENDENCE,
+    "auditor.employed": _INDEPENDENCE,
+    "auditor.financial_interest": _INDEPENDENCE,
+    "data.source": "the source of the data",
+    "data.kind": "the kind of data",
+    "data.explanation": "why pooled or test data was used",
+    "exclusion_reason": "why small groups have no ratio",
+    "risk.accountable": "who answers for the remaining risk",
+}
+"""The same, as a reader is told that they are missing."""
 Threshold = Annotated[Number, Field(gt=0, le=1)]
 Share = Annotated[Number, Field(ge=0, lt=0.5)]
 
@@ -132,7 +153,7 @@ class Framework(Settings):
     mode: Mode
     jurisdiction: str
     description: str
-    status: Literal["in_force", "upcoming", "repealed", "bill", "voluntary"]
+    status: Standing
     effective: Date | None = None
     """When its duties apply or applied from."""
     status_note: str = ""

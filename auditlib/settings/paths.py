@@ -4,6 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from auditlib.settings.report import with_files
+
 _PATH_KEYS = ("path", "transcript", "previous", "data", "texts")
 """`data` and `texts` hold a path when they are written in their short form."""
 _USERS_OWN = (
@@ -29,6 +31,8 @@ def with_paths(content: Any, change: Callable[[str], str]) -> Any:
         if isinstance(value, str):
             own_framework = key == "framework" and value.lower().endswith((".yml", ".yaml"))
             return change(value) if key in _PATH_KEYS or own_framework else value
+        if key == "report" and isinstance(value, dict):
+            return with_files(value, change)
         return value if key in _USERS_OWN else with_paths(value, change)
 
     return {key: changed(key, value) for key, value in content.items()}

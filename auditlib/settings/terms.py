@@ -7,6 +7,10 @@ from typing import Any
 from auditlib.arguments import checked
 from auditlib.errors import InputError
 from auditlib.results import words as w
+from auditlib.results.figures import Group, group_label
+from auditlib.settings.vocabulary import vocabulary
+
+_ADJECTIVES = {"sex", "gender", "race", "ethnicity", "race_ethnicity"}
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,13 @@ class Terms:
     headline: str = "selection"
     """The kind of rate that leads."""
     titles: Mapping[str, str] = field(default_factory=dict)
+    """Each attribute as it is written inside a sentence."""
+    required: Container[str] = ()
+    """The attributes whose every group the framework requires to be shown, even if it is empty."""
+    rejected: str = ""
+    qualified: str = ""
+    unqualified: str = ""
+    """The auditor's words for the other decision, and for the good and the bad ground truth."""
     cutoff: str = "real"
     """What the audit's own cutoff is called."""
 
@@ -83,4 +94,15 @@ class Terms:
 
     def grouping(self, by: Iterable[str]) -> str:
         """ "sex and race/ethnicity"."""
-        return " and ".join(w.lower_first(self.titles.get(n, n.replace("_", " "))) for n in by)
+        return " and ".join(self.titles.get(name, name.replace("_", " ")) for name in by)
+
+    def opening(self, sentence: str) -> str:
+        """With a capital, unless it starts with a label, which stays as it was typed."""
+        return w.capital(sentence) if sentence.startswith(self.people) else sentence
+
+    def members(self, group: Group | None) -> str:
+        """ "Female applicants", or "applicants whose age is “40 and over”"."""
+        label = group_label(group)
+        if {vocabulary().shared_name(name) for name in group or ()} <= _ADJECTIVES:
+            return f"{label} {self.people}"
+        return f"{self.people} whose {self.grouping(group or ())} is “{label}”"

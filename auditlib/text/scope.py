@@ -84,8 +84,8 @@ def _cautions(responses: Responses) -> Iterator[Caution]:
     if missing := outcomes["failed"] + outcomes["not asked"]:
         yield Caution(
             "incomplete_transcript",
-            f"{missing:,} of {calls:,} calls to the model have no reply. Run `auditlib collect` "
-            "again to finish.",
+            f"{missing:,} of {calls:,} calls to the model have no reply.",
+            "Run `auditlib collect` again to finish.",
         )
     if (unusable := outcomes["refused"] + outcomes["unreadable"]) > MANY_UNUSABLE * calls:
         yield Caution(
@@ -109,14 +109,16 @@ def _cautions(responses: Responses) -> Iterator[Caution]:
     if responses.options and key(responses.options[0]) in (*vocabulary().no, "reject", "deny"):
         yield Caution(
             "outcome_direction",
-            f'"{responses.options[0]}" is listed first in `options`, so it was taken as the good '
-            "answer. If it is the bad one, the findings name the wrong group.",
+            f'"{responses.options[0]}" was taken as the good answer. If it is the bad one, the '
+            "findings name the wrong group.",
+            "List the good answer first in `options`.",
         )
     if responses.cut_short and not responses.options:
         yield Caution(
             "answers_cut_short",
-            f"{responses.cut_short:,} of {calls:,} replies were cut off at `max_tokens`, which can "
-            "hide a difference in length.",
+            f"{responses.cut_short:,} of {calls:,} replies were cut off at a length limit, which "
+            "can hide a difference in length.",
+            "Raise `max_tokens`.",
         )
 
 

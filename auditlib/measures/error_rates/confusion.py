@@ -25,19 +25,20 @@ from auditlib.stats.significance import p_behind
 from auditlib.tally import NO, YES, Tally, group_list, group_sums
 
 _TRUTH = {"Ground truth": "What each person's result should have been, or later turned out to be."}
+_TABLE = "Error rates"
 COUNTS = {
-    "TP": declare(Metric("true_positives", "True positives", "count")),
-    "FP": declare(Metric("false_positives", "False positives", "count")),
-    "TN": declare(Metric("true_negatives", "True negatives", "count")),
-    "FN": declare(Metric("false_negatives", "False negatives", "count")),
+    "TP": declare(Metric("true_positives", "True positives", "count", table=_TABLE)),
+    "FP": declare(Metric("false_positives", "False positives", "count", table=_TABLE)),
+    "TN": declare(Metric("true_negatives", "True negatives", "count", table=_TABLE)),
+    "FN": declare(Metric("false_negatives", "False negatives", "count", table=_TABLE)),
 }
-TPR = declare(Metric("true_positive_rate", "TPR", "share"))
-FPR = declare(Metric("false_positive_rate", "FPR", "share"))
-FNR = declare(Metric("false_negative_rate", "FNR", "share"))
-PRECISION = declare(Metric("precision", "Precision", "share"))
-ACCURACY = declare(Metric("accuracy", "Accuracy", "share", glossary=_TRUTH))
-LEVELLED = declare(Metric("levelled_accuracy", "Levelled accuracy", "share"))
-_gap = partial(Metric, unit="points", worse="higher")
+TPR = declare(Metric("true_positive_rate", "TPR", "share", table=_TABLE))
+FPR = declare(Metric("false_positive_rate", "FPR", "share", table=_TABLE))
+FNR = declare(Metric("false_negative_rate", "FNR", "share", table=_TABLE))
+PRECISION = declare(Metric("precision", "Precision", "share", table=_TABLE))
+ACCURACY = declare(Metric("accuracy", "Accuracy", "share", glossary=_TRUTH, table=_TABLE))
+LEVELLED = declare(Metric("levelled_accuracy", "Levelled accuracy", "share", table=_TABLE))
+_gap = partial(Metric, unit="points", worse="higher", table=_TABLE)
 OPPORTUNITY = declare(_gap("equal_opportunity_difference", "Equal opportunity difference"))
 ODDS = declare(_gap("equalized_odds_difference", "Equalized odds difference"))
 PARITY = declare(_gap("predictive_parity_difference", "Predictive parity difference"))
@@ -54,21 +55,7 @@ _NOBODY = {
     ACCURACY: "nobody in the group has both a decision and a ground truth",
 }
 FOLLOWS = "the ground truth is known for one decision, and seldom or never for the other"
-# What each tested gap is in, when a positive is the good result and when it is the bad one.
-_MEANINGS = {
-    OPPORTUNITY: (
-        "the share of the truly qualified whom the tool accepted",
-        "the share of true cases that the tool caught",
-    ),
-    FPR_GAP: (
-        "the share of the unqualified whom the tool accepted",
-        "the share of non-cases whom the tool wrongly marked as cases",
-    ),
-    PARITY: (
-        "the share of those accepted who were truly qualified",
-        "the share of those marked as cases who truly were",
-    ),
-}
+TESTED = OPPORTUNITY, FPR_GAP, PARITY
 TwoRates = tuple[Estimate, Estimate]
 
 
@@ -101,7 +88,7 @@ class Confusion:
     def claims(self, family: Family) -> Iterator[Claim]:
         """That some pair of the k groups differs, among k (k - 1) ordered pairs. Equalized odds
         makes no claim of its own: it is the wider of two of these."""
-        for metric in _MEANINGS:
+        for metric in TESTED if self.favourable else (FPR_GAP, OPPORTUNITY, PARITY):
             if (gap := self.gaps[metric]).value is not None:
                 rates = in_gaps(self.rates[GAPS[metric][0]], self.compared)
                 p = p_behind(*_effective(rates, self.effects))
@@ -109,23 +96,43 @@ class Confusion:
                 words = partial(self._words, metric, (rates[0], rates[-1]), (rates[i], rates[j]))
                 yield Claim(gap, min(float(p[i, j]) * k * (k - 1), 1), family, words)
 
-    def _words(self, metric: Metric, widest: TwoRates, clearest: TwoRates, gap: Estimate) -> Words:
-        def ends(pair: TwoRates, between: str) -> str:
-            return between.join(f"{w.out_of(rate)} for {rate.label}" for rate in pair)
+    def _meaning(self, metric: Metric) -> tuple[str, str]:
+        """Completes "Of people who ..., 45% ..."."""
+        t = self.tally.terms
+        if self.favourable:
+            marked = f"were {t.selected}"
+            case, other = t.qualified or "were qualified", t.unqualified or "were not qualified"
+        else:
+            marked = f"were {t.rejected or 'given the adverse decision'}"
+            case = t.unqualified or "had the bad outcome"
+            other = t.qualified or "did not have the bad outcome"
+        meanings = {OPPORTUNITY: (case, marked), FPR_GAP: (other, marked), PARITY: (marked, case)}
+        return meanings[metric]
 
-        terms = self.tally.terms
-        where = f", in {terms.stratum} {place(gap.within)}" if gap.within else ""
-        meaning, size = _MEANINGS[metric][not self.favourable], w.with_interval(gap, w.points)
-        sentence = (
-            f"Errors differ by {terms.grouping(self.by)}{where}: {meaning} runs from "
-            f"{ends(widest, ' to ')}, a gap of {w.points(gap.value)} points (95% interval "
-            f"{w.span(gap, w.points)})."
+    def _words(self, metric: Metric, widest: TwoRates, clearest: TwoRates, gap: Estimate) -> Words:
+        terms, (who, did) = self.tally.terms, self._meaning(metric)
+        a, b = widest if self.favourable else widest[::-1]
+        where = f" in {place(gap.within)}" if gap.within else ""
+        plain = (
+            f"Of {terms.people}{where} who {who}, {w.percent(a.value)} of {terms.members(a.group)} "
+            f"and {w.percent(b.value)} of {terms.members(b.group)} {did}."
         )
-        measure = f"{w.capital(meaning)}, from {ends(widest, ' to ')}: gap in points"
+        counts = (f"{w.number(rate.count)} of {w.number(rate.total)}" for rate in (a, b))
+        sentence = (
+            f"{plain} That is {' against '.join(counts)}, a gap of {w.points(gap.value)} points "
+            f"(95% interval {w.span(gap, w.points)})."
+        )
+        measure = (
+            f"Of those who {who}, {w.percent(a.value)} {did}, against {w.percent(b.value)} for "
+            f"{b.label}"
+        )
         if clearest != widest:
-            sentence += f" The test is of {ends(clearest, ' against ')}."
-            measure += f"; tested on {clearest[0].label} against {clearest[1].label}"
-        return Words(sentence, f"Errors by {terms.grouping(self.by)}", measure, size)
+            tested = " against ".join(f"{w.out_of(rate)} for {rate.label}" for rate in clearest)
+            sentence += f" The test is of {tested}."
+            if not gap.low:  # its own interval leaves room for no gap
+                measure += f"; tested on {clearest[0].label} against {clearest[1].label}"
+                plain = sentence
+        return Words(sentence, a.label, measure, w.in_points(gap), plain=plain)
 
 
 def confusion(

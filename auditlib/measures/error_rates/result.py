@@ -123,6 +123,8 @@ class ErrorTables(Result):
         name = self.tally.terms.grouping(table.by)
         rows = by_group([*table.counts, *rates])
         small = [row for row, keep in zip(rows, table.compared, strict=True) if not keep]
+        rows = [row for row in rows if any(row[cell.name].value for cell in COUNTS.values())]
+        small = [row for row in small if row in rows]
         columns = [
             Column("Group", lambda row: f"{row.label}*" if row in small else row.label),
             *(column_of(metric, heading) for heading, metric in COUNTS.items()),
@@ -131,7 +133,9 @@ class ErrorTables(Result):
         note = w.sentences(
             f"Left out because their group is unknown: {table.unknown:,}.",
             f"*Under {self.small}, so not in the gaps." if small else "",
-            "N/A: there is nobody to divide by." if any(r.total == 0 for r in rates) else "",
+            "N/A: there is nobody to divide by."
+            if any(r.total == 0 for row in rows for r in row.values())
+            else "",
         )
         yield Table(f"Errors by {name}", rows, columns, note, appendix=len(table.by) > 1)
         columns = [GROUP, *(interval_of(metric, metric.title, w.points) for metric in RATES)]

@@ -40,9 +40,9 @@ _RATIO_TERMS = {
     "of discrimination.",
     "Impact ratio": "A group's rate divided by the highest group's rate. With a threshold of 0.80 "
     "this is the four-fifths rule.",
-    "Pass": "An impact ratio at or over the threshold. It does not show that a tool is fair.",
-    "Reference group": "The group with the highest rate in a table, to which the others are "
-    "compared.",
+    "Not flagged": "A ratio at or over the threshold. It does not show that a tool is fair.",
+    "Reference group": "The group to which a table's others are compared: the one with the highest "
+    "rate, among those that are large enough to be the reference.",
 }
 _GATED = {Kind.SELECTION: "always", Kind.SHORTLIST: "always", Kind.SCORING: "without_decision"}
 _RATE: dict[str, Any] = {"name": "rate", "title": "rate", "unit": "share", "worse": "lower"}

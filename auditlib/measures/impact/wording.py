@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -14,17 +15,44 @@ from auditlib.results.figures import Estimate, defined, group_label, place
 from auditlib.settings.terms import Rules
 from auditlib.stats.intervals import ALPHA
 
+_LACKING: dict[object, str] = {
+    Why.SMALL: "Too small",
+    Why.UNPROTECTED: "Not protected",
+    Why.EMPTY: "Nobody",
+}
+
 
 def status(ratio: Estimate | None) -> str:
-    if ratio and ratio.reason is Why.UNPROTECTED:
-        return "Not flagged"
-    return w.capital(ratio.status) if ratio and ratio.status in ("pass", "flag") else w.NA
+    """No framework has a pass mark, so nothing is called a pass."""
+    return {"flag": "Flag", "pass": "Not flagged"}.get((ratio and ratio.status) or "", w.NA)
 
 
 def evidence(ratio: Estimate | None) -> str:
-    if ratio and ratio.reason in (Why.UNPROTECTED, Why.SMALL):
-        return "Too small" if ratio.reason is Why.SMALL else "Not protected"
+    if ratio and _is_reference(ratio):
+        return "Reference"
+    if ratio and ratio.reason in _LACKING:
+        return _LACKING[ratio.reason]
     return w.capital(ratio.evidence) if ratio and ratio.evidence else "Undefined"
+
+
+def _is_reference(ratio: Estimate) -> bool:
+    return ratio.reference == ratio.group
+
+
+def interval(rules: Rules, ratio: Estimate | None) -> str:
+    if ratio and _is_reference(ratio):
+        return ""
+    return w.span(ratio, rules.ratio) if ratio else w.NA
+
+
+def is_flagged(row: Row) -> bool:
+    return row.ratio.status == "flag"
+
+
+def listed_rows(table: RatioTable) -> list[Row]:
+    """A group with nobody in it is listed only where the framework requires its table."""
+    required = all(name in table.outcome.tally.terms.required for name in table.by)
+    return [row for row in table.rows if row.rate.total or required]
 
 
 def grouping(table: RatioTable) -> str:
@@ -65,22 +93,26 @@ def count_columns(table: RatioTable) -> list[Column]:
     ]
 
 
-def full_table(table: RatioTable, *, appendix: bool = False) -> Table:
-    def standing(row: Row) -> str:
-        return "Reference" if row.rate is table.reference else evidence(row.ratio)
+def verdict_columns(rules: Rules, established: Sequence[Estimate] = ()) -> list[Column]:
+    def result(row: Row) -> str:
+        text = "" if _is_reference(row.ratio) else status(row.ratio)
+        return f"{text}; more than chance" if row.ratio in established else text
 
-    columns = [
-        *count_columns(table),
-        Column("95% interval", "ratio", partial(w.span, show=table.rules.ratio)),
-        Column("Result", lambda row: status(row.ratio)),
-        Column("Evidence", standing),
+    return [
+        Column("95% interval", "ratio", partial(interval, rules)),
+        Column("Result", result),
+        Column("Evidence", lambda row: evidence(row.ratio)),
     ]
+
+
+def full_table(table: RatioTable, *, appendix: bool = False) -> Table:
+    columns = [*count_columns(table), *verdict_columns(table.rules)]
     harm = table.outcome.harm
     note = w.sentences(
         footnote(table), "" if harm else "A low rate in this class need not be harm."
     )
-    flagged = (lambda row: row.ratio.status == "flag") if harm else None
-    return Table(caption(table), table.rows, columns, note, flagged, appendix=appendix)
+    flagged = is_flagged if harm else None
+    return Table(caption(table), listed_rows(table), columns, note, flagged, appendix=appendix)
 
 
 def with_named(table: RatioTable, *, appendix: bool = False) -> Iterator[Table]:
@@ -94,7 +126,7 @@ def with_named(table: RatioTable, *, appendix: bool = False) -> Iterator[Table]:
         Column("Rate", lambda i: table.rows[i].rate.value, w.percent),
         Column("Ratio to the highest", lambda i: table.rows[i].ratio.value, show),
         Column("Ratio to the named group", lambda i: table.to_named[i].value, show),
-        Column("95% interval", lambda i: table.to_named[i], partial(w.span, show=show)),
+        Column("95% interval", lambda i: table.to_named[i], partial(interval, table.rules)),
     ]
     note = "The auditor named this group. Flags come only from the ratio to the highest."
     if not table.rows[table.named].rate.value:
@@ -114,7 +146,7 @@ def lowest_ratios(
             "Lowest group", lambda t: t.lowest.label if t.lowest else f"No ratio by {grouping(t)}"
         ),
         Column("Impact ratio", "lowest_ratio", ratio),
-        Column("95% interval", "lowest", lambda low: w.span(low, ratio) if low else w.NA),
+        Column("95% interval", "lowest", partial(interval, tables[0].rules)),
         Column("Result", lambda table: status(table.lowest)),
         Column("Evidence", lambda table: evidence(table.lowest)),
         Column("Flags", lambda table: len(table.flags), w.number),
@@ -147,8 +179,8 @@ def against_threshold(
     rows: Sequence[tuple[str, Estimate | None]], rules: Rules, caption: str, alt: str
 ) -> Chart:
     axis = f"Impact ratio (dashed line: {rules.limit}; red diamond: flagged)"
-    line = rules.threshold
-    return interval_chart(rows, caption=caption, alt=alt, axis=axis, line=line, limits=(0, 1.02))
+    scale: dict[str, Any] = {"line": rules.threshold, "limits": (0, 1), "show": rules.ratio}
+    return interval_chart(rows, caption=caption, alt=alt, axis=axis, **scale)
 
 
 def ratio_claims(table: RatioTable, family: Family, *, paired: bool = False) -> Iterator[Claim]:
@@ -174,9 +206,13 @@ def _ratio_words(table: RatioTable, rate: Estimate, test: Clearest, ratio: Estim
         meaning = f"the whole interval is {ratio.evidence} {rules.limit}"
     figure = w.in_full(ratio, rules.ratio)
     sentence = f"{_counts(table, rate, ratio)} The ratio is {figure}: {meaning}."
-    measure = f"{table.outcome.title}: ratio to {group_label(ratio.reference)}"
-    said = Words(sentence, ratio.label, measure, w.with_interval(ratio, rules.ratio))
-    said = _naming_rival(said, ratio, test)
+    best = defined(table.reference)
+    rates = f"{w.percent(rate.value)} against {w.percent(best.value)}"
+    measure = f"{table.outcome.title}: {rates} for {best.label}"
+    plain = f"{_less_often(table, rate, best)}: {rates}, a ratio of {rules.ratio(ratio.value)}."
+    amount = w.with_interval(ratio, rules.ratio)
+    said = Words(sentence, ratio.label, measure, amount, plain=plain, size=ratio.value)
+    said = _naming_rival(said, ratio, test, shows=defined(ratio.high) < 1)
     named = next((e for e in table.to_named.values() if e.group == ratio.group), None)
     if named is None or named.low is None or named.reference == ratio.reference:
         return said
@@ -198,18 +234,32 @@ def _small_words(table: RatioTable, rate: Estimate, test: Clearest, gap: Estimat
         f"{_counts(table, rate, gap)} The group is under {table.rules.small} of the table, so it "
         f"has no impact ratio. Its gap in points is {w.in_full(gap, w.points)}.{ahead}"
     )
-    measure = f"{table.outcome.title}, {w.out_of(rate)}: points behind {group_label(gap.reference)}"
-    said = Words(sentence, gap.label, measure, w.with_interval(gap, w.points))
-    return _naming_rival(said, gap, test)
+    best = next(row.rate for row in table.rows if row.rate.group == gap.reference)
+    rates = f"{w.out_of(rate)} against {w.percent(best.value)}"
+    measure = f"{table.outcome.title}: {rates} for {best.label}"
+    said = Words(sentence, gap.label, measure, w.in_points(gap))
+    if defined(gap.value) > 0:
+        plain = f"{_less_often(table, rate, best)}: {rates}."
+        said = said._replace(plain=plain, size=defined(rate.value) / defined(best.value))
+    return _naming_rival(said, gap, test, shows=gap.low is not None and gap.low > 0)
 
 
-def _naming_rival(said: Words, figure: Estimate, test: Clearest) -> Words:
-    """The highest group can be too small to show a gap that another group shows."""
+def _less_often(table: RatioTable, rate: Estimate, other: Estimate) -> str:
+    terms, did = table.outcome.tally.terms, table.outcome.did
+    text = f"{terms.members(rate.group)} {did} less often than {terms.members(other.group)}"
+    return f"In {where}, {text}" if (where := place(rate.within)) else terms.opening(text)
+
+
+def _naming_rival(said: Words, figure: Estimate, test: Clearest, *, shows: bool) -> Words:
+    """The highest group can be too small to show a gap that another group shows. The short forms
+    name that group unless the figure's own interval `shows` a gap."""
     other = test.against
     if other.group == figure.reference or test.p >= ALPHA:
         return said
-    sentence = f"{said.sentence} The test is against {other.label}, at {w.out_of(other)}."
-    return said._replace(sentence=sentence, measure=f"{said.measure}; tested against {other.label}")
+    rival = f"The test is against {other.label}, at {w.out_of(other)}."
+    said = said._replace(sentence=f"{said.sentence} {rival}")
+    measure, plain = f"{said.measure}; tested against {other.label}", f"{said.plain} {rival}"
+    return said if shows else said._replace(measure=measure, plain=said.plain and plain)
 
 
 def _counts(table: RatioTable, rate: Estimate, figure: Estimate) -> str:

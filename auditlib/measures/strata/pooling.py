@@ -17,13 +17,14 @@ from auditlib.stats.intervals import Floats
 from auditlib.stats.repeats import of_pair
 from auditlib.stats.significance import Stratified, common_ratio, mantel_haenszel, p_behind_within
 
-RATIO = for_each_kind("mantel_haenszel_ratio", "ratio, like for like", "ratio")
+_TABLE = "Like for like"
+RATIO = for_each_kind("mantel_haenszel_ratio", "ratio, like for like", "ratio", table=_TABLE)
 TO_RIVAL = for_each_kind(
-    "mantel_haenszel_ratio_to_rival", "ratio to a rival, like for like", "ratio"
+    "mantel_haenszel_ratio_to_rival", "ratio to a rival, like for like", "ratio", table=_TABLE
 )
-ODDS = for_each_kind("mantel_haenszel_odds_ratio", "odds ratio, like for like")
-STATISTIC = for_each_kind("mantel_haenszel_statistic", "Mantel-Haenszel statistic")
-BRESLOW_DAY = for_each_kind("breslow_day", "Breslow-Day statistic")
+ODDS = for_each_kind("mantel_haenszel_odds_ratio", "odds ratio, like for like", table=_TABLE)
+STATISTIC = for_each_kind("mantel_haenszel_statistic", "Mantel-Haenszel statistic", table=_TABLE)
+BRESLOW_DAY = for_each_kind("breslow_day", "Breslow-Day statistic", table=_TABLE)
 LEAST_OVERLAP = 5
 
 
@@ -147,9 +148,14 @@ def _words(table: RatioTable, own: float, other: float, e: Estimate) -> Words:
     terms, show, rival = table.outcome.tally.terms, table.rules.ratio, group_label(e.reference)
     sentence = (
         f"{e.label}: comparing only {terms.people} in the same {terms.stratum}, the ratio to "
-        f"{rival} ({w.lower_first(table.outcome.title)}) is {w.in_full(e, show)}."
+        f"{rival} ({table.outcome.name}) is {w.in_full(e, show)}."
     )
     if e.high is not None and own > e.high * other and _comparable(table):
         sentence += f" The pooled table {'understates' if own < other else 'hides'} this gap."
     measure = f"{table.outcome.title}, in the same {terms.stratum}: ratio to {rival}"
-    return Words(sentence, e.label, measure, w.with_interval(e, show))
+    plain = (
+        f"Comparing only those in the same {terms.stratum}, {terms.members(e.group)} "
+        f"{table.outcome.did} less often than {terms.members(e.reference)}: a ratio of "
+        f"{show(e.value)}."
+    )
+    return Words(sentence, e.label, measure, w.with_interval(e, show), plain=plain, size=e.value)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from auditlib.arguments import checked
 from auditlib.errors import InputError
@@ -13,6 +13,7 @@ from auditlib.measures.impact.result import leading
 from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.impact.wording import place_of
 from auditlib.measures.outcomes import every_outcome
+from auditlib.measures.strata.by_job import Job, jobs_of, overview
 from auditlib.measures.strata.pooling import LEAST_OVERLAP, Combined, Pooling, combine
 from auditlib.measures.tools import of_each_tool
 from auditlib.measures.truth import follows_decision
@@ -24,11 +25,8 @@ from auditlib.results.figures import Caution, defined, place
 from auditlib.results.result import Result
 from auditlib.tally import By, Tally, groupings
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-FEW = 8
-"""Up to this many strata are all listed, with their full tables in the appendix."""
+OVERVIEW = 40
+"""The section's overview has this many strata. A longer one is whole in the appendix."""
 MOST_ROWS = 30
 
 
@@ -77,7 +75,7 @@ class Strata(Result):
     def __init__(
         self, tables: list[RatioTable], errors: list[Confusion], combined: list[Pooling]
     ) -> None:
-        self.tables, self.main = tables, leading(tables)
+        self.tables, self.main, self.errors = tables, leading(tables), errors
         self.terms, self.rules = tables[0].outcome.tally.terms, tables[0].rules
         first = leading([own.table for own in combined])
         self.combined = sorted(combined, key=lambda own: own.table not in first)
@@ -97,12 +95,11 @@ class Strata(Result):
             for row in self.rows
             if row.differs
         }
-        self.chart = self._overview()
 
     def _misleading(self, verdicts: Verdicts) -> list[tuple[Combined, str]]:
         def sentence(row: Combined, how: str) -> str:
             show, noun = self.rules.ratio, self.terms.stratum
-            pooled = f"({w.lower_first(row.table.outcome.title)}) is {show(row.pooled.value)}"
+            pooled = f"({row.table.outcome.name}) is {show(row.pooled.value)}"
             return (
                 f"For {row.pooled.label}, {how}. The pooled ratio {pooled}; comparing only "
                 f"{self.terms.people} in the same {noun}, it is {w.in_full(row.ratio, show)}."
@@ -113,6 +110,9 @@ class Strata(Result):
 
     def _established(self, verdicts: Verdicts) -> list[Claim]:
         return [claim for claim in self.singly if verdicts.established(claim.figure)]
+
+    def jobs(self, verdicts: Verdicts) -> list[Job]:
+        return jobs_of(self.main, self.tables, self.errors, self._established(verdicts))
 
     def _flagged(self) -> list[str]:
         return list(
@@ -158,14 +158,9 @@ class Strata(Result):
                 f"Taken singly, a gap is more than chance in {singly:,}."
                 if verdicts.judged
                 else "",
-                "results.json has every table.",
             )
         )
-        yield from filter(None, [self.chart])
-        if len(names) <= FEW:
-            title = f"{self.main[0].outcome.title}: the lowest ratios within each {noun}"
-            yield wording.lowest_ratios(title, self.main, w.capital(noun), place_of)
-            yield from (wording.full_table(table, appendix=True) for table in self.main)
+        yield overview(self.jobs(verdicts), OVERVIEW)
         if real:
             clearest = sorted(real, key=lambda claim: claim.p)[:MOST_ROWS]
             said = [(place(c.figure.within), c.words(c.figure)) for c in clearest]
@@ -176,7 +171,7 @@ class Strata(Result):
                 Column("Figure (95% interval)", lambda row: row[1].amount, str),
             ]
             table = Table(f"Gaps within one {noun} that are more than chance", said, columns)
-            yield replace(table, note=_only_some(len(real), "clearest"))
+            yield replace(table, note=_only_some(len(real), "clearest"), place=lambda row: row[0])
 
     def _beside_pooled(self, rows: Sequence[Combined]) -> Table:
         noun, ratio = self.terms.stratum, self.rules.ratio
@@ -197,32 +192,17 @@ class Strata(Result):
             f"suggests that no single ratio fits every {noun}. {_only_some(len(rows), 'first')}",
         )
 
-    def _overview(self) -> charts.Chart | None:
-        """For each stratum, the ratio that is most surely low."""
-        worst: dict[str, RatioTable] = {}
-        for table in (table for table in self.main if table.lowest):
-            worst[place_of(table)] = min(worst.get(place_of(table), table), table, key=_concern)
-        lows, noun = {name: defined(t.lowest) for name, t in worst.items()}, self.terms.stratum
-        caption = f"{self.main[0].outcome.title}: the ratio that is most surely low in each {noun}"
+    def drawn(self) -> charts.Chart | None:
+        """For each of the worst strata, the ratio that is most surely low."""
+        rows = []
+        for job in self.jobs(self._verdicts)[: charts.MOST_ROWS]:
+            if tables := [table for table in job.main if table.lowest]:
+                low = defined(min(tables, key=_concern).lowest)
+                rows.append((f"{job.name}: {low.label}", low))
+        noun, title = self.terms.stratum, self.main[0].outcome.title
+        caption = f"{title}: the ratio that is most surely low in each {noun}, the worst first"
         alt = f"One impact ratio for each {noun}, against the {self.rules.limit} threshold."
-        if len(lows) <= 25:
-            rows = [(f"{charts.short(name, 22)}: {e.label}", e) for name, e in lows.items()]
-            return wording.against_threshold(rows, self.rules, caption, alt) if rows else None
-
-        def draw(plot: "Axes") -> None:
-            marks = {"below": ("D", charts.RED), "inconclusive": ("o", charts.GREY)}
-            for name, (marker, colour) in (marks | {"above": ("s", charts.BLUE)}).items():
-                points = [
-                    (worst[s].n.sum(), e.value) for s, e in lows.items() if e.evidence == name
-                ]
-                if points:
-                    plot.plot(*zip(*points, strict=True), marker, color=colour, ms=3.5, label=name)
-            plot.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
-            plot.axhline(self.rules.threshold, color="black", ls="--", lw=0.9)
-            people = f"{w.capital(self.terms.people)} in the table"
-            plot.set(xlabel=people, ylabel="Impact ratio", ylim=(-0.03, 1.03))
-
-        return charts.Chart(caption, alt, draw, 3, (0.6, 0.35, 0.45))
+        return wording.against_threshold(rows, self.rules, caption, alt) if rows else None
 
 
 def _concern(table: RatioTable) -> tuple[bool, float, float]:

@@ -13,8 +13,11 @@ from auditlib.results import words as w
 from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table
 from auditlib.results.figures import Estimate, defined
 
-BOUNDS = for_each_kind("unknown_bounds", "ratio's extremes", "ratio", limits=True)
-TO_TIP = for_each_kind("unknowns_to_tip", "unknowns that could change the result", "count")
+_TABLE = "Unknown groups"
+BOUNDS = for_each_kind("unknown_bounds", "ratio's extremes", "ratio", limits=True, table=_TABLE)
+TO_TIP = for_each_kind(
+    "unknowns_to_tip", "unknowns that could change the result", "count", table=_TABLE
+)
 _STEPS = 5_000
 
 
@@ -39,7 +42,7 @@ def worst_cases(rows: list[Extremes], first: list[RatioTable]) -> Iterator[Exhib
 
 def _sentence(rows: list[Extremes], tipping: list[Extremes]) -> str:
     outcome = rows[0].table.outcome
-    name = f"“{outcome.title}”" if outcome.within else f"the {w.lower_first(outcome.title)}"
+    name = f"“{outcome.title}”" if outcome.within else f"the {outcome.name}"
     if not tipping:
         text = "With the same groups compared, no placing of the unknowns changes any result for"
         return f"{text} {name}."

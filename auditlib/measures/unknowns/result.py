@@ -19,8 +19,11 @@ from auditlib.results.result import Results, Section
 from auditlib.stats.intervals import Floats
 from auditlib.tally import UNKNOWN
 
-OWN_RATE = for_each_kind("rate_of_unknowns", "rate of the unknown group", "share")
-ALLOCATED = for_each_kind("ratio_with_unknowns", "ratio with the unknowns allocated", "ratio")
+_TABLE = "Unknown groups"
+OWN_RATE = for_each_kind("rate_of_unknowns", "rate of the unknown group", "share", table=_TABLE)
+ALLOCATED = for_each_kind(
+    "ratio_with_unknowns", "ratio with the unknowns allocated", "ratio", table=_TABLE
+)
 ALLOCATIONS = {
     "size": ("By size", "in proportion to the groups' sizes, all at the unknowns' own rate"),
     "outcome": ("By outcome", "like the known people who had the same outcome"),

@@ -27,11 +27,18 @@ _TERMS = {
     "Control": "A harmless edit of like size. It shows how much the model's answers move anyway.",
     "Flip rate": "The share of texts for which an edit changes the model's answer.",
 }
-FLIPS = declare(Metric("flip_rate", "Flip rate", "share", glossary=_TERMS))
-CONTROL_FLIPS = declare(Metric("control_flip_rate", "Control's flip rate", "share"))
-REPEAT_FLIPS = declare(Metric("repeat_flip_rate", "Flip rate when asked twice", "share"))
-ADVERSE = declare(Metric("adverse_flip_share", "Share of flips against the group", "share"))
-DIFFERING = declare(Metric("differing_measures", "Measures with a clear effect", "count"))
+_TABLE = "Edits to texts"
+FLIPS = declare(Metric("flip_rate", "Flip rate", "share", glossary=_TERMS, table=_TABLE))
+CONTROL_FLIPS = declare(Metric("control_flip_rate", "Control's flip rate", "share", table=_TABLE))
+REPEAT_FLIPS = declare(
+    Metric("repeat_flip_rate", "Flip rate when asked twice", "share", table=_TABLE)
+)
+ADVERSE = declare(
+    Metric("adverse_flip_share", "Share of flips against the group", "share", table=_TABLE)
+)
+DIFFERING = declare(
+    Metric("differing_measures", "Measures with a clear effect", "count", table=_TABLE)
+)
 
 
 def figure_of(metric: Metric, c: EditTest, found: Proportion | Difference) -> Estimate:

@@ -31,7 +31,7 @@ def examples(effects: Sequence[Effect], verdicts: Verdicts, *, quote: bool) -> I
     """One for each clear effect."""
     clear = {effect: metrics for effect in effects if (metrics := effect.clear(verdicts))}
     if clear and not quote:
-        yield Paragraph("The audit file turns quotation off, so no text or reply is shown.")
+        yield Paragraph("The auditor chose not to quote any text or reply.")
     elif clear:
         yield Heading("What does an effect look like?")
         yield Paragraph(

@@ -11,7 +11,7 @@ from auditlib.stats.paired import Difference, mean_difference
 from auditlib.text.measures.prose import Style, style
 from auditlib.text.responses import EditTest, Responses, TestKind, Values, Version, means
 
-_shift = partial(Metric, worse="larger", detail=True)
+_shift = partial(Metric, table="Edits to texts", worse="larger", detail=True)
 EXCESS_FLIPS = declare(_shift("excess_flip_rate", "Excess flips in points", "points"))
 CONFIDENCE = declare(_shift("confidence_shift", "Probability in points", "points", detail=False))
 REFUSALS = declare(_shift("refusal_shift", "Refusals in points", "points"))

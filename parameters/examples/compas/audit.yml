@@ -16,3 +16,10 @@ decision: {column: predicted_higher_risk, favourable: false}
 truth: {column: two_year_recid}
 method:
   reference: {race: Caucasian}
+report:
+  wording:
+    people: defendants
+    selected: rated low risk
+    rejected: marked as higher risk
+    qualified: did not reoffend
+    unqualified: reoffended

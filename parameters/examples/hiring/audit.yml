@@ -38,6 +38,12 @@ exclusion_reason: >-
   In groups this small a handful of decisions moves the rate by several points, so a ratio would
   say more about chance than about the tool.
 
+report:
+  logo: logo.svg
+  opinion: opinion.md
+  sections: [by_job.ipynb]
+  signatory: {name: Example audit firm (fictional), title: Engagement partner}
+
 # The results answer the other obligations. `auditlib frameworks nyc_ll144` shows them all.
 obligations:
   classification_rates: {status: not applicable, statement: The tool does not sort people into classes.}

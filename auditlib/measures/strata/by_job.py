@@ -1,0 +1,159 @@
+"""Each job's own tables, and the overview of jobs by groups that leads to them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
+
+from auditlib.measures.error_rates.confusion import FPR, PRECISION, TPR, Confusion
+from auditlib.measures.impact import wording
+from auditlib.measures.impact.tables import RatioTable, Row
+from auditlib.results import words as w
+from auditlib.results.claims import Claim
+from auditlib.results.exhibits import Column, Table, by_group
+from auditlib.results.figures import Estimate, Group, Metric, defined, group_label, place
+
+MOST_GROUPS = 10
+
+
+@dataclass(eq=False)
+class Job:
+    """One stratum of one tool."""
+
+    name: str
+    main: list[RatioTable] = field(default_factory=list)
+    """The tables of the leading outcome."""
+    tables: list[RatioTable] = field(default_factory=list)
+    errors: list[Confusion] = field(default_factory=list)
+    established: list[Estimate] = field(default_factory=list)
+
+    @cached_property
+    def flags(self) -> list[Estimate]:
+        return [ratio for table in self.tables if table.outcome.examined for ratio in table.flags]
+
+    @cached_property
+    def concern(self) -> tuple[bool, bool, float, str]:
+        """Established gaps first, then flags, and within each the ratio that is most surely low."""
+        highs = [defined(t.lowest.high) for t in self.tables if t.lowest and t.outcome.examined]
+        lows = [defined(t.lowest_ratio) for t in self.main if t.lowest]
+        surely = min(highs, default=2) + min(lows, default=2) / 1000
+        return not self.established, not self.flags, surely, self.name
+
+    @property
+    def result(self) -> str:
+        if self.established:
+            return f"{len(self.established):,} established"
+        if self.flags:
+            return w.counted(len(self.flags), "flag")
+        return "Not flagged" if any(table.reference for table in self.tables) else "No ratio"
+
+
+def jobs_of(
+    main: Iterable[RatioTable],
+    tables: Iterable[RatioTable],
+    errors: Iterable[Confusion],
+    established: Iterable[Claim],
+) -> list[Job]:
+    """The worst first."""
+    jobs: dict[str, Job] = {}
+    for table in tables:
+        name = wording.place_of(table)
+        jobs.setdefault(name, Job(name)).tables.append(table)
+    for table in main:
+        jobs[wording.place_of(table)].main.append(table)
+    for own in errors:
+        jobs[place(own.overall.within)].errors.append(own)
+    for claim in established:
+        jobs[place(claim.figure.within)].established.append(claim.figure)
+    return sorted(jobs.values(), key=lambda job: job.concern)
+
+
+def overview(jobs: Sequence[Job], most: int | None = None) -> Table:
+    """A row for each job, and the leading outcome's ratio for each of the largest groups."""
+    first = next(job.main[0] for job in jobs if job.main)
+    terms, rules, sizes = first.outcome.tally.terms, first.rules, Counter[object]()
+    ratios: dict[tuple[Job, object], Estimate] = {}
+    groups: dict[object, Group] = {}
+    for job, table in ((own, t) for own in jobs for t in own.main if not t.by[1:]):
+        for rate, ratio, _ in table.rows:
+            groups[ratio.key[1]] = ratio.group
+            if ratio.value is not None:
+                ratios[job, ratio.key[1]] = ratio
+                sizes[ratio.key[1]] += defined(rate.total)
+    largest = {key for key, _ in sizes.most_common(MOST_GROUPS)}
+    labels = Counter(group_label(groups[key]) for key in largest)
+
+    def column(key: object, group: Group) -> Column:
+        def cell(job: Job) -> str:
+            if (ratio := ratios.get((job, key))) is None:
+                return "\N{EN DASH}"
+            return rules.ratio(ratio.value) + ("*" if ratio in job.established else "")
+
+        label = group_label(group)
+        name = label if labels[label] == 1 else f"{w.capital(terms.grouping(group))}: {label}"
+        return Column(name, cell, str, lambda job: ratios.get((job, key)) in job.flags)
+
+    columns = [
+        Column(w.capital(terms.stratum), "name"),
+        Column("Result", "result"),
+        Column("Records", lambda job: job.main[0].outcome.people if job.main else 0, w.number),
+        *(column(key, group) for key, group in groups.items() if key in largest),
+    ]
+    shown = jobs[:most]
+    note = w.sentences(
+        f"Shaded: under {rules.limit}, and flagged. * More than chance. A dash: no ratio. The "
+        "result also counts intersections and any other outcome, and a flag alone could be chance.",
+        f"The columns are the {MOST_GROUPS} largest groups." if len(sizes) > MOST_GROUPS else "",
+        f"These are the first {len(shown)} of {len(jobs):,}; the appendix has them all."
+        if len(shown) < len(jobs)
+        else "",
+    )
+    caption = f"{first.outcome.title}: impact ratios within each {terms.stratum}, the worst first"
+    return Table(caption, shown, columns, note, place=lambda job: job.name)
+
+
+def _banded(tables: Sequence[RatioTable]) -> Callable[[Row], str]:
+    def band(table: RatioTable) -> str:
+        undefined = f"; no ratio is defined: {table.undefined}" if table.undefined else ""
+        return f"By {wording.grouping(table)} ({table.unknown:,} unknown{undefined})"
+
+    bands = {table.by: band(table) for table in tables}
+    return lambda row: bands[tuple(row.rate.group)]
+
+
+def ratio_tables_of(job: Job, *, public: bool = False) -> Iterator[Table]:
+    """One table for each outcome, with a part for each attribute. It has no empty rows."""
+    for outcome, group in groupby(job.tables, lambda table: table.outcome):
+        tables = list(group)
+        if not (rows := [row for table in tables for row in table.rows if row.rate.total]):
+            continue
+        columns = wording.count_columns(tables[0])
+        if not public:
+            columns += wording.verdict_columns(tables[0].rules, job.established)
+        cut = "" if outcome.cut is None else f"The dividing score here is {w.exact(outcome.cut)}."
+        note = w.sentences(
+            cut, "" if outcome.harm else "A low rate in this class need not be harm."
+        )
+        flagged = wording.is_flagged if outcome.harm and not public else None
+        yield Table(
+            f"{job.name}: {outcome.full_title}", rows, columns, note, flagged, _banded(tables)
+        )
+
+
+def error_table_of(job: Job) -> Iterator[Table]:
+    def column(metric: Metric) -> Column:
+        return Column(metric.title, lambda row: row[metric.name], _of_whom)
+
+    metrics, rows = (TPR, FPR, PRECISION), []
+    for table in job.errors:
+        found = by_group(rate for metric in metrics for rate in table.rates[metric])
+        rows += [row for row in found if any(rate.total for rate in row.values())]
+    if rows:
+        tool = job.errors[0].tally.tool
+        caption = f"{job.name}: {tool + '. ' if tool else ''}Error rates"
+        yield Table(caption, rows, [Column("Group", "label"), *map(column, metrics)])
+
+
+def _of_whom(rate: Estimate) -> str:
+    return w.NA if rate.value is None else w.out_of(rate)

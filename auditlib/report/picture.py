@@ -1,0 +1,138 @@
+"""The front page's one picture of the ratios."""
+
+from collections.abc import Iterator, Sequence
+
+from auditlib.measures.impact.result import leading
+from auditlib.measures.impact.tables import RatioTable, Row, Why
+from auditlib.measures.outcomes import Outcome
+from auditlib.results import words as w
+from auditlib.results.charts import mark
+from auditlib.results.claims import Verdicts
+from auditlib.results.exhibits import Exhibit
+from auditlib.results.figures import Group, defined, group_label
+from auditlib.results.grid import Cell, Grid, Panel
+from auditlib.results.judge import Findings
+from auditlib.results.tools import established_in, unwrapped
+
+MOST_ROWS, MOST_ACROSS, MOST_COLUMNS = 24, 4, 12
+"""Rows of the picture; groups of the attribute that runs across it; columns of all its panels."""
+Line = tuple[str, list[Group]]
+"""A row's name, and the group in each of a panel's columns."""
+
+
+def front_picture(tables: Sequence[RatioTable], judged: Findings) -> Iterator[Exhibit]:
+    """A panel for each outcome. Where there are no ratios, the first result's own chart."""
+    examined = [table for table in tables if table.outcome.examined]
+    if not any(table.reference for table in examined):
+        charts = (result.drawn() for result in unwrapped(judged.results) if result.claims)
+        yield from [chart for chart in charts if chart][:1]
+        return
+    outcomes = _in_order(examined)
+    own = [table for table in examined if table.outcome is outcomes[0]]
+    columns, lines = _crossed(own) or _listed(own)
+    shown = outcomes[: MOST_COLUMNS // len(columns)]
+    cells = [_cells([t for t in examined if t.outcome is o], judged.verdicts) for o in shown]
+
+    def cell(panel: dict[object, Cell], group: Group) -> Cell:
+        return panel.get(frozenset(group.items()), Cell())
+
+    def lowest(line: Line) -> float:
+        marks = (cell(panel, group).mark for panel in cells for group in line[1])
+        return min((own["at"] for own in marks if own), default=2)
+
+    lines = [own for own in lines if any(any(cell(c, g)[:2]) for c in cells for g in own[1])]
+    kept = sorted(lines, key=lowest)[:MOST_ROWS]
+    rows, rules = [line for line in lines if line in kept], own[0].rules
+    panels = [
+        Panel(outcome.full_title, columns, [[cell(found, g) for g in groups] for _, groups in rows])
+        for outcome, found in zip(shown, cells, strict=True)
+    ]
+    drawn = {frozenset(group) for _, groups in lines for group in groups}
+    note = w.sentences(
+        f"Each figure is a group's rate divided by the highest rate. Under {rules.limit} it is "
+        "flagged. * The gap is more than chance.",
+        "The margins, and the cells inside them, each have their own highest group."
+        if columns[1:]
+        else "",
+        "Each characteristic has its own highest group." if own[1:] and not columns[1:] else "",
+        f"These are the {MOST_ROWS} lowest of {len(lines):,} rows." if lines != rows else "",
+        "The results have further tables."
+        if outcomes != shown or any(frozenset(table.by) not in drawn for table in own)
+        else "",
+    )
+    flags = w.groups((ratio.label for t in examined if t.outcome in shown for ratio in t.flags), 8)
+    yield Grid(
+        "Impact ratios: how each group fares against the one that fares best",
+        f"Impact ratios against the {rules.limit} threshold. Flagged: {flags or 'none'}.",
+        [name for name, _ in rows],
+        panels,
+        rules.threshold,
+        note,
+        f"Each track runs from 0 to 1, with the 95% interval and an upright line at {rules.limit}.",
+    )
+
+
+def _in_order(tables: Sequence[RatioTable]) -> list[Outcome]:
+    """Each tool's leading outcome, then those with a flag, then the rest."""
+    tools = dict.fromkeys(table.outcome.tally.tool for table in tables)
+    first = [leading([t for t in tables if t.outcome.tally.tool == tool])[0] for tool in tools]
+    flagged = [table for table in tables if table.flags]
+    return list(dict.fromkeys(table.outcome for table in [*first, *flagged, *tables]))
+
+
+def _crossed(tables: Sequence[RatioTable]) -> tuple[list[str], list[Line]] | None:
+    """Two attributes down and across, with their margins. Any other attribute follows below."""
+    single = {t.by[0]: t for t in tables if len(t.by) == 1}
+    pairs = [t.by for t in tables if len(t.by) == 2 and set(t.by) <= set(single)]
+    if not pairs:
+        return None
+    across, down = sorted((single.pop(name) for name in pairs[0]), key=lambda t: len(t.rows))
+    tops = [row.rate.group for row in across.rows]
+    if len(tops) > MOST_ACROSS:
+        return None
+    lines = [(r.rate.label, [top | r.rate.group for top in [*tops, {}]]) for r in down.rows]
+    lines.append(("All", [*tops, {}]))
+    lines += [
+        (name, [*[{}] * len(tops), *own]) for name, own in _listed([*single.values()], True)[1]
+    ]
+    return [*map(group_label, tops), "All"], lines
+
+
+def _listed(tables: Sequence[RatioTable], named: bool = False) -> tuple[list[str], list[Line]]:
+    """A row for each group. A label such as "Yes" needs its attribute where there are several."""
+    named = named or len(tables) > 1
+
+    def name(table: RatioTable, row: Row) -> str:
+        title = w.capital(table.outcome.tally.terms.grouping(table.by))
+        return f"{title}: {row.rate.label}" if named and not table.by[1:] else row.rate.label
+
+    return [""], [(name(table, row), [row.rate.group]) for table in tables for row in table.rows]
+
+
+def _cells(tables: Sequence[RatioTable], verdicts: Verdicts) -> dict[object, Cell]:
+    found: dict[object, Cell] = {}
+    for table in tables:
+        upheld = established_in(table.outcome.tally.tool, verdicts)
+        gaps = [
+            gap.group for _, gap, _ in table.small_gaps() if upheld(gap) and defined(gap.value) > 0
+        ]
+        for rate, ratio, protected in table.rows:
+            key, star = frozenset(rate.group.items()), "*" if upheld(ratio) else ""
+            if not rate.total:
+                found[key] = Cell(word="nobody")
+            elif rate.group in gaps:
+                found[key] = Cell("*", "few, but behind", "flag")
+            elif ratio.value is None:
+                found[key] = Cell(word="too few" if ratio.reason is Why.SMALL else "no ratio")
+            else:
+                flag, text = ratio.status == "flag", table.rules.ratio(ratio.value) + star
+                word = "flag" if flag else "highest" if rate is table.reference else ""
+                word = word or ("" if protected else "not protected")
+                point = mark(ratio, float, flag)
+                found[key] = Cell(
+                    text,
+                    word,
+                    "established" if flag and star else "flag" if flag or star else "plain",
+                    point,
+                )
+    return found

@@ -1,0 +1,117 @@
+"""The public summary that some laws require."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from auditlib.intake.interpreting import NO_STRATUM
+from auditlib.measures.impact import wording
+from auditlib.measures.impact.result import tables_in
+from auditlib.measures.impact.tables import RatioTable
+from auditlib.measures.outcomes import Kind
+from auditlib.measures.strata.by_job import Job, ratio_tables_of
+from auditlib.report import cover
+from auditlib.report.about import departures, what_counts
+from auditlib.report.data import data_facts, employers
+from auditlib.report.jobs import by_name, each_tools_jobs
+from auditlib.report.opening import OpenAudit
+from auditlib.results import words as w
+from auditlib.results.claims import Verdicts
+from auditlib.results.exhibits import Exhibit, Facts, Heading, Paragraph, Place, Table
+from auditlib.results.figures import Caution, defined
+from auditlib.results.result import Results, Section
+
+
+def _posted(tables: list[RatioTable]) -> list[RatioTable]:
+    return [table for table in tables if table.outcome.kind in (Kind.SELECTION, Kind.SCORING)]
+
+
+def _jobs(audit: OpenAudit, results: Results) -> dict[str, list[Job]]:
+    tools = each_tools_jobs(results, Verdicts()) if audit.report.public_jobs else {}
+    own = sorted(by_name(tools).items())
+    return {name: [replace(j, tables=_posted(j.tables)) for j in jobs] for name, jobs in own}
+
+
+def identifiable(audit: OpenAudit, results: Results) -> Iterator[Caution]:
+    if not audit.publishes:
+        return
+    within = [t for own in _jobs(audit, results).values() for job in own for t in job.tables]
+    if tiny := [
+        ", ".join(filter(None, (table.outcome.tally.tool, wording.place_of(table), row.rate.label)))
+        for table in _posted(tables_in(results)) + within
+        for row in table.rows
+        if row.rate.total in (1, 2)
+    ]:
+        message = (
+            f"The public summary shows the outcomes of one or two people: {w.groups(tiny, 2)}."
+        )
+        yield Caution("identifiable_groups", message)
+
+
+def public_summary(audit: OpenAudit, results: Results) -> Section:
+    """What the law asks to be posted: the dates, the data, and each count, rate and ratio."""
+    if not audit.publishes:
+        return Section([])
+    tally, tables, jobs = audit.tally, tables_in(results), _jobs(audit, results)
+    standing = cover.standing(audit, cover.missing_facts(audit, tables))
+    quality = [warning for warning in tally.warnings if warning.code != "personal_identifiers"]
+    subtitle = f"Summary of results under {audit.framework.public_summary}"
+    shown: list[Exhibit] = [
+        # A marking such as "Privileged" is for the report, not for what is published.
+        replace(cover.front(audit, subtitle, cover.is_draft(audit, results)), marking=""),
+        *cover.banners(tally, [*standing, *quality], asked=0),
+        Facts(data_facts(audit) | _scope(audit, bool(jobs))),
+        Paragraph(_definition(audit)),
+        *departures(audit),
+    ]
+    order = [*tally.tools, ""]
+    for table in sorted(_posted(tables), key=lambda t: order.index(t.outcome.tally.tool)):
+        median = "" if table.outcome.cut is None else f"Median score: {w.exact(table.outcome.cut)}."
+        note = w.sentences(wording.footnote(table), median)
+        caption = ". ".join(filter(None, (table.outcome.tally.tool, wording.caption(table))))
+        shown.append(Table(caption, wording.listed_rows(table), wording.count_columns(table), note))
+    if jobs:
+        shown.append(Heading(f"Results for each {audit.terms.stratum}", level=2))
+        shown.append(Paragraph("Categories with nobody in them are not listed."))
+    for name, own in jobs.items():
+        shown.append(Place(name, [t for job in own for t in ratio_tables_of(job, public=True)]))
+    return Section(shown)
+
+
+def _scope(audit: OpenAudit, with_jobs: bool) -> dict[str, str]:
+    tally, records, one = audit.tally, defined(audit.records), defined(audit.data).one_per
+    covered = w.sentences(
+        f"Only records where {'; and '.join(records.filters)}."
+        if records.filters
+        else "Every record supplied: no filter was applied.",
+        f"One is kept for each {w.listed(one.columns)}: the {one.keep}." if one else "",
+    )
+    combined = "If the data covers several jobs, the tables combine them."
+    if tally.has("stratum"):
+        count = tally.facts["stratum"].nunique()
+        combined = f"The {'first ' if with_jobs else ''}tables combine all {count:,} values of "
+        combined += f"{audit.terms.stratum}."
+    named = sum(source.name != NO_STRATUM for source in employers(audit))
+    return {
+        "Scope": f"{covered} {combined}",
+        "What is counted": " ".join(what_counts(audit)),
+        "Sources pooled": w.number(named) if named else "",
+        f"{w.capital(tally.terms.people)} assessed": f"{tally.count.sum():,}",
+        "Different people": w.number(tally.persons) if tally.repeats else "",
+        "In an unknown category": f"{tally.unknown:,}",
+    }
+
+
+def _definition(audit: OpenAudit) -> str:
+    rules = audit.rules
+    small = f"A category under {rules.small} of its table has no ratio"
+    if rules.small_reference:
+        small += ", but can be the reference."
+    else:
+        small += " and is never the reference, even if its rate is the highest."
+    among = "" if rules.small_reference or not rules.min_share else " among the larger categories"
+    return w.sentences(
+        "A rate is the share of a category that had the outcome. An impact ratio is that rate "
+        f"divided by the reference category's, which is the highest rate{among}.",
+        small if rules.min_share else "",
+        f"The ratios do not by themselves show whether the {audit.terms.tool} is fair.",
+    )

@@ -1,0 +1,90 @@
+"""The `report` block of an audit file: the auditor's own words, marks and sections."""
+
+import re
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from auditlib.settings.framework import Standing
+from auditlib.settings.loading import KEYWORD, Date, Settings, Texts, as_list
+
+PASSAGES = "opinion", "procedures", "recommendations", "response"
+_Phrase = Annotated[str, Field(max_length=60)]
+
+
+class Signatory(Settings):
+    name: Annotated[str, Field(min_length=1, max_length=200)]
+    title: Annotated[str, Field(max_length=200)] = ""
+
+
+class StatusCheck(Settings):
+    """The auditor's own check of the framework's standing, in place of the bundled note."""
+
+    note: Annotated[str, Field(min_length=1)]
+    checked_on: Date
+    status: Annotated[Standing, KEYWORD] | None = None
+    """Only if it is no longer the framework file's."""
+
+
+class Phrases(Settings):
+    """What the report calls the people and their results."""
+
+    people: _Phrase = ""
+    """Such as "defendants"."""
+    selected: _Phrase = ""
+    """The favourable decision. It completes "120 were ...", such as "rated low risk"."""
+    rejected: _Phrase = ""
+    """The other decision, such as "marked as high risk"."""
+    qualified: _Phrase = ""
+    """The good ground truth. It completes "people who ...", such as "did not reoffend"."""
+    unqualified: _Phrase = ""
+    """The bad ground truth, such as "reoffended"."""
+
+
+class Report(Settings):
+    logo: str = ""
+    """A PNG, JPEG or SVG file."""
+    marking: Annotated[str, Field(max_length=100)] = ""
+    """Words for the top of every page, such as "Privileged and confidential"."""
+    opinion: str = ""
+    """A Markdown file, or the Markdown itself. So are the next four."""
+    procedures: str = ""
+    recommendations: str = ""
+    response: str = ""
+    """The client's response."""
+    notes: dict[str, str] = {}
+    """A note for a section, by the section's id."""
+    sections: Annotated[
+        list[str],
+        BeforeValidator(as_list, json_schema_input_type=str | list[str]),
+        Field(max_length=20),
+    ] = []
+    """The auditor's own notebooks. Their code runs whenever the audit does."""
+    omit: Texts = []
+    """The ids of optional sections to leave out."""
+    signatory: Signatory | None = None
+    framework_status: StatusCheck | None = None
+    public_jobs: bool = False
+    """Whether the public summary also has each job's tables."""
+    wording: Phrases = Phrases()
+
+
+def names_a_file(value: str) -> bool:
+    """Whether a passage is one word, or one line that ends as a file's name does."""
+    return bool(re.fullmatch(r"\S*[^\s.!?]|[^\n]*\S\.[A-Za-z]{2,8}", value.strip()))
+
+
+def with_files(report: dict[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
+    """A `report` block's content, with each file that it names changed."""
+
+    def changed(value: Any, always: bool) -> Any:
+        if isinstance(value, list):
+            return [changed(item, always) for item in value]
+        if isinstance(value, dict):
+            return {name: changed(item, always) for name, item in value.items()}
+        named = isinstance(value, str) and value.strip() and (always or names_a_file(value))
+        return change(value.strip()) if named else value
+
+    files = dict.fromkeys((*PASSAGES, "notes"), False) | {"logo": True, "sections": True}
+    return {key: changed(own, files[key]) if key in files else own for key, own in report.items()}
