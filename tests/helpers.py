@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+from itertools import takewhile
 from pathlib import Path
 from unittest.mock import patch
 
@@ -9,6 +11,7 @@ import nbformat
 import pandas as pd
 import pytest
 import yaml
+from bs4 import BeautifulSoup
 from matplotlib.figure import Figure
 from nbformat import NotebookNode
 from pypdf import PdfReader
@@ -78,7 +81,8 @@ def rates(records, by="sex"):
 
 class Run:
     """The master notebook's own cells, run in this process: a kernel costs seconds for each test.
-    Charts are drawn but not rendered, unless asked for. `edit` may change the list of cells."""
+    Charts are drawn but not rendered, unless asked for, and the auditor's own sections are not run.
+    `edit` may change the list of cells."""
 
     def __init__(self, path, framework=None, today="2026-12-25", render=False, edit=None):
         notebook = nbformat.read(MASTER, 4)
@@ -91,7 +95,7 @@ class Run:
             patch("auditlib.results.result.display", self._publish),
         ):
             for cell in notebook.cells:
-                if cell.cell_type == "code" and cell.id != "parameters":
+                if cell.cell_type == "code" and cell.id not in ("parameters", "sections-code"):
                     self._outputs = cell.outputs = []
                     exec(cell.source, self.names)
         self.document = Document(notebook)
@@ -119,6 +123,37 @@ class Run:
     @property
     def text(self):
         return json.dumps(self.document.report(), ensure_ascii=False)
+
+
+def front(run):
+    """The blocks before the contents, as one string."""
+    blocks = takewhile(lambda block: block["kind"] != "contents", run.document.report())
+    return json.dumps(list(blocks), ensure_ascii=False)
+
+
+def records(cells, *columns):
+    """`cells` gives, for each combination of the columns, how many were hired of how many."""
+    rows = [(*key, h, k) for key, (x, n) in cells.items() for h, k in ((1, x), (0, n - x))]
+    return pd.DataFrame(rows, columns=[*columns, "hired", "n"])
+
+
+def write_notebook(path, *sources):
+    """A source that starts with "# " is Markdown."""
+    make = {True: nbformat.v4.new_markdown_cell, False: nbformat.v4.new_code_cell}
+    cells = [make[source.startswith("# ")](source) for source in sources]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), path)
+
+
+def html_text(html):
+    html = re.sub("</?span>", "", html.decode() if isinstance(html, bytes) else html)
+    return " ".join(BeautifulSoup(html, "html.parser").main.get_text(" ").split())
+
+
+def rehash(bundle):
+    """Make the manifest agree with the files as they now are."""
+    outputs = json.loads((bundle / "manifest.json").read_text())["outputs"]
+    digests = {name: sha256(bundle / name) for name in outputs}
+    edit_json(bundle / "manifest.json", lambda manifest: manifest["outputs"].update(digests))
 
 
 def figure(results, metric, within=None, **group):
@@ -149,8 +184,7 @@ def edit_json(path, change):
 def forge(bundle, change):
     """Edit the results, and make the manifest agree."""
     edit_json(bundle / "results.json", change)
-    digest = {"results.json": sha256(bundle / "results.json")}
-    edit_json(bundle / "manifest.json", lambda manifest: manifest["outputs"].update(digest))
+    rehash(bundle)
 
 
 def lower_womens_ratio(results):

@@ -52,7 +52,7 @@ def test_cells_can_be_run_again_and_the_last_run_stands(tmp_path):
 
 def test_a_measure_that_the_judge_has_not_seen_stops_the_report(tmp_path):
     def late(cells):
-        cells.insert(-1, nbformat.v4.new_code_cell(CODE["selection-code"]))
+        cells.insert(-3, nbformat.v4.new_code_cell(CODE["selection-code"]))
 
     with pytest.raises(auditlib.InputError, match="have not been judged"):
         Run(write_audit(tmp_path, counts(F=(1, 2), M=(1, 2)), **COUNTED), edit=late)
@@ -79,7 +79,7 @@ display(results["unanswered"])"""
     assert old.findings("established") == ""
     assert new.figure("unanswered", sex="Female")["value"] == 0.2
     summary = new.text[: new.text.index('"contents"')]
-    assert "Female: unanswered is 20.0%. The difference is more than chance." in summary
+    assert "Female: unanswered is 20.0%." in summary and "That is more than chance." in summary
     assert "never got a decision" in new.text[new.text.rindex("Glossary") :]
     comparison = compare(*(SavedResults.model_validate(own.results) for own in (old, new)))
     [change] = [c for c in main_changes(comparison) if c.established == (False, True)]

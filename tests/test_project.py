@@ -170,6 +170,22 @@ def test_the_python_page_runs_and_names_every_public_name(example_bundle, monkey
     )
 
 
+def test_the_page_on_the_report_lists_each_sections_id_under_its_kind():
+    page = (ROOT / "docs" / "report.md").read_text("utf-8")
+    listed = dict.fromkeys(
+        re.findall(r"`([\w-]+)`", "".join(re.findall(r"\| Required.*", page))), False
+    )
+    listed |= dict.fromkeys(
+        re.findall(r"`([\w-]+)`", "".join(re.findall(r"\| Optional.*", page))), True
+    )
+    own = (
+        c
+        for c in master()
+        if c.part not in (None, "own", "notes", "opinion") and c.id != "procedures"
+    )
+    assert listed == {chapter.id: "optional" in chapter.tags for chapter in own}
+
+
 def test_links_in_the_docs_lead_somewhere():
     for page in PAGES:
         for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8")):

@@ -59,6 +59,22 @@ def parser(chosen: str | None = None) -> argparse.ArgumentParser:
     verify.add_argument("--digest", help="the manifest's SHA-256, as `run` printed it")
     verify.add_argument("--rerun", action="store_true", help="recompute every figure from the data")
     verify.add_argument("--data", type=Path, help="the data file, or the folder of the inputs")
+    verify.add_argument(
+        "--run-sections", action="store_true", help="with --rerun, also run the bundle's own code"
+    )
+    verify.add_argument(
+        "--trust", type=Path, metavar="CERT.pem", help="the signer's certificate, or its issuer's"
+    )
+
+    sign = command("sign", "bundles", "sign a final bundle's PDFs and its manifest")
+    sign.add_argument("bundle", type=Path)
+    sign.add_argument(
+        "--key",
+        type=Path,
+        required=True,
+        metavar="FILE.p12",
+        help="the firm's key; its password is AUDITLIB_KEY_PASSWORD, or is asked for",
+    )
 
     compare = command(
         "compare", "bundles", "compare two bundles, or two audit files of the same people"

@@ -1,15 +1,18 @@
-"""`verify`, `compare` and `list`."""
+"""`sign`, `verify`, `compare` and `list`."""
 
 import json
+import os
+import sys
 from argparse import Namespace
 from dataclasses import asdict
+from getpass import getpass
 from pathlib import Path
 
 from auditlib.cli.terminal import say, show_table
 from auditlib.disk import sha256
-from auditlib.errors import InputError
+from auditlib.errors import InputError, quoted
 from auditlib.publish.listing import SORT_KEYS, list_bundles
-from auditlib.publish.manifest import MANIFEST, file_faults
+from auditlib.publish.manifest import MANIFEST, SIGNED, file_faults, litter
 from auditlib.results.saved import read_results
 
 MOST_LINES = 20
@@ -21,31 +24,60 @@ def _first_few(lines: list[str]) -> None:
         say(line, bullet="  - ")
 
 
+def sign_command(args: Namespace) -> int:
+    from auditlib.publish.signatures import sign_bundle
+
+    def password() -> str:
+        if (given := os.environ.get("AUDITLIB_KEY_PASSWORD")) is not None:
+            return given
+        return getpass(f"Password of {args.key.name}: ") if sys.stdin.isatty() else ""
+
+    say(f"Signed by {sign_bundle(args.bundle, args.key, password)}.")
+    say(f"The signed PDFs and the signature over the manifest are in {args.bundle / SIGNED}.")
+    return 0
+
+
 def verify_command(args: Namespace) -> int:
-    if args.data and not args.rerun:
-        raise InputError("--data goes with --rerun.")
+    if (args.data or args.run_sections) and not args.rerun:
+        raise InputError(f"{'--data' if args.data else '--run-sections'} goes with --rerun.")
     faults = file_faults(args.bundle, args.digest)
     print("The bundle is not as it was written:" if faults else "Every file matches the manifest.")
     for fault in faults:
         say(fault, bullet="  - ")
+    if left := litter(args.bundle):
+        say(f"Left by an editor or a file manager, and not checked: {quoted(left, 5)}.")
     if (args.bundle / MANIFEST).is_file():
         print(f"Manifest digest: {sha256(args.bundle / MANIFEST)}")
-    if not faults and not args.digest:
-        say("Hashes are not a signature. Check this digest against one kept elsewhere (--digest).")
-    if args.rerun:
-        from auditlib.publish.verify import rerun_faults
+    if args.trust or (args.bundle / SIGNED).exists():
+        from auditlib.publish.signatures import signature_faults
 
-        print("Running the audit again...", flush=True)
-        try:
-            differences, conclusion = rerun_faults(args.bundle, args.data)
-        except InputError as error:
-            if not faults:
-                raise
-            differences, conclusion = [], f"It cannot be run again: {error}"
-        _first_few(differences)
-        say(conclusion)
-        faults += differences
-    return 1 if faults else 0
+        broken, signer = signature_faults(args.bundle, args.trust)
+        for line in broken or ([] if faults else [signer]):
+            say(line)
+        faults += broken
+    elif not faults and not args.digest:
+        say("Hashes are not a signature. Check this digest against one kept elsewhere (--digest).")
+    return int(bool(faults + _rerun(args, sound=not faults) if args.rerun else faults))
+
+
+def _rerun(args: Namespace, *, sound: bool) -> list[str]:
+    """The code of a bundle that is not `sound` is never run."""
+    from auditlib.publish.verify import rerun
+
+    print("Running the audit again...", flush=True)
+    try:
+        found = rerun(args.bundle, args.data, run_sections=args.run_sections and sound)
+    except InputError as error:
+        if sound:
+            raise
+        say(f"It cannot be run again: {error}")
+        return []
+    _first_few(found.faults)
+    say(found.conclusion)
+    if found.unchecked and not found.faults:
+        print("NOT checked:")
+        _first_few(found.unchecked)
+    return found.faults
 
 
 def compare_command(args: Namespace) -> int:

@@ -79,7 +79,7 @@ def run_audit(
         ).model_dump_json(indent=1)
 
     names = iter([target.name]) if target else _numbered(f"{audit.date}-{stem}")
-    return write_bundle(parent, names, files, manifest)
+    return write_folder(parent, names, files, manifest)
 
 
 def checked_report(audit: Audit) -> Authored:
@@ -91,17 +91,14 @@ def checked_report(audit: Audit) -> Authored:
     return read_authored(audit.report, audit.folder)
 
 
-def executed(
-    audit: Audit, path: Path, progress: Progress, folder: Path | None = None
-) -> "Document":
-    """Run in the audit file's folder, or in another `folder` that stands for it."""
+def executed(audit: Audit, path: Path, progress: Progress) -> "Document":
     parameters = {
         "framework": audit.framework.model_dump(mode="json", exclude_defaults=True),
-        "audit": str(path) if folder else path.name,
+        "audit": path.name,
         "today": str(audit.today),
     }
     progress("Starting the notebook")
-    notebook = execute(parameters, folder or path.parent, progress)
+    notebook = execute(parameters, path.parent, progress)
     from auditlib.publish.document import Document  # by now `execute` has loaded it
 
     return Document(notebook)
@@ -168,16 +165,20 @@ def _taken(folder: Path) -> InputError:
     return InputError(f"{folder} already exists. A bundle is never overwritten: name a new folder.")
 
 
-def write_bundle(
-    parent: Path, names: Iterator[str], files: dict[str, bytes], manifest: Callable[[Path], str]
+def write_folder(
+    parent: Path,
+    names: Iterator[str],
+    files: dict[str, bytes],
+    manifest: Callable[[Path], str] | None = None,
 ) -> Path:
-    """Write the files to a hidden folder, the manifest last, and give it the first free name."""
+    """Write the files to a hidden folder, any manifest last, and give it the first free name."""
     staged = parent / f".partial-{secrets.token_hex(6)}"
     try:
         staged.mkdir(parents=True)
         for name, body in files.items():
             _write(staged / name, body)
-        _write(staged / MANIFEST, manifest(staged).encode())
+        if manifest:
+            _write(staged / MANIFEST, manifest(staged).encode())
         for name in names:
             try:
                 return staged.rename(parent / name)  # fails if another run took the name

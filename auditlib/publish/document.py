@@ -14,6 +14,7 @@ from auditlib.publish.chapters import Chapter, chapters_of, check_ids
 from auditlib.results import words as w
 from auditlib.results.exhibits import Note
 from auditlib.results.markdown import Block
+from auditlib.results.result import UNJUDGED
 from auditlib.results.saved import SCHEMA
 
 
@@ -98,6 +99,15 @@ class Document:
 
     def public(self) -> list[Block]:
         return [block for section in self._in("public") for block in self._blocks(section)]
+
+    def recorded(self, *, public: bool = False) -> list[Block]:
+        """What the notebook's outputs give a report, in no particular order."""
+        kept = (own for own in self.sections if (own.part == "public") == public)
+        shown = (own for own in kept if own.id not in self._omit)
+        blocks = [b for own in shown for b in (*own.blocks(), *own.blocks(appendix=True))]
+        return [
+            b for b in blocks if b != UNJUDGED.block() and (public or b.get("beside") != "public")
+        ]
 
     def _left_out(self) -> Iterator[Block]:
         shown = (own for own in self.sections if own.blocks() or own.blocks(appendix=True))

@@ -110,7 +110,7 @@ class PDFReport(_Report):
             folder, results = Path(scratch), document.results
             printed = _linked([block for block in blocks if block.get("printed", True)])
             content = {
-                "title": results["title"],
+                "title": in_order(results["title"]),
                 "marking": "" if self.public else document.marking,
                 "draft": results["status"] == "draft",
                 "public": self.public,
@@ -146,7 +146,9 @@ def _for_typst(block: Block, folder: Path) -> Block:
         (folder / name).write_bytes(b64decode(block["data"]))
         return block | {"data": name}
     kept = {name: own for name, own in block.items() if name in ("blocks", "entries", "svg")}
-    kept |= {"runs": block["runs"]} if block["kind"] == "prose" else {}
+    if block["kind"] == "prose":  # a whole paragraph can be in a right-to-left script
+        letters = (c for run in block["runs"] for c in run[0] if c.isalpha())
+        return block | {"leftward": bool(RIGHT_TO_LEFT.match(next(letters, "")))}
     kept |= {"logo": _for_typst(block["logo"], folder)} if block.get("logo") else {}
     kept |= {"widths": column_widths(block)} if block["kind"] == "table" else {}
     rest = {name: own for name, own in block.items() if name not in kept and name != "narrow"}

@@ -17,6 +17,14 @@ from auditlib.resources import MASTER, PACKAGE, PARAMETERS
 
 MANIFEST = "manifest.json"
 ALWAYS = ("report.ipynb", "report.html", "report.pdf", "results.json", "results.csv")
+SIGNED, SIGNATURE = "signed", f"{MANIFEST}.p7s"
+"""The folder that `sign` adds, and its signature over the manifest."""
+_SIGNATURES = {f"{SIGNED}/{name}" for name in (SIGNATURE, "report.pdf", "summary.pdf")}
+_LITTER = re.compile(
+    r"(?i)(.*/)?((\.ipynb_checkpoints|__MACOSX)/.*|\.DS_Store|Thumbs\.db|desktop\.ini|\.directory"
+    r"|\._[^/]*|~\$[^/]*|\.~lock\.[^/]*#|\.[^/]*\.sw[op]|[^/]*~)"
+)
+"""What editors and file managers leave beside the files that they open."""
 
 
 class Manifest(BaseModel):
@@ -65,9 +73,17 @@ def read_manifest(bundle: Path) -> Manifest:
         ) from None
 
 
+def _files(bundle: Path) -> dict[str, Path]:
+    return {p.relative_to(bundle).as_posix(): p for p in bundle.rglob("*") if not p.is_dir()}
+
+
+def litter(bundle: Path) -> list[str]:
+    return sorted(filter(_LITTER.fullmatch, _files(bundle)))
+
+
 def file_faults(bundle: Path, digest: str | None = None) -> list[str]:
-    """Each file that is changed, missing or added. `digest` is the manifest's own SHA-256, kept
-    elsewhere: without it, whoever changes a file can change the manifest to match."""
+    """Each file that is changed, missing or added, signatures and litter aside. `digest` is the
+    manifest's own SHA-256, kept elsewhere: whoever changes a file can change the manifest too."""
     if not bundle.is_dir():
         raise InputError(f"There is no folder {bundle}. Name a bundle, as `auditlib list` shows.")
     if digest is not None and not re.fullmatch("[0-9a-f]{64}", digest := digest.strip().lower()):
@@ -79,9 +95,8 @@ def file_faults(bundle: Path, digest: str | None = None) -> list[str]:
     faults = []
     if digest is not None and digest != sha256(bundle / MANIFEST):
         faults.append(f"{MANIFEST} is changed: its digest is not the one given.")
-    present = {
-        path.relative_to(bundle).as_posix(): path for path in bundle.rglob("*") if not path.is_dir()
-    }
+    ignored = {*litter(bundle), *_SIGNATURES} - {*expected}
+    present = {name: path for name, path in _files(bundle).items() if name not in ignored}
     for name in sorted({*expected, *present, *ALWAYS} - {MANIFEST}):
         if name not in present or not present[name].is_file():
             faults.append(f"{name} is missing.")

@@ -1,150 +1,283 @@
-"""Checking a bundle: its files against the manifest, and its figures against a fresh run."""
+"""Checking a bundle against a fresh run, and saying exactly how far that went."""
 
-import math
-import tempfile
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import yaml
+import nbformat
 
-from auditlib.errors import InputError
-from auditlib.publish.bundle import executed, exports
-from auditlib.publish.manifest import (
-    MANIFEST,
-    Manifest,
-    package_versions,
-    program_digests,
-    read_manifest,
-)
+from auditlib.publish import agreement
+from auditlib.publish.agreement import same
+from auditlib.publish.bundle import exports
+from auditlib.publish.document import Document
+from auditlib.publish.manifest import Manifest, package_versions, program_digests, read_manifest
+from auditlib.publish.rerunning import run_again
+from auditlib.publish.workbook import results_xlsx
 from auditlib.report.changes import name, who
-from auditlib.results.figures import Estimate, defined
-from auditlib.results.saved import read_results
-from auditlib.settings.audit import load_audit
+from auditlib.results import words as w
+from auditlib.results.figures import Estimate, defined, figure_key, place
+from auditlib.results.fonts import bundled_fonts, fonts_for
+from auditlib.results.saved import SavedResults, read_results
 from auditlib.settings.loading import read_yaml
-from auditlib.settings.paths import with_paths
-from auditlib.settings.probe import Probe
 from auditlib.stats.intervals import ALPHA
 from auditlib.text.measures.effects import DIFFERING
 
+_SECTIONS = "sections-code"
+_SURE = 1e-4
+"""Any release would have established a gap with this p-value."""
 
-def rerun_faults(bundle: Path, data: Path | None = None) -> tuple[list[str], str]:
-    """Run the installed master on the bundle's settings. Returns what differs, and a conclusion.
 
-    Only the bundle's two YAML files are read, as data. Its notebook is never executed.
-    """
-    manifest, saved = read_manifest(bundle), read_results(bundle)
-    content = _located(bundle, manifest, data)
-    content["date"] = str(saved.date)
-    with tempfile.TemporaryDirectory() as folder:
-        if data and data.is_file() and len(saved.files) == 1:  # the report prints the file's name
-            link = Path(folder, "data", Path(saved.files[0]["name"]).stem + data.suffix)
-            link.parent.mkdir()
-            link.symlink_to(data.resolve())
-            content["data"]["path"] = str(link)
-        path = Path(folder, "audit.yml")
-        path.write_text(yaml.safe_dump(content, sort_keys=False), "utf-8")
-        audit = load_audit(path, today=str(manifest.run_on))
-        document = executed(audit, path, lambda step: None)
-    fresh = document.results
+@dataclass
+class Rerun:
+    faults: list[str] = field(default_factory=list)
+    conclusion: str = ""
+    unchecked: list[str] = field(default_factory=list)
 
-    versions = package_versions()
-    other = [
-        f"{p} {v} then, {versions.get(p)} now"
-        for p, v in manifest.versions.items()
-        if versions.get(p) != v
+    def read(self, file: str, check: Callable[[], Iterable[str | None]]) -> None:
+        try:
+            self.faults += filter(None, check())
+        except Exception:  # a forged or damaged file can fail anywhere in its parser
+            self.faults.append(f"{file} cannot be read as part of a bundle.")
+
+
+def rerun(bundle: Path, data: Path | None = None, *, run_sections: bool = False) -> Rerun:
+    """Run the installed master on the bundle's settings. The bundle's notebook is never run."""
+    manifest, saved, found = read_manifest(bundle), read_results(bundle), Rerun()
+    settings = read_yaml(bundle / "audit.yml")
+    fresh = run_again(bundle, manifest, saved, data, sections=run_sections)
+    program = all(manifest.inputs.get(part) == own for part, own in program_digests().items())
+    other = _other_versions(manifest) + ([] if program else ["auditlib's own code"])
+    whole = "previous" in fresh.results or "previous" not in settings
+    if not whole:
+        found.unchecked.append(
+            "What has changed since the previous audit, whose bundle is not here."
+        )
+    stricter = _check_results(found, bundle, saved, fresh.results, exact=program and whole)
+    if other_data := _other_data(saved, fresh.results):
+        matching = " Every figure matches all the same; a file may have been saved again."
+        cause = "Cause: other data. These are not the files that were audited."
+        return Rerun([other_data, *found.faults], cause + ("" if found.faults else matching))
+
+    own_code = isinstance(settings.get("report"), dict) and settings["report"].get("sections")
+    if own_code and not run_sections:
+        found.unchecked.append(
+            "What the auditor's own sections compute. Their code was not run; if you trust it, add "
+            "--run-sections."
+        )
+    identical, agreeing, unlike = list[str](), list[str](), list[str]()
+
+    def documents() -> Iterator[str | None]:
+        notebook = Document(nbformat.read(bundle / "report.ipynb", 4))
+        if own_code and run_sections:
+            unlike.extend(_unlike_sections(notebook, fresh, pictures=not other))
+        now = _with_sections_of(notebook, fresh) if own_code else fresh
+        last_digits = json.loads((bundle / "results.json").read_bytes()) != now.results
+        strict = not other and not last_digits
+        yield from agreement.results_faults(bundle, notebook)
+        for file, body in exports(now).items():
+            if file in manifest.outputs or program:
+                faults = _file_faults(bundle / file, body, notebook, now, strict, program and whole)
+                (identical if faults is None else agreeing).append(file)
+                yield from faults or ()
+
+    found.read("The notebook or a report", documents)
+    versions = f"Other versions are installed ({'; '.join(other)})."
+    if found.faults:
+        found.conclusion = (
+            f"Likely cause: other versions, unless the results were edited. {versions} Rerun with "
+            "the manifest's to be sure."
+            if other
+            else "Cause: edited results. The data and the versions are the same."
+        )
+        return found
+    if unlike:
+        found.faults += [
+            f'The auditor\'s section "{title}" now shows something else.' for title in unlike
+        ]
+        found.conclusion = (
+            "The audit's own figures match. Either that output was edited, or the section depends "
+            "on the time, on unseeded randomness, or on a file that has changed."
+        )
+        return found
+    if own_code and run_sections and other:
+        found.unchecked.append("The pictures in the auditor's own sections.")
+    found.conclusion = w.sentences(
+        f"All {len(saved.estimates):,} figures match.",
+        "So do the reports and the notebook, in full." if not agreeing else "",
+        versions if other else "",
+        f"The same as the rerun's: {w.listed(identical)}." if agreeing and identical else "",
+        "The notebook, results.json and the reports agree with one another." if agreeing else "",
+        stricter,
+    )
+    found.unchecked += _limits(agreeing, identical, program and whole, saved)
+    return found
+
+
+def _limits(
+    agreeing: list[str], identical: list[str], same: bool, saved: SavedResults
+) -> Iterator[str]:
+    if reports := [file for file in agreeing if not file.startswith("results")]:
+        yield (
+            f"{w.listed(reports)} were NOT compared byte for byte, so neither were their pictures, "
+            "nor any text that was only added to them."
+        )
+    if {"results.json", "results.csv"} & {*agreeing}:
+        yield "Digits past the eighth: the results files were NOT compared byte for byte."
+    if "results.xlsx" in agreeing:
+        yield "results.xlsx."
+    if not same and "report.ipynb" not in identical:
+        yield "The notebook's code and sentences, and its tables that the rerun lays out otherwise."
+        yield "The parts of results.json other than its figures, flags and findings."
+    if saved.metrics is None:
+        yield "Which findings are established: the first release's rules and wording were others."
+
+
+def _other_versions(manifest: Manifest) -> list[str]:
+    now = package_versions()
+    return [
+        f"{p} {v} then, {now.get(p)} now" for p, v in manifest.versions.items() if now.get(p) != v
     ]
-    if any(manifest.inputs.get(part) != digest for part, digest in program_digests().items()):
-        other.append("auditlib's own code")
+
+
+def _other_data(saved: SavedResults, fresh: dict[str, Any]) -> str | None:
+    if not (
+        roles := [role for role, own in saved.inputs.items() if fresh["inputs"].get(role) != own]
+    ):
+        return None
+    digests = [file["sha256"] for file in fresh.get("files", [])]
+    gone = [file["name"] for file in saved.files if file["sha256"] not in digests]
+    which = f" ({', '.join(gone)})" if gone and saved.files[1:] else ""
+    return f"The fingerprint differs for: {', '.join(roles)}{which}."
+
+
+def _check_results(
+    found: Rerun, bundle: Path, saved: SavedResults, fresh: dict[str, Any], *, exact: bool
+) -> str:
+    """results.json against the rerun's. Returns a remark on verdicts that are only stricter now."""
     estimates = [Estimate(**e) for e in fresh["estimates"]]
     stricter = _no_longer_clear(saved.estimates, estimates) if saved.metrics is None else {}
-    estimates = [stricter.get(e.key, e) for e in estimates]
-    faults = list(_figure_faults(saved.estimates, estimates, exact=not other))
+    found.faults += _figure_faults(
+        saved.estimates, [stricter.get(e.key, e) for e in estimates], exact=exact
+    )
     rows = saved.rows.model_dump(exclude_none=True)
     if any(fresh["rows"].get(name) != count for name, count in rows.items()):
-        faults.append(f"The counts of people were {rows}, and are now {fresh['rows']}.")
+        found.faults.append(f"The counts of people were {rows}, and are now {fresh['rows']}.")
     if saved.flags != fresh["flags"]:
-        faults.append(f"The flagged groups were {saved.flags}, and are now {fresh['flags']}.")
-    inputs = [role for role, digest in saved.inputs.items() if fresh["inputs"].get(role) != digest]
-    if inputs:
-        same = (
-            ""
-            if faults
-            else " Every figure matches all the same; a file may have been saved again."
+        found.faults.append(f"The flagged groups were {saved.flags}, and are now {fresh['flags']}.")
+    found.faults += _finding_faults(saved, fresh)
+    if exact and not found.faults:
+        keys = agreement.differing(json.loads((bundle / "results.json").read_bytes()), fresh)
+        if keys := [key for key in keys if key not in ("inputs", "files")]:  # see `_other_data`
+            found.faults.append(f"results.json and the rerun disagree on: {', '.join(keys)}.")
+    names = "; ".join(f"{name(e)} for {who(e)}" for e in stricter.values())
+    return names and f"By today's stricter rule, fewer effects are clear in: {names}."
+
+
+def _finding_faults(saved: SavedResults, fresh: dict[str, Any]) -> Iterator[str]:
+    """A later version may test more figures, so only findings on the bundle's own must be there."""
+    about = [
+        f
+        for f in fresh["findings"]
+        if f["certainty"] in ("established", "possible") and "metric" in f
+    ]
+    now = {figure_key(f["metric"], f["group"], f["within"]): f for f in about}
+    figures = {e.key for e in saved.estimates}
+    if saved.metrics is None:  # the first release's findings name no figures
+        kinds = {finding.certainty for finding in saved.findings}
+        sure = any(
+            now[key]["p_value"] < _SURE and not place(now[key]["within"])
+            for key in figures & {*now}
         )
-        digests = [file["sha256"] for file in fresh.get("files", [])]
-        gone = [file["name"] for file in saved.files if file["sha256"] not in digests]
-        which = f" ({', '.join(gone)})" if gone and saved.files[1:] else ""
-        faults.insert(0, f"The fingerprint differs for: {', '.join(inputs)}{which}.")
-        return faults, f"Cause: other data. These are not the files that were audited.{same}"
-    if other:
-        why = f"Other versions are installed ({'; '.join(other)})"
-        if faults:
-            return (
-                faults,
-                f"Likely cause: other versions. {why}. Rerun with the manifest's to be sure.",
+        if (sure and "established" not in kinds) or (
+            fresh["flags"] and not kinds & {"established", "possible"}
+        ):
+            yield "The bundle lacks findings that its own figures call for."
+        return
+    then = {
+        figure_key(f.metric, defined(f.group), defined(f.within)): f.certainty
+        for f in saved.findings
+        if f.metric and f.certainty in ("established", "possible")
+    }
+    for e in saved.estimates:
+        a, b = then.get(e.key), now.get(e.key, {}).get("certainty")
+        if a != b:
+            verdicts = f"{a or 'absent'} in the bundle, and {b or 'absent'} in the rerun"
+            yield f"{name(e)} for {who(e)}: its finding is {verdicts}."
+    if saved.status == "final" and fresh["missing"]:
+        yield "The bundle is marked final, but the rerun is a draft."
+
+
+def _unlike_sections(saved: Document, fresh: Document, *, pictures: bool) -> list[str]:
+    def shown(document: Document) -> list[tuple[str, object]]:
+        sections = (b for own in document.sections if own.part == "own" for b in own.as_auditors())
+        return [
+            (
+                b[0]["text"],
+                json.dumps(b, sort_keys=True) if pictures else [*agreement.statements(b)],
             )
-        text = (
-            f"All {len(saved.estimates):,} figures match. {why}, so the reports were NOT compared."
+            for b in sections
+        ]
+
+    then, now = shown(saved), shown(fresh)
+    return list(dict.fromkeys(own[0] for own in then + now if not (own in then and own in now)))
+
+
+def _with_sections_of(saved: Document, fresh: Document) -> Document:
+    """The rerun, with the outputs of the auditor's sections taken from the bundle."""
+    outputs = [own for cell in saved.notebook.cells if cell.id == _SECTIONS for own in cell.outputs]
+    for cell in (cell for cell in fresh.notebook.cells if cell.id == _SECTIONS):
+        cell.outputs = outputs
+    return Document(fresh.notebook)
+
+
+def _file_faults(
+    path: Path, body: bytes, saved: Document, fresh: Document, strict: bool, program: bool
+) -> list[str | None] | None:
+    """None if the file is the rerun's. With the same inputs and versions, which is `strict`, it
+    must be. Otherwise it must still agree with the notebook, and the notebook with the rerun."""
+    if not path.is_file():
+        return [f"{path.name} is missing."]
+    if path.suffix == ".ipynb":
+        then, now = _content(saved.notebook), _content(nbformat.reads(body.decode(), 4))
+        if then == now:
+            return None
+    elif path.read_bytes() == body:
+        return None
+    usual_fonts = fonts_for(json.dumps(fresh.recorded(), ensure_ascii=False)) == (
+        bundled_fonts(),
+        set(),
+    )
+    if strict and (usual_fonts or path.suffix not in (".pdf", ".ipynb")):
+        return [f"{path.name} is not what these inputs produce."]
+    if path.suffix in (".html", ".pdf"):
+        return [agreement.report_fault(path, saved)]
+    if path.suffix == ".xlsx":
+        return None if path.read_bytes() == results_xlsx(saved.results, saved.marking) else []
+    if path.suffix != ".ipynb":
+        return []
+    faults = [agreement.notebook_fault(saved), *agreement.table_faults(saved, fresh)]
+    if program:
+        said = (
+            [*agreement.statements([*d.recorded(), *d.recorded(public=True)])]
+            for d in (saved, fresh)
         )
-        if names := "; ".join(f"{name(e)} for {who(e)}" for e in stricter.values()):
-            text += f" By today's stricter rule, fewer effects are clear in: {names}."
-        return [], text
-
-    # With the same program and inputs, the documents must come out the same too.
-    produced = {name: body for name, body in exports(document).items() if name != "report.ipynb"}
-    compared = "So do the reports."
-    if "previous" in read_yaml(bundle / "audit.yml") and "previous" not in content:
-        produced = {"results.csv": produced["results.csv"]}
-        compared = "The reports were NOT compared, since the previous audit's bundle is not here."
-    elif saved.estimates != estimates and not faults:
-        produced = {name: body for name, body in produced.items() if name.endswith(".html")}
-        compared = (
-            "So do the HTML reports. The figures' last digits differ, as they can on another "
-            "processor, so the PDF and the results files were NOT compared byte for byte."
-        )
-    for file, body in produced.items():
-        if not (bundle / file).is_file() or (bundle / file).read_bytes() != body:
-            faults.append(f"{file} is not what these inputs produce.")
-    if faults:
-        return faults, "Cause: edited results. The data and the versions are the same."
-    return [], f"All {len(saved.estimates):,} figures match. {compared}"
+        if next(said) != next(said) or [own[0] for own in then] != [own[0] for own in now]:
+            faults.append("report.ipynb does not say what the rerun does.")
+    return faults
 
 
-def _located(bundle: Path, manifest: Manifest, data: Path | None) -> dict[str, Any]:
-    """The bundle's audit file, with each path leading to where the file is now."""
-    content = read_yaml(bundle / "audit.yml")
-    original = (bundle / (manifest.audit_file or MANIFEST)).resolve()
-    folder, typed = original.parent, dict[str, str]()
-    if data is not None and not data.is_file() and not data.is_dir() and "*" not in str(data):
-        raise InputError(f"--data: there is no file or folder {data}.")
-    if data is not None:
-        folder = (data if data.is_dir() else data.parent).resolve()
-    elif manifest.audit_file and original.is_file():
-        # The bundle's copy keeps only the name of an absolute path. The original has the rest.
-        with suppress(InputError):
-            with_paths(read_yaml(original), lambda p: typed.setdefault(Path(p).name, p))
-    elif "data" in content or "probe" in content:
-        raise InputError("The original audit file is gone. Say where the data is with --data.")
+def _content(notebook: nbformat.NotebookNode) -> list[tuple[str, object]]:
+    """Each cell's source and outputs. The parameters name files, which may have been renamed."""
 
-    if "probe" in content:
-        content["probe"].setdefault("transcript", Probe.model_fields["transcript"].default)
+    def source(cell: nbformat.NotebookNode) -> str:
+        return "" if "injected-parameters" in cell.metadata.get("tags", []) else cell.source
 
-    def locate(path: str) -> str:
-        return str(folder / Path(typed.get(path, path)).expanduser())
-
-    content = with_paths(content, locate) | {"framework": str((bundle / "framework.yml").resolve())}
-    if "data" in content:
-        own = content["data"] if isinstance(content["data"], dict) else {"path": content["data"]}
-        # A bundle must not be able to send a reviewer's machine to some scheduler.
-        content["data"] = {key: value for key, value in own.items() if key != "scheduler"}
-        if data is not None and not data.is_dir():
-            content["data"]["path"] = str(data.resolve())
-    if not Path(content.get("previous", ""), "results.json").is_file():
-        content.pop("previous", None)
-    return content
+    return [
+        (source(c), [o.get("data", o.get("text")) for o in c.get("outputs", [])])
+        for c in notebook.cells
+    ]
 
 
 def _no_longer_clear(saved: list[Estimate], fresh: list[Estimate]) -> dict[object, Estimate]:
@@ -166,11 +299,17 @@ def _no_longer_clear(saved: list[Estimate], fresh: list[Estimate]) -> dict[objec
 
 
 def _figure_faults(saved: list[Estimate], fresh: list[Estimate], *, exact: bool) -> Iterator[str]:
-    """A later version may add figures and tests, so those count only with the same one."""
+    """A later version may add figures and tests, so those count only with the same one,
+    unless they are flags in the whole data."""
     before, after = ({e.key: e for e in estimates} for estimates in (saved, fresh))
     if len(before) < len(saved):
         yield "results.json lists a figure twice."
-    for key, e in (before | after if exact else before).items():
+    flagged = {
+        key: e
+        for key, e in after.items()
+        if e.status == "flag" and e.family and not place(e.within)
+    }
+    for key, e in (before | (after if exact else flagged)).items():
         title = f"{name(e)} for {who(e)}"
         if key not in before or key not in after:
             yield f"{title} is only in the {'bundle' if key in before else 'rerun'}."
@@ -178,13 +317,6 @@ def _figure_faults(saved: list[Estimate], fresh: list[Estimate], *, exact: bool)
         a, b = vars(before[key]), vars(after[key])
         added = () if exact else ("family", *(f for f in ("p_value", "p_below") if a[f] is None))
         if field := next(
-            (f for f in a if f not in ("reason", *added) and not _same(a[f], b[f])), None
+            (f for f in a if f not in ("reason", *added) and not same(a[f], b[f])), None
         ):
             yield f"{title}: its {field} is {a[field]} in the bundle, and {b[field]} in the rerun."
-
-
-def _same(a: object, b: object) -> bool:
-    """Another processor can differ in the last digits."""
-    if isinstance(a, float) and isinstance(b, float):
-        return math.isclose(a, b, rel_tol=1e-8, abs_tol=1e-12)
-    return a == b

@@ -34,7 +34,7 @@ _FIELDS = {
 _WORDS = {"pass": "not flagged", "excluded": "too small"}
 
 
-class Sheet(NamedTuple):
+class Tab(NamedTuple):
     name: str
     columns: Sequence[tuple[str, str]]
     """Each one's heading and unit."""
@@ -55,7 +55,7 @@ def results_xlsx(results: Saved, marking: str) -> bytes:
     return out.getvalue()
 
 
-def _about(results: Saved, marking: str) -> Sheet:
+def _about(results: Saved, marking: str) -> Tab:
     rows = [
         ("Title", results["title"]),
         *([("Marking", marking)] if marking else []),
@@ -67,15 +67,15 @@ def _about(results: Saved, marking: str) -> Sheet:
         *(("Open question", question["message"]) for question in results.get("questions", [])),
         *(("Warning", warning["message"]) for warning in results["warnings"]),
     ]
-    return Sheet("About", [("Item", ""), ("Value", "")], rows)
+    return Tab("About", [("Item", ""), ("Value", "")], rows)
 
 
-def _findings(results: Saved) -> Sheet:
+def _findings(results: Saved) -> Tab:
     rows = [(HEADINGS[finding["certainty"]], finding["text"]) for finding in results["findings"]]
-    return Sheet("Findings", [("How sure", ""), ("Finding", "")], rows)
+    return Tab("Findings", [("How sure", ""), ("Finding", "")], rows)
 
 
-def _tables(results: Saved) -> Iterator[Sheet]:
+def _tables(results: Saved) -> Iterator[Tab]:
     """A row for each group in each place, and columns for each metric's fields."""
     metrics = {metric["name"]: metric for metric in results.get("metrics", [])}
     found = (f for f in results["findings"] if f["certainty"] == "established" and "metric" in f)
@@ -92,7 +92,7 @@ def _tables(results: Saved) -> Iterator[Sheet]:
         yield _table(name, list(sheets[name].values()), metrics)
 
 
-def _table(name: str, rows: list[dict[str, Saved]], metrics: Mapping[str, Saved]) -> Sheet:
+def _table(name: str, rows: list[dict[str, Saved]], metrics: Mapping[str, Saved]) -> Tab:
     figures = [e for row in rows for e in row.values()]
     keys = list(dict.fromkeys(key for e in figures for key in e["within"]))
     used = {(e["metric"], field) for e in figures for field in _FIELDS if e.get(field) is not None}
@@ -124,10 +124,10 @@ def _table(name: str, rows: list[dict[str, Saved]], metrics: Mapping[str, Saved]
     flags = (
         i for i, row in enumerate(rows) if any(e.get("status") == "flag" for e in row.values())
     )
-    return Sheet(name, columns, list(map(line, rows)), len(labels), frozenset(flags))
+    return Tab(name, columns, list(map(line, rows)), len(labels), frozenset(flags))
 
 
-def _write(book: Any, sheet: Sheet, marking: str) -> None:
+def _write(book: Any, sheet: Tab, marking: str) -> None:
     page, wide = book.add_worksheet(sheet.name), len(sheet.columns) > 2
     head = {"bold": True, "font_color": "white", "bg_color": "#1F4E79", "text_wrap": True}
     header, alert = book.add_format(head | {"valign": "top"}), {"bg_color": "#FBE9E7"}

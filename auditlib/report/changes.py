@@ -28,10 +28,11 @@ def who(figure: Estimate) -> str:
 
 def describe(change: Change) -> str:
     """One change in a line."""
-    chance = "" if change.clear else ", so it could be chance"
+    chance = "" if change.clear or change.exact else ", so it could be chance"
     figure, values = change.figure, f"{_value(change.old)}, then {_value(change.new)}"
     span = f" (change {_signed(change.value)}, 95% interval {_range(change)}{chance})"
-    return f"{name(figure)} for {who(figure)}: {values}{'' if change.low is None else span}"
+    sure = ", on the same records, so not by chance" if change.exact and change.value else ""
+    return f"{name(figure)} for {who(figure)}: {values}{'' if change.low is None else span}{sure}"
 
 
 def _value(estimate: Estimate | None) -> str:
@@ -55,9 +56,12 @@ def _remark(change: Change) -> str:
     remarks = {
         f"{thing} gained": change.gained,
         f"{thing} lost": change.lost,
-        "now established": change.established == (False, True),
+        "newly measured": change.newly_measured,
+        thing: change.newly_measured and change.alarming,
+        "established": change.newly_measured and change.established[1],
+        "now established": change.established == (False, True) and not change.newly_measured,
         "no longer established": change.established == (True, False),
-        "clear change": change.clear,
+        "not chance" if change.exact else "clear change": change.clear,
         "paired": change.paired,
     }
     return w.capital(", ".join(remark for remark, holds in remarks.items() if holds))
@@ -98,8 +102,16 @@ def headline(comparison: Comparison) -> str:
     gained, lost = sum(c.gained for c in whole), sum(c.lost for c in whole)
     parts = [f"Flags and clear effects{scope}: {gained} new, {lost} gone.", *comparison.doubts]
     if None not in both[0].established:
-        was, now = (sum(bool(change.established[i]) for change in main) for i in (0, 1))
+        alike = [change for change in main if not change.newly_measured]
+        was, now = (sum(bool(change.established[i]) for change in alike) for i in (0, 1))
         parts.insert(1, f"Established findings: {was:,}, then {now:,}.")
+    if added := [c for c in whole if c.newly_measured and c.figure.evidence]:
+        names = w.listed(dict.fromkeys(name(change.figure) for change in added), 3)
+        flags, upheld = sum(c.alarming for c in added), sum(bool(c.established[1]) for c in added)
+        parts.append(
+            f"Newly measured, and so not compared: {names}, with {flags:,} flagged or clear and "
+            f"{upheld:,} established."
+        )
     ratios = [change for change in both if change.metric.gated and change.metric.worse == "lower"]
     fell = max(ratios, key=worsening, default=None)
     harm = fell if fell and (fell.gained or (fell.clear and worsening(fell) > 0)) else None
@@ -168,4 +180,5 @@ def record(change: Change) -> dict[str, Any]:
         **{"old": change.old and change.old.value, "new": change.new and change.new.value},
         **{"change": change.value, "low": change.low, "high": change.high, "paired": change.paired},
         **{"gained": change.gained, "lost": change.lost, "established": list(change.established)},
+        **{"newly_measured": change.newly_measured, "exact": change.exact},
     }

@@ -11,6 +11,7 @@ from auditlib.measures.error_rates import confusion  # noqa: F401  (see `_metric
 from auditlib.measures.impact.tables import RATE, RATIO
 from auditlib.measures.outcomes import Kind
 from auditlib.measures.unknowns.bounds import BOUNDS  # noqa: F401
+from auditlib.report.doubts import doubts
 from auditlib.report.pairing import Pairing
 from auditlib.results.figures import METRICS, Estimate, Group, Metric, defined, figure_key, place
 from auditlib.results.saved import SavedFigures
@@ -19,7 +20,7 @@ from auditlib.stats.paired import mean_difference
 from auditlib.text.measures.effects import FLIPS
 from auditlib.text.measures.signals import CONFIDENCE
 
-_HOLLOW = {"constant_answer", "incomplete_transcript", "unusable_answers", "high_missing_outcomes"}
+_PARTS = "stratum", "period"
 _PAIRED = {FLIPS.name: "flipped", CONFIDENCE.name: "shift"}
 
 
@@ -36,6 +37,10 @@ class Change:
     low: float | None = None
     high: float | None = None
     paired: bool = False
+    exact: bool = False
+    """Both audits are of the very same records, so chance has no part in a change."""
+    newly_measured: bool = False
+    """The earlier audit had no such table or test."""
 
     @property
     def figure(self) -> Estimate:
@@ -43,11 +48,17 @@ class Change:
 
     @property
     def clear(self) -> bool:
+        if self.exact and not self.paired:
+            return self.value is not None and abs(self.value) > 1e-12
         return self.low is not None and self.high is not None and not self.low <= 0 <= self.high
 
     @property
     def gained(self) -> bool:
-        return _alarming(self.new) and not _alarming(self.old)
+        return self.alarming and not _alarming(self.old) and not self.newly_measured
+
+    @property
+    def alarming(self) -> bool:
+        return _alarming(self.new)
 
     @property
     def lost(self) -> bool:
@@ -79,7 +90,7 @@ class Comparison:
     caveats: list[str]
     """What makes the two audits less than comparable."""
     doubts: list[str]
-    """New warnings under which the later audit's good figures mean little. They fail the gate."""
+    """Why the later audit's good figures may mean little. They fail the gate."""
 
 
 def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None) -> Comparison:
@@ -93,24 +104,45 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
     before, after = ({e.key: e for e in audit.estimates} for audit in (old, new))
     pairs = _paired_tests(old, new)
     metrics, verdicts, changes = _metrics(old, new), (_established(old), _established(new)), []
+    tables, exact = {*map(_table_of, old.estimates)}, _same_records(old, new)
     for key, e in (after | before).items():
         a, b = before.get(key), after.get(key)
         was, now = (None if own is None else key in own for own in verdicts)
         about = metrics.get(e.metric) or Metric(e.metric, spaced(e.metric)), a, b, (was, now)
         if a is None or b is None or a.value is None or b.value is None:
-            changes.append(Change(*about))
+            changes.append(Change(*about, newly_measured=_table_of(e) not in tables))
         elif b.metric in _PAIRED and (tests := pairs.get((b.within.get("test"), *b.group.items()))):
             x, y = (np.array(test[_PAIRED[b.metric]], dtype=float) for test in tests)
             found = mean_difference(y - x)
             changes.append(Change(*about, found.value, found.low, found.high, paired=True))
         else:
             r = people.correlations.get(key) if people else None
-            interval = (None, None) if about[0].limits else change_interval(a, b, r or 0)
-            changes.append(Change(*about, b.value - a.value, *interval, paired=r is not None))
+            certain = exact and "test" not in e.within
+            sampled = not about[0].limits and (r is not None or not certain)
+            interval = change_interval(a, b, r or 0) if sampled else (None, None)
+            changes.append(Change(*about, b.value - a.value, *interval, r is not None, certain))
     overlaps = [overlap for tests in pairs.values() if (overlap := _overlap(*tests)).texts]
-    known = {warning.code for warning in old.warnings}
-    doubts = [w.message for w in new.warnings if w.code in _HOLLOW - known]
-    return Comparison(changes, overlaps, list(_caveats(old, new, changes, people)), doubts)
+    caveats = list(_caveats(old, new, changes, people))
+    return Comparison(changes, overlaps, caveats, list(doubts(old, new)))
+
+
+def _table_of(e: Estimate) -> object:
+    """A group or a job that is new in an old table is not a new measurement."""
+    return (
+        e.metric,
+        frozenset(e.group),
+        frozenset((k, k in _PARTS or v) for k, v in e.within.items()),
+    )
+
+
+def _same_records(old: SavedFigures, new: SavedFigures) -> bool:
+    """One file under two filters can hold different people."""
+    a, b = ((own.inputs.get("data"), own.rows.analysed, _filters(own)) for own in (old, new))
+    return a == b and "data" in old.inputs
+
+
+def _filters(audit: SavedFigures) -> set[str]:
+    return {step["step"] for step in audit.ledger if "filter" in step["step"]}
 
 
 def _metrics(old: SavedFigures, new: SavedFigures) -> dict[str, Metric]:
@@ -165,6 +197,8 @@ def _caveats(
     for which, audit in (("earlier", old), ("later", new)):
         if audit.questions:
             yield f"The {which} audit has open questions, so its figures are provisional."
+    if old.period and new.period and new.period["end"] < old.period["end"]:
+        yield f"The new audit's data is the older: it ends on {new.period['end']}."
     if old.framework.id != new.framework.id:
         yield f"The framework differs: {old.framework.name}, then {new.framework.name}."
     names = {
@@ -202,11 +236,8 @@ def _caveats(
                 "rates and ratios in the whole data are paired. Other figures are not, so those "
                 "intervals are too wide."
             )
-        elif old.inputs["data"] == new.inputs["data"]:
-            yield (
-                "The data is the same, so only the settings differ. The intervals take the two as "
-                "separate samples, so they are too wide."
-            )
+        elif _same_records(old, new):
+            yield "The records are the same, so a change comes from the settings. It is not chance."
         else:
             yield (
                 f"The records differ ({old.rows.analysed:,}, then {new.rows.analysed:,}). "
@@ -222,7 +253,7 @@ def _caveats(
                 f"For {people.regrouped:,} of those in both, the group differs between the audits. "
                 "If that is many, the IDs do not name the same people."
             )
-        elif not people and old.rows.persons and new.rows.persons:
+        elif not (people or _same_records(old, new)) and old.rows.persons and new.rows.persons:
             yield (
                 "The two are taken as separate samples. If they hold the same people, compare "
                 "their audit files, which pairs them."
@@ -246,8 +277,7 @@ def _setting(value: object) -> str:
 def _population(
     old: SavedFigures, new: SavedFigures, pairs: list[tuple[Estimate, Estimate]]
 ) -> Iterator[str]:
-    a, b = ({s["step"] for s in audit.ledger if "filter" in s["step"]} for audit in (old, new))
-    if a != b:
+    if _filters(old) != _filters(new):
         yield "The population differs: the audits filter their rows differently."
     shifted = {
         a.label

@@ -41,7 +41,7 @@ def gate(changes: list[Change], tolerance: float = TOLERANCE) -> list[tuple[Chan
     if not any(is_defined(change.old) and is_defined(change.new) for change in watched):
         raise InputError("The audits have no ratio or test in common, so there is nothing to gate.")
     failures = []
-    for change in watched:
+    for change in (change for change in watched if not change.newly_measured):
         sized = change.metric.gated
         if not is_defined(change.new):
             failures.append((change, "is no longer measured"))

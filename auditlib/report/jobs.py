@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
 from auditlib.measures.strata import by_job
 from auditlib.measures.strata.by_job import Job
@@ -9,13 +10,15 @@ from auditlib.measures.strata.result import OVERVIEW, Strata
 from auditlib.report.opening import OpenAudit
 from auditlib.results import words as w
 from auditlib.results.claims import Verdicts
-from auditlib.results.exhibits import Exhibit, Note, Paragraph, Place, Search, Table
+from auditlib.results.exhibits import Exhibit, Note, Paragraph, Place, Search
 from auditlib.results.judge import findings_in
 from auditlib.results.result import Results, Section, each
 from auditlib.results.tools import parts_of
 
-PRINTED_ROWS = 6_000
-"""The PDF has jobs' tables until they hold this many rows, which is about 130 pages."""
+PRINTED_ROWS = 4_000
+"""The PDF has jobs' tables until they hold this many rows, which is about 100 pages."""
+LONGEST_OVERVIEW = 500
+"""In rows, for all tools together. Further jobs are only named there."""
 
 
 def each_tools_jobs(results: Results, verdicts: Verdicts) -> dict[str, list[Job]]:
@@ -50,16 +53,18 @@ def jobs(audit: OpenAudit, results: Results) -> Section:
     ]
     if (printed := sum(place.printed for place in places)) < len(places):
         text = (
-            f"The PDF and the notebook name all {len(places):,} in the overview, and have the "
+            f"The PDF and the notebook name all {len(places):,}, and have the "
             f"tables of the {printed:,} worst. The HTML report and the spreadsheet have them all."
         )
         shown.append(Note(text))
     return Section([*shown, Search(f"Find a {noun}"), *_overviews(tools), *places])
 
 
-def _overviews(tools: dict[str, list[Job]]) -> Iterator[Table]:
+def _overviews(tools: dict[str, list[Job]]) -> Iterator[Exhibit]:
     """Those that were too long for their section."""
-    for tool, own in tools.items():
-        if len(own) > OVERVIEW:
-            table = by_job.overview(own)
-            yield replace(table, caption=w.sentences(tool and f"{tool}.", table.caption))
+    most = max(LONGEST_OVERVIEW // len(tools), OVERVIEW)
+    for tool, own in ((name, own) for name, own in tools.items() if len(own) > OVERVIEW):
+        table = by_job.overview(own, most, rest="the rest follow")
+        yield replace(table, caption=w.sentences(tool and f"{tool}.", table.caption))
+        for standing, rest in groupby(own[most:], lambda job: job.standing):
+            yield Paragraph("; ".join(sorted(job.name for job in rest)) + ".", f"{standing}:")

@@ -1,6 +1,7 @@
 """The auditor's own notebooks, run cell by cell in the kernel that ran the audit."""
 
 import importlib
+import random
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+import numpy as np
 import pandas as pd
 from IPython.core.displayhook import DisplayHook
 from IPython.core.getipython import get_ipython
@@ -46,6 +48,8 @@ def run_sections(audit: OpenAudit, results: Results) -> None:
         own = dict(results) if isinstance(results, Mapping) else results
         names = {"auditlib": auditlib, "audit": audit, "tally": audit.tally, "results": own}
         with _apart(shell, names):
+            random.seed(audit.method.seed)
+            np.random.seed(audit.method.seed % 2**32)  # noqa: NPY002  (seaborn's jitter uses it)
             _run(shell, name, notebook, audit.records.identifying if audit.records else [])
 
 

@@ -26,6 +26,6 @@ def signature(audit: OpenAudit, results: Results) -> Section:
     if not (who := audit.report.signatory):
         return Section([])
     lines = who.name, who.title, audit.auditor.organization or audit.auditor.name
-    line = "Draft: not for signature" if is_draft(audit, results) else "Signed for the auditor"
+    line = "Draft: not for signature" if is_draft(audit, results) else "Signature"
     dated = f"Audit dated {w.day(audit.date)}"
     return Section([Signature(line, [*dict.fromkeys(filter(None, lines)), dated])])

@@ -10,7 +10,7 @@ from auditlib.results.charts import mark
 from auditlib.results.claims import Verdicts
 from auditlib.results.exhibits import Exhibit
 from auditlib.results.figures import Group, defined, group_label
-from auditlib.results.grid import Cell, Grid, Panel
+from auditlib.results.grid import Cell, Facet, Grid
 from auditlib.results.judge import Findings
 from auditlib.results.tools import established_in, unwrapped
 
@@ -44,7 +44,7 @@ def front_picture(tables: Sequence[RatioTable], judged: Findings) -> Iterator[Ex
     kept = sorted(lines, key=lowest)[:MOST_ROWS]
     rows, rules = [line for line in lines if line in kept], own[0].rules
     panels = [
-        Panel(outcome.full_title, columns, [[cell(found, g) for g in groups] for _, groups in rows])
+        Facet(outcome.full_title, columns, [[cell(found, g) for g in groups] for _, groups in rows])
         for outcome, found in zip(shown, cells, strict=True)
     ]
     drawn = {frozenset(group) for _, groups in lines for group in groups}

@@ -77,7 +77,10 @@ def _results(
         yield Note(text, lead="Provisional:", warning=True)
     yield from headline(judged, audit.rules)
     yield Paragraph(" ".join(_scope(audit, found, tables)))
-    yield from front_picture(tables, judged)
+    order = [*audit.tally.tools, ""]
+    yield from front_picture(
+        sorted(tables, key=lambda t: order.index(t.outcome.tally.tool)), judged
+    )
     if audit.tools:
         yield tools_table(audit.tally.tools, tables, judged)
     yield from listed.findings_table(judged.about_figures)

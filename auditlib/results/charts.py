@@ -1,6 +1,7 @@
 """The report's charts: on white, with their reference lines, and with labels kept as text."""
 
 import io
+import logging
 import warnings
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -36,6 +37,7 @@ def style() -> Any:
     import seaborn as sns
     from matplotlib.rcsetup import cycler
 
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # a font may lack a bold
     return {
         **sns.axes_style("whitegrid", {"grid.color": "#e5e7eb", "axes.edgecolor": "#d1d5db"}),
         "font.family": ["DejaVu Sans", "sans-serif"],

@@ -15,7 +15,7 @@ class Cell(NamedTuple):
     mark: dict[str, Any] | None = None
 
 
-class Panel(NamedTuple):
+class Facet(NamedTuple):
     title: str
     columns: Sequence[str]
     cells: Sequence[Sequence[Cell]]
@@ -28,7 +28,7 @@ class Grid(Exhibit):
     caption: str
     alt: str
     rows: Sequence[str]
-    panels: Sequence[Panel]
+    panels: Sequence[Facet]
     line: float
     note: str
     key: str

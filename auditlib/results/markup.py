@@ -24,12 +24,12 @@ def _words(value: str) -> Markup:
 def _text(value: str) -> Markup:
     """The same, where a name in Arabic or Hebrew must not take the figure beside it along."""
     words = _words(value)
-    return words if value.isascii() else Markup(RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", words))
+    return words if value.isascii() else Markup(RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", str(words)))
 
 
 def _labels(columns: list[str]) -> str:
     """The headings as CSS strings, for the cards. Only letters and digits go unescaped."""
-    coded = (re.sub(r"[^\w ]", lambda c: f"\\{ord(c[0]):06x}", name) for name in columns)
+    coded = (re.sub(r"[^\w ]", lambda c: f"\\{ord(c[0]):x} ", name) for name in columns)
     return ";".join(f"--c{i}:'{name}'" for i, name in enumerate(coded, 1))
 
 

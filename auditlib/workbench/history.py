@@ -10,7 +10,7 @@ from auditlib.errors import InputError
 from auditlib.escaping import slug
 from auditlib.publish.bundle import OUTPUTS
 from auditlib.publish.listing import SORT_KEYS, list_bundles
-from auditlib.publish.manifest import MANIFEST, file_faults, read_manifest
+from auditlib.publish.manifest import MANIFEST, SIGNED, file_faults, litter, read_manifest
 from auditlib.report.changes import comparison_exhibits
 from auditlib.report.comparison import compare
 from auditlib.results import words as w
@@ -78,6 +78,13 @@ class History(ui.VBox):
     def _verify(self) -> None:
         if faults := file_faults(self.path):
             self.message.show([Bullets(faults, lead="The bundle is not as it was written")])
+        elif (self.path / SIGNED).exists():
+            from auditlib.publish.signatures import signature_faults  # slow to import
+
+            broken, signer = signature_faults(self.path, None)
+            self.message.warn(*broken) if broken else self.message.say(
+                f"Every file matches. {signer}"
+            )
         else:
             self.message.say(
                 "Every file matches the manifest. Hashes are not a signature: check its digest, "
@@ -114,8 +121,9 @@ class History(ui.VBox):
         path = self.path
         if path.is_symlink():
             raise InputError(f"{path.name} is a link to another folder, so it is left alone.")
-        written = {*read_manifest(path).outputs, MANIFEST}
-        if others := sorted(file.name for file in path.iterdir() if file.name not in written):
+        ours = [*read_manifest(path).outputs, *litter(path), MANIFEST]
+        files = (file.relative_to(path).as_posix() for file in path.rglob("*") if not file.is_dir())
+        if others := sorted(name for name in files if name not in ours):
             raise InputError(f"{path.name} also holds {w.listed(others, 5)}. Move that out first.")
 
         def delete() -> None:

@@ -16,7 +16,7 @@ from auditlib.workbench.files import shown
 from auditlib.workbench.widgets import Panel
 
 FILES = {"PDF": "report.pdf", "HTML": "report.html", "Notebook": "report.ipynb"}
-FILES |= {"JSON": "results.json", "Public summary": "summary.pdf"}
+FILES |= {"JSON": "results.json", "Spreadsheet": "results.xlsx", "Public summary": "summary.pdf"}
 
 
 def links(bundle: Path) -> str:

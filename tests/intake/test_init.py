@@ -32,16 +32,20 @@ def draft(header, cells, *options):
 
 
 @pytest.mark.parametrize(
-    ("header", "cells", "card"),
+    ("header", "cells", "leads"),
     [
-        ("model_score", ["0.1", "0.9", "0.2", "0.8"], '["2", "Above median"'),
-        ("model_pred", "1110", '["3", "Selected"'),
-        ("model_score,model_pred", ["0.1,1", "0.9,1", "0.2,0", "0.8,1"], '["2", "Above median"'),
+        ("model_score", ["0.1", "0.9", "0.2", "0.8"], "2 of 4 (50.0%) scored above"),
+        ("model_pred", "1110", "3 of 4 (75.0%) were selected"),
+        (
+            "model_score,model_pred",
+            ["0.1,1", "0.9,1", "0.2,0", "0.8,1"],
+            "2 of 4 (50.0%) scored above",
+        ),
     ],
 )
-def test_the_standard_layout_runs_unedited(header, cells, card):
+def test_the_standard_layout_runs_unedited(header, cells, leads):
     run = Run(draft(header, cells))
-    assert card in run.text
+    assert f"covers 4 applicants; {leads}" in run.text
     assert (run.results["framework"]["id"], run.results["status"]) == ("nyc_ll144", "draft")
 
 

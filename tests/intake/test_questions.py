@@ -204,6 +204,7 @@ def test_a_question_never_shows_an_identifier(tmp_path, value):
 
 def test_an_open_question_makes_a_draft_until_it_is_accepted(tmp_path):
     complete = yaml.safe_load((EXAMPLES / "hiring/audit.yml").read_text("utf-8"))
+    del complete["report"]
     frame = pd.read_csv(EXAMPLES / "hiring" / complete["data"]["path"], keep_default_na=False)
     frame.loc[:99, "sex"] = "Rather not"
     frame.to_csv(tmp_path / complete["data"]["path"], index=False)

@@ -32,7 +32,7 @@ SETTINGS = {"score": "score", "attributes": {"sex": "sex", "town": "town"}}
 
 def workbook(**sheets):
     out = io.BytesIO()
-    with pd.ExcelWriter(out) as writer:
+    with pd.ExcelWriter(out, engine="openpyxl") as writer:
         for name, frame in sheets.items():
             frame.to_excel(writer, sheet_name=name, index=False, startrow=2, startcol=1)
             writer.sheets[name]["A1"] = "Applicant export"

@@ -64,7 +64,7 @@ def test_a_gap_in_errors_names_the_pair_that_shows_it():
     rows = [("A", 1, 1, 800), ("A", 0, 1, 200), ("B", 1, 1, 640), ("B", 0, 1, 360)]
     rows += [("C", 1, 1, 1), ("D", 0, 1, 1), *((g, 0, 0, 500) for g in "ABCD")]
     text = said(auditlib.error_rates(tally(rows, "g hired good people", truth="good"), "g"))
-    assert "from 0 of 1 (0.0%) for D to 1 of 1 (100.0%) for C" in text
+    assert "That is 0 of 1 against 1 of 1" in text
     assert "The test is of 640 of 1,000 (64.0%) for B against 800 of 1,000 (80.0%) for A" in text
 
 

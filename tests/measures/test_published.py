@@ -57,7 +57,7 @@ def test_propublicas_compas_tables(compas):
     names = ("equal_opportunity", "equalized_odds", "predictive_parity")
     gaps = [compas.figure(f"{name}_difference", race=None)["value"] for name in names]
     assert gaps == approx([0.3968, 0.3968, 0.0876], abs=5e-5)
-    assert "Errors differ by race" in compas.findings("established")
+    assert "44.8% of African-American" in compas.findings("established")
 
 
 def test_berkeleys_gap_comes_from_the_mix_of_departments(berkeley):

@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import jsonschema
 import nbformat
+import openpyxl
 import pandas as pd
 import psutil
 import pytest
@@ -23,9 +24,9 @@ from auditlib.cli import main
 from auditlib.disk import sha256
 from auditlib.errors import InputError
 from auditlib.publish import bundle as bundles
-from auditlib.publish import fonts
 from auditlib.publish.listing import list_bundles
 from auditlib.resources import DEFAULT_AUDIT, EXAMPLES, FRAMEWORKS, MASTER
+from auditlib.results import fonts
 from auditlib.schemas import schema
 
 COMMAND = [sys.executable, "-m", "auditlib"]
@@ -53,14 +54,14 @@ def test_the_pdf_is_tagged_with_its_summary_first_and_its_figures_attached(examp
     pdf, pages = PdfReader(example_bundle / "report.pdf"), pdf_pages(example_bundle / "report.pdf")
     assert "/StructTreeRoot" in pdf.root_object
     assert pdf.attachments["results.json"] == [(example_bundle / "results.json").read_bytes()]
-    assert pages[1].startswith("Executive summary") and pages[3].startswith("Contents")
+    assert pages[1].startswith("Executive summary") and "1. Are groups selected" in pages[3]
     assert f"Page 2 of {len(pages)}" in pages[1]
     assert results_of(example_bundle)["inputs"]["data"] in "".join(pages).replace(" ", "")
     assert len(pdf_pages(example_bundle / "summary.pdf")) <= 3
 
 
 def test_a_bundle_holds_no_row_no_path_and_nothing_to_fetch(example_bundle):
-    for path in example_bundle.iterdir():
+    for path in (p for p in example_bundle.rglob("*.*") if p.suffix != ".xlsx"):
         text = " ".join(pdf_pages(path)) if path.suffix == ".pdf" else path.read_text("utf-8")
         assert not re.search(r"C10\d{4}\b", text), path.name
         assert not re.search(
@@ -133,6 +134,8 @@ def test_users_text_stays_text(tmp_path, monkeypatch):
     assert "<script" not in shown and "<span>$</span>65,000" in shown
     with (tmp_path / "results.csv").open(encoding="utf-8-sig") as file:
         cells = {cell for row in csv.reader(file) for cell in row}
+    sheet = openpyxl.load_workbook(tmp_path / "results.xlsx")["Selection rates"]
+    assert {cell.value for cell in sheet["B"] if cell.data_type == "s"} == {"Group", *labels}
     assert "'=1+1" in cells and not any(cell.startswith("=") for cell in cells)
 
 
@@ -192,22 +195,22 @@ FILES = {"results.json": b"{}", "report.pdf": b"%PDF"}
 
 
 def test_a_full_disk_harms_nothing(tmp_path, monkeypatch):
-    earlier = bundles.write_bundle(tmp_path, iter(["a"]), FILES, lambda _: "first")
+    earlier = bundles.write_folder(tmp_path, iter(["a"]), FILES, lambda _: "first")
 
     def full(descriptor):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(InputError, match="No space left"):
-        bundles.write_bundle(tmp_path, iter(["a", "b"]), FILES, lambda _: "second")
+        bundles.write_folder(tmp_path, iter(["a", "b"]), FILES, lambda _: "second")
     assert list(tmp_path.iterdir()) == [earlier]
     assert (earlier / "manifest.json").read_text() == "first"
 
 
 def test_a_kill_while_writing_leaves_nothing_that_looks_whole(tmp_path):
     script = (
-        "import os, pathlib, sys; from auditlib.publish.bundle import write_bundle; "
-        f"write_bundle(pathlib.Path(sys.argv[1]), iter(['a']), {FILES}, lambda _: os._exit(9))"
+        "import os, pathlib, sys; from auditlib.publish.bundle import write_folder; "
+        f"write_folder(pathlib.Path(sys.argv[1]), iter(['a']), {FILES}, lambda _: os._exit(9))"
     )
     assert subprocess.run([sys.executable, "-c", script, tmp_path]).returncode == 9
     [partial] = tmp_path.iterdir()

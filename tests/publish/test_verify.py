@@ -8,7 +8,7 @@ import pytest
 from helpers import Run, command, edit_json, forge, lower_womens_ratio
 
 from auditlib.disk import sha256
-from auditlib.publish import verify
+from auditlib.publish import rerunning, verify
 from auditlib.report.comparison import compare
 from auditlib.report.gate import gate
 from auditlib.results.saved import SavedResults, read_results
@@ -60,7 +60,7 @@ def test_a_forged_manifest_is_caught_by_the_digest_and_by_a_rerun(saved, capsys,
     def in_process(audit, path, progress):
         return Run(path, today=str(audit.today), render=True).document
 
-    monkeypatch.setattr(verify, "executed", in_process)
+    monkeypatch.setattr(rerunning, "executed", in_process)
     monkeypatch.setattr(verify, "program_digests", dict)
     monkeypatch.setattr(verify, "package_versions", lambda: manifest["versions"])
     status, out = command(capsys, "verify", saved, "--rerun")

@@ -1,11 +1,9 @@
 """What a report calls established, and that it says so once, the same way, and up front."""
 
 import json
-from itertools import takewhile
 
-import pandas as pd
 import pytest
-from helpers import Run, counts, write_audit
+from helpers import Run, counts, front, records, write_audit
 from pytest import approx
 
 from auditlib.resources import EXAMPLES
@@ -13,20 +11,9 @@ from auditlib.resources import EXAMPLES
 COUNTED = {"data": {"count": "n"}}
 
 
-def records(cells, *columns):
-    """`cells` gives, for each combination of the columns, how many were hired of how many."""
-    rows = [(*key, h, k) for key, (x, n) in cells.items() for h, k in ((1, x), (0, n - x))]
-    return pd.DataFrame(rows, columns=[*columns, "hired", "n"])
-
-
 def established(run):
     found = (f for f in run.results["findings"] if f["certainty"] == "established")
     return [(f["metric"], *f["group"].values(), *f["within"].values()) for f in found]
-
-
-def front(run):
-    blocks = takewhile(lambda block: block["kind"] != "contents", run.document.report())
-    return json.dumps(list(blocks), ensure_ascii=False)
 
 
 @pytest.mark.parametrize(("worse_jobs", "women"), [(2, 388), (5, 382), (8, 376)])
@@ -75,7 +62,7 @@ def test_the_section_and_the_summary_give_one_verdict_on_a_job(tmp_path, women, 
     assert run.figure("selection_impact_ratio", {"stratum": "a"}, sex="Female")["p_value"] < 0.025
     assert (("selection_impact_ratio", "Female", "a") in established(run)) == beyond_chance
     assert f"Taken singly, a gap is more than chance in {int(beyond_chance)}." in run.text
-    assert ("in job a" in front(run)) == beyond_chance
+    assert ("a: Female" in front(run)) == beyond_chance
 
 
 def test_a_groups_worst_result_is_listed_beside_its_others(tmp_path):
@@ -84,22 +71,27 @@ def test_a_groups_worst_result_is_listed_beside_its_others(tmp_path):
     run = Run(write_audit(tmp_path, records(cells, "employer", "sex"), by="employer", **COUNTED))
     ratio = "selection_impact_ratio"
     assert established(run) == [(ratio, "Female"), (ratio, "Female", "E3")]
-    assert "Female, in employer E3: 100 of 400" in front(run) and "ratio is 0.50" in front(run)
+    said = "In E3, Female people were selected less often than Male people: 25.0% against 50.0%"
+    assert said in front(run) and '"E3: Female", "Selection rate: 100 of 400' in front(run)
 
 
 def test_a_gap_in_scores_does_not_displace_the_same_groups_gap_in_decisions(tmp_path):
     text = "sex,hired,s,n\nF,1,1,300\nF,0,1,600\nF,0,9,100\nM,1,9,500\nM,0,9,400\nM,0,1,100\n"
     run = Run(write_audit(tmp_path, text, score="s", **COUNTED))
     assert established(run) == [(f"{k}_impact_ratio", "Female") for k in ("scoring", "selection")]
-    assert "were selected" in front(run) and "scored above the median" in front(run)
+    assert "Selection rate: 300 of 1,000" in front(run) and "Scoring rate: 100 of" in front(run)
 
 
 def test_every_established_finding_of_the_whole_data_is_on_the_front_pages():
     run = Run(EXAMPLES / "hiring" / "audit.yml")
     places = [bool(f["within"]) for f in run.results["findings"] if f["certainty"] == "established"]
-    tables = {b["caption"]: b["rows"] for b in json.loads(front(run)) if b["kind"] == "table"}
+    [table] = [block for block in json.loads(front(run)) if block["kind"] == "table"]
     assert places == sorted(places)
-    assert [len(rows) for rows in tables.values()] == [places.count(False), places.count(True)]
+    assert table["bands"] == [
+        [0, "More than chance"],
+        [places.count(False), "More than chance, in one part of the data"],
+        [len(places), "Flagged, but could be chance"],
+    ]
 
 
 def test_with_dozens_of_findings_every_place_is_named_up_front(tmp_path):
@@ -117,7 +109,7 @@ def test_a_small_group_that_is_shut_out_has_no_ratio_but_a_tested_gap(tmp_path):
     assert run.figure("selection_impact_ratio", g="Other")["status"] == "excluded"
     assert run.figure("selection_small_group_gap", g="Other")["value"] == approx(0.485 - 1 / 30)
     assert established(run) == [("selection_small_group_gap", "Other")]
-    assert "1 of 30 people (3.3%) were selected, against 485 of 1,000 (48.5%)" in front(run)
+    assert "1 of 30 (3.3%) against 48.5% for Asian" in front(run)
     assert "too small to tell" not in front(run)
 
 
@@ -159,7 +151,7 @@ def test_widening_allows_for_the_reference_being_the_luckiest(tmp_path):
     assert established(run) == [] and '"Widens"' not in run.text
 
 
-def test_the_card_of_flagged_groups_counts_what_it_says():
+def test_a_group_that_only_a_stage_holds_back_is_in_the_first_sentences():
     run = Run(EXAMPLES / "teal" / "audit.yml")
     assert run.figure("selection_impact_ratio", race_ethnicity="Black")["value"] == 1
-    assert '["2", "Flagged groups", "under 0.80 in any table of the whole data"]' in front(run)
+    assert "Black applicants passed the stage “Written exam” less often than White" in front(run)

@@ -19,7 +19,7 @@ def test_with_nobody_selected_the_summary_claims_nothing(tmp_path):
     run = Run(write_audit(tmp_path, counts(F=(0, 2), M=(0, 2)), **COUNTED))
     assert "could not be compared by group: nobody" in run.findings("unsettled")
     assert "no adverse impact" not in run.text.lower()
-    assert '["N/A", "Flagged groups"' in run.text
+    assert "nothing could be tested" in run.text
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,8 @@ def test_opposite_errors_under_equal_selection_rates_reach_the_summary(tmp_path)
         write_audit(tmp_path, text, truth={"column": "t", "favourable": True}, data={"count": "n"})
     )
     assert run.results["flags"] == 0
-    assert "0 of 50 (0.0%) for Female to 50 of 50 (100.0%) for Male" in run.findings("established")
+    said = "who were qualified, 0.0% of Female people and 100.0% of Male people were selected"
+    assert said in run.findings("established")
 
 
 def test_a_flag_that_could_be_chance_is_kept_apart(tmp_path):
@@ -91,13 +92,14 @@ def test_each_job_has_its_own_median_and_nobody_is_dropped(tmp_path):
     assert [(rate["count"], rate["total"]) for rate in women] == [(0, 1), (1, 1), (0, 1)]
 
 
-def test_hundreds_of_jobs_keep_the_report_short(tmp_path):
+def test_hundreds_of_jobs_keep_the_reports_body_short(tmp_path):
     rows = [(f"job {j}", sex, h, 40) for j in range(200) for sex in "FM" for h in (0, 1)]
     frame = pd.DataFrame([*rows, ("job 7", "F", 0, 400)], columns=["job", "sex", "hired", "n"])
     run = Run(write_audit(tmp_path, frame, by="job", data={"count": "n"}))
     assert len({e["within"].get("stratum") for e in run.results["estimates"]}) == 201
     assert "job 7" in run.findings("established")
-    assert "job 150" not in run.text
+    body = run.text[: run.text.index("Appendix A. ")]
+    assert "job 7" in body and "job 150" not in body
 
 
 def test_tiers_have_a_table_each_and_cumulative_ones(tmp_path):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from auditlib.report.authored import read_authored
 from auditlib.resources import EXAMPLES
 from auditlib.settings.loading import read_yaml
 from auditlib.workbench.draft import Draft
@@ -64,7 +65,9 @@ def test_short_forms_grow_into_blocks(draft):
 def test_an_example_saved_elsewhere_is_the_same_audit(path, tmp_path):
     old = Draft.open(path)
     new = saved(old, tmp_path / "audit.yml")
-    moved = {"data", "model", "probe"}
+    moved = {"data", "model", "probe", "report"}
+    then, now = (read_authored(own.audit().report, own.path.parent) for own in (old, new))
+    assert then == now
     assert {k: v for k, v in new.content.items() if k not in moved} == {
         k: v for k, v in read_yaml(path).items() if k not in moved
     }

@@ -132,7 +132,9 @@ class Confusion:
             if not gap.low:  # its own interval leaves room for no gap
                 measure += f"; tested on {clearest[0].label} against {clearest[1].label}"
                 plain = sentence
-        return Words(sentence, a.label, measure, w.in_points(gap), plain=plain)
+        # A gap in precision does not say by itself who is worse off.
+        whom = f"{a.label} against {b.label}" if metric is PARITY else a.label
+        return Words(sentence, whom, measure, w.in_points(gap), plain=plain)
 
 
 def confusion(

@@ -208,7 +208,9 @@ def _ratio_words(table: RatioTable, rate: Estimate, test: Clearest, ratio: Estim
     sentence = f"{_counts(table, rate, ratio)} The ratio is {figure}: {meaning}."
     best = defined(table.reference)
     rates = f"{w.percent(rate.value)} against {w.percent(best.value)}"
-    measure = f"{table.outcome.title}: {rates} for {best.label}"
+    measure = (
+        f"{table.outcome.title}: {w.out_of(rate)} against {w.percent(best.value)} for {best.label}"
+    )
     plain = f"{_less_often(table, rate, best)}: {rates}, a ratio of {rules.ratio(ratio.value)}."
     amount = w.with_interval(ratio, rules.ratio)
     said = Words(sentence, ratio.label, measure, amount, plain=plain, size=ratio.value)
@@ -246,6 +248,9 @@ def _small_words(table: RatioTable, rate: Estimate, test: Clearest, gap: Estimat
 
 def _less_often(table: RatioTable, rate: Estimate, other: Estimate) -> str:
     terms, did = table.outcome.tally.terms, table.outcome.did
+    if "test" in rate.within:
+        text = f"texts read as “{rate.label}” made the list less often than read as “{other.label}”"
+        return f"{table.outcome.title}: {text}"
     text = f"{terms.members(rate.group)} {did} less often than {terms.members(other.group)}"
     return f"In {where}, {text}" if (where := place(rate.within)) else terms.opening(text)
 

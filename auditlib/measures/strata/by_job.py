@@ -13,6 +13,7 @@ from auditlib.results import words as w
 from auditlib.results.claims import Claim
 from auditlib.results.exhibits import Column, Table, by_group
 from auditlib.results.figures import Estimate, Group, Metric, defined, group_label, place
+from auditlib.results.judge import HEADINGS
 
 MOST_GROUPS = 10
 
@@ -46,6 +47,12 @@ class Job:
             return f"{len(self.established):,} established"
         if self.flags:
             return w.counted(len(self.flags), "flag")
+        return self.standing
+
+    @property
+    def standing(self) -> str:
+        if self.established or self.flags:
+            return HEADINGS["established" if self.established else "possible"]
         return "Not flagged" if any(table.reference for table in self.tables) else "No ratio"
 
 
@@ -69,7 +76,7 @@ def jobs_of(
     return sorted(jobs.values(), key=lambda job: job.concern)
 
 
-def overview(jobs: Sequence[Job], most: int | None = None) -> Table:
+def overview(jobs: Sequence[Job], most: int, rest: str) -> Table:
     """A row for each job, and the leading outcome's ratio for each of the largest groups."""
     first = next(job.main[0] for job in jobs if job.main)
     terms, rules, sizes = first.outcome.tally.terms, first.rules, Counter[object]()
@@ -105,7 +112,7 @@ def overview(jobs: Sequence[Job], most: int | None = None) -> Table:
         f"Shaded: under {rules.limit}, and flagged. * More than chance. A dash: no ratio. The "
         "result also counts intersections and any other outcome, and a flag alone could be chance.",
         f"The columns are the {MOST_GROUPS} largest groups." if len(sizes) > MOST_GROUPS else "",
-        f"These are the first {len(shown)} of {len(jobs):,}; the appendix has them all."
+        f"These are the first {len(shown)} of {len(jobs):,}; {rest}."
         if len(shown) < len(jobs)
         else "",
     )

@@ -26,7 +26,7 @@ from auditlib.results.result import Result
 from auditlib.tally import By, Tally, groupings
 
 OVERVIEW = 40
-"""The section's overview has this many strata. A longer one is whole in the appendix."""
+"""The section's overview has this many strata. The appendix has a longer one."""
 MOST_ROWS = 30
 
 
@@ -160,7 +160,7 @@ class Strata(Result):
                 else "",
             )
         )
-        yield overview(self.jobs(verdicts), OVERVIEW)
+        yield overview(self.jobs(verdicts), OVERVIEW, rest="the appendix has the rest")
         if real:
             clearest = sorted(real, key=lambda claim: claim.p)[:MOST_ROWS]
             said = [(place(c.figure.within), c.words(c.figure)) for c in clearest]

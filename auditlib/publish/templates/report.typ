@@ -176,7 +176,10 @@
   }),
   headline: b => par(leading: 0.5em, text(size: 12pt)[#lead(b)#b.text]),
   paragraph: b => par[#lead(b)#b.text],
-  prose: b => par(runs(b.runs)),
+  prose: b => {
+    set text(dir: if b.leftward { rtl } else { ltr })
+    par(runs(b.runs))
+  },
   code: b => block(width: 100%, fill: wash, inset: 6pt, {
     let longest = calc.max(..b.text.split("\n").map(line => line.clusters().len()))
     set text(size: if longest > 90 { 7.5pt } else { 9.5pt })

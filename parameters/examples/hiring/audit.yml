@@ -39,7 +39,7 @@ exclusion_reason: >-
   say more about chance than about the tool.
 
 report:
-  logo: logo.svg
+  logo: logo.png
   opinion: opinion.md
   sections: [by_job.ipynb]
   signatory: {name: Example audit firm (fictional), title: Engagement partner}

@@ -1,0 +1,80 @@
+"""A bundle's audit, run again by the installed master."""
+
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from auditlib.errors import InputError
+from auditlib.publish.bundle import executed
+from auditlib.publish.document import Document
+from auditlib.publish.manifest import MANIFEST, Manifest
+from auditlib.report.authored import copy_of
+from auditlib.results.saved import SavedResults
+from auditlib.settings.audit import load_audit
+from auditlib.settings.loading import read_yaml
+from auditlib.settings.paths import with_paths
+from auditlib.settings.probe import Probe
+from auditlib.settings.report import with_files
+
+
+def run_again(
+    bundle: Path, manifest: Manifest, saved: SavedResults, data: Path | None, *, sections: bool
+) -> Document:
+    """The bundle's files are read as data. Its own code runs only if `sections` is true."""
+    content, home = _located(bundle, manifest, data)
+    content["date"] = str(saved.date)
+    if not sections:
+        content.get("report", {}).pop("sections", None)
+    with tempfile.TemporaryDirectory() as scratch:
+        if data and data.is_file() and len(saved.files) == 1:  # the report prints the file's name
+            link = Path(scratch, Path(saved.files[0]["name"]).stem + data.suffix)
+            link.symlink_to(data.resolve())
+            content["data"]["path"] = str(link)
+        folder = Path(tempfile.mkdtemp(dir=scratch))
+        path = folder / (Path(manifest.audit_file or "").name or "audit.yml")
+        path.write_text(yaml.safe_dump(content, sort_keys=False), "utf-8")
+        for file in home.iterdir() if sections else ():  # a section can read what lies beside it
+            if file.name != path.name:
+                (folder / file.name).symlink_to(file)
+        return executed(load_audit(path, today=str(manifest.run_on)), path, lambda step: None)
+
+
+def _located(bundle: Path, manifest: Manifest, data: Path | None) -> tuple[dict[str, Any], Path]:
+    """The bundle's audit file, with each path leading to where the file is now, and the folder
+    that stands for the original's."""
+    content = read_yaml(bundle / "audit.yml")
+    original = (bundle / (manifest.audit_file or MANIFEST)).resolve()
+    folder, typed = original.parent, dict[str, str]()
+    if data is not None and not data.is_file() and not data.is_dir() and "*" not in str(data):
+        raise InputError(f"--data: there is no file or folder {data}.")
+    if data is not None:
+        folder = (data if data.is_dir() else data.parent).resolve()
+    elif manifest.audit_file and original.is_file():
+        # The bundle's copy keeps only the name of an absolute path. The original has the rest.
+        with suppress(InputError):
+            with_paths(read_yaml(original), lambda p: typed.setdefault(Path(p).name, p))
+    elif "data" in content or "probe" in content:
+        raise InputError("The original audit file is gone. Say where the data is with --data.")
+
+    if "probe" in content:
+        content["probe"].setdefault("transcript", Probe.model_fields["transcript"].default)
+
+    def locate(path: str) -> str:
+        return str(folder / Path(typed.get(path, path)).expanduser())
+
+    report = content.pop("report", None)
+    content = with_paths(content, locate) | {"framework": str((bundle / "framework.yml").resolve())}
+    if "data" in content:
+        own = content["data"] if isinstance(content["data"], dict) else {"path": content["data"]}
+        # A bundle must not be able to send a reviewer's machine to some scheduler.
+        content["data"] = {key: value for key, value in own.items() if key != "scheduler"}
+        if data is not None and not data.is_dir():
+            content["data"]["path"] = str(data.resolve())
+    if not Path(content.get("previous", ""), "results.json").is_file():
+        content.pop("previous", None)
+    if isinstance(report, dict):
+        content["report"] = with_files(report, lambda name: str(bundle.resolve() / copy_of(name)))
+    return content, folder if folder.is_dir() else bundle.resolve()

@@ -1,0 +1,174 @@
+"""The pages that a client reads: what leads, what is left off, and names as they were typed."""
+
+import json
+import re
+
+import pytest
+from helpers import Run, front, records, write_audit
+
+import auditlib
+from auditlib.publish.exporters import HTMLReport
+from auditlib.resources import DEFAULT_AUDIT, EXAMPLES
+from auditlib.results.charts import interval_chart
+
+COUNTED = {"data": {"count": "n"}}
+BOTH = {"attributes": {"sex": "sex", "race_ethnicity": "race"}, "framework": "nyc_ll144"}
+CELLS = {
+    ("M", "White"): (500, 1000),
+    ("F", "White"): (450, 1000),
+    ("M", "Black"): (200, 500),
+    ("F", "Black"): (100, 500),
+    ("F", "Asian"): (9, 10),
+}
+
+
+def blocks(run, kind):
+    return [block for block in run.document.report() if block["kind"] == kind]
+
+
+def headline(run):
+    [own] = blocks(run, "headline")
+    return f"{own['lead']} {own['text']}"
+
+
+@pytest.fixture(scope="module")
+def crossed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("crossed")
+    return Run(write_audit(folder, records(CELLS, "sex", "race"), **BOTH, **COUNTED))
+
+
+def test_the_first_sentences_say_who_by_how_much_and_how_sure(crossed):
+    assert headline(crossed).startswith(
+        "Black or African American applicants were selected less often than White applicants: "
+        "30.0% against 47.5%, a ratio of 0.63. Female / Black or African American applicants were "
+        "selected less often than Male / White applicants: 20.0% against 50.0%, a ratio of 0.40. "
+        "Both gaps are more than chance."
+    )
+    kinds = [block["kind"] for block in json.loads(front(crossed))]
+    assert kinds.index("headline") < kinds.index("grid") < kinds.index("table")
+
+
+def test_the_picture_is_race_by_sex_with_its_margins(crossed):
+    [grid] = blocks(crossed, "grid")
+    [panel] = grid["panels"]
+    cells = ([c["text"] or c["word"] for c in row] for row in panel["cells"])
+    found = dict(zip(grid["rows"], cells, strict=True))
+    assert panel["columns"] == ["Male", "Female", "All"]
+    assert found["White"] == ["1.00", "0.90", "1.00"]
+    assert found["Black or African American"] == ["0.80*", "0.40*", "0.63*"]
+    assert found["Asian"] == ["nobody", "too few", "too few"]
+    assert found["All"] == ["1.00", "0.79*", ""]  # 559/1510 against 700/1500
+
+
+def test_results_come_before_method_law_and_data(crossed):
+    titles = [block["text"].partition(". ")[2] for block in blocks(crossed, "heading")]
+    later = ["Under which framework?", "What data was used?", "How are groups compared?"]
+    assert titles[1] == "Are groups selected at similar rates?"
+    assert [title for title in titles if title in later] == later
+
+
+def test_a_flag_that_could_be_chance_is_not_announced_as_a_gap(tmp_path):
+    frame = records({("F",): (3, 10), ("M",): (5, 10)}, "sex")
+    said = headline(Run(write_audit(tmp_path, frame, **COUNTED)))
+    assert said.startswith("No gap between groups is established, which does not show")
+    assert said.endswith("0.60. That is under 0.80, so it is flagged, but it could be chance.")
+
+
+def test_a_pooled_gap_keeps_its_caveat_after_its_verdict():
+    said = headline(Run(EXAMPLES / "berkeley" / "audit.yml"))
+    assert "0.68. That is more than chance. But that pools the data" in said
+
+
+def test_error_rates_are_told_in_the_subjects_own_words():
+    assert (
+        "Of defendants who did not reoffend, 44.8% of African-American defendants and 14.8% of "
+        "Other defendants were marked as higher risk."
+    ) in Run(EXAMPLES / "compas" / "audit.yml").findings("established")
+
+
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*/audit.yml")), ids=lambda p: p.parent.name)
+def test_a_client_reads_no_setting_no_hint_and_no_pass(path):
+    text = Run(path).text
+    body = text[: text.index("Appendix A. ")]
+    assert not re.findall(
+        r"`|results\.json|audit file|auditlib (?!project)|\b(?:auditor|data|system)\.[a-z]", body
+    )
+    assert not re.findall(r'"Pass"|to settle it', text)
+
+
+def test_a_drafts_cover_says_what_it_lacks_in_plain_words(tmp_path):
+    text = "sex,hired\n" + "F,Hired\nM,Rejected\nM,Withdrew\nF,Rejected\n" * 30
+    decision = {"column": "hired", "positive": "Hired"}
+    run = Run(write_audit(tmp_path, text, decision=decision, framework="eeoc_guidelines"))
+    assert "Open question." in front(run) and "does not yet state the tool's name" in front(run)
+    assert "`" not in run.text and "add `unknown" in run.results["questions"][0]["message"]
+
+
+def test_the_reference_has_no_interval_and_only_required_rows_are_empty(crossed, tmp_path):
+    def rows(run, caption):
+        table = next(block for block in blocks(run, "table") if block["caption"] == caption)
+        return {row[0]: row[1:] for row in table["rows"]}
+
+    required = rows(crossed, "Selection rate by sex and race/ethnicity")
+    assert required["Male / White"] == ["1,000", "500", "50.0%", "1.00", "", "", "Reference"]
+    assert len(required) == 14
+    own = {"attributes": {"sex": "sex", "race": "race"}, "intersections": [["sex", "race"]]}
+    free = Run(write_audit(tmp_path, records(CELLS, "sex", "race"), **own, **COUNTED))
+    assert len(rows(free, "Selection rate by sex and race")) == 5
+
+
+def test_the_public_summary_states_its_scope_and_its_reference(tmp_path):
+    cells = {(*key, "NY", job): n for key, n in CELLS.items() for job in ("Clerk", "Driver")}
+    frame = records(cells | {("M", "White", "NJ", "Clerk"): (1, 2)}, "sex", "race", "state", "job")
+    data = {"count": "n", "where": {"state": {"include": "NY"}}}
+
+    def public(**report):
+        run = Run(write_audit(tmp_path, frame, data=data, by="job", report=report, **BOTH))
+        return json.dumps(run.document.public(), ensure_ascii=False)
+
+    text = public(marking="Privileged")
+    assert "Only records where state is NY. The tables combine all 2 values of job." in text
+    assert "Those recorded as “1” under “hired” count as selected." in text
+    assert "under 2% of its table has no ratio and is never the reference" in text
+    assert "Privileged" not in text and "Driver" not in text
+    assert '"Driver: Selection rate"' in public(public_jobs=True)
+
+
+def test_names_print_as_typed(tmp_path):
+    text = "g,a,b,n\nمريم,1,1,200\nمريم,0,0,800\nx,1,1,600\nx,0,0,400\n"
+    stages = [{"column": "a", "name": "Māori panel"}, {"column": "b", "name": "iOS test"}]
+    settings = {"attributes": {"Māori_descent": "g"}, "stages": stages, "decision": None}
+    run = Run(write_audit(tmp_path, text, **settings, **COUNTED), render=True)
+    assert "Māori panel by Māori descent" in run.text
+    assert "māori" not in run.text and "IOS" not in run.text
+    page, _ = HTMLReport().from_notebook_node(run.document.notebook)
+    assert "<bdi>مريم</bdi>:</strong> 200 of 1,000" in page
+
+
+def test_long_names_stay_whole_in_a_chart():
+    names = [f"Senior regional customer support specialist, second shift, site {n}" for n in "AB"]
+    figure = auditlib.Estimate("selection_rate", {"g": "x"}, value=0.5)
+    assert auditlib.impact_ratios  # declares the metric
+    chart = interval_chart([(name, figure) for name in names], caption="", alt="", axis="")
+    assert [row[0] for row in chart.block()["rows"]] == names
+    assert [" ".join(text.get_text().split()) for text in chart.figure().axes[0].texts] == names
+
+
+@pytest.mark.parametrize("has_font", [True, False])
+def test_a_notebooks_chart_never_draws_empty_boxes(monkeypatch, has_font):
+    from auditlib.results.fonts import bundled_fonts
+
+    letter = "\N{MATHEMATICAL BOLD FRAKTUR CAPITAL A}"
+    fonts = [str(bundled_fonts()[0].with_name("STIXGeneral.ttf"))] if has_font else []
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", lambda: fonts)
+    frame = records({(letter,): (1, 2), ("b",): (1, 2)}, "g")
+    with pytest.warns(UserWarning, match="low_row_count"):
+        tally = auditlib.tally_frame(frame, "g", decision="hired", count="n")
+    table = auditlib.impact_ratios(auditlib.selected(tally), "g")
+    assert ("data:image/png" in table._repr_html_()) == has_font
+    assert ("STIXGeneral" in table.plot().axes[0].texts[1].get_fontfamily()) == has_font
+
+
+def test_the_default_example_has_an_opinion_a_logo_and_a_section():
+    own = auditlib.open_audit(DEFAULT_AUDIT).authored
+    assert own.logo and own.passages["opinion"] and own.sections
