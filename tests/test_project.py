@@ -17,6 +17,7 @@ from helpers import ROOT
 
 import auditlib
 from auditlib.cli import parser
+from auditlib.publish.chapters import master
 from auditlib.resources import DEFAULT_AUDIT
 from auditlib.results.figures import METRICS
 from auditlib.settings.audit import make_audit

@@ -27,7 +27,7 @@ class StatusCheck(Settings):
     """Only if it is no longer the framework file's."""
 
 
-class Names(Settings):
+class OwnTerms(Settings):
     """What the report calls the people and their results."""
 
     people: _Phrase = ""
@@ -67,7 +67,7 @@ class Report(Settings):
     framework_status: StatusCheck | None = None
     public_jobs: bool = False
     """Whether the public summary also has each job's tables."""
-    wording: Names = Names()
+    wording: OwnTerms = OwnTerms()
 
 
 def names_a_file(value: str) -> bool:

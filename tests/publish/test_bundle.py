@@ -61,7 +61,7 @@ def test_the_pdf_is_tagged_with_its_summary_first_and_its_figures_attached(examp
 
 
 def test_a_bundle_holds_no_row_no_path_and_nothing_to_fetch(example_bundle):
-    for path in (p for p in example_bundle.rglob("*.*") if p.suffix != ".xlsx"):
+    for path in (p for p in example_bundle.rglob("*.*") if p.suffix not in (".xlsx", ".png")):
         text = " ".join(pdf_pages(path)) if path.suffix == ".pdf" else path.read_text("utf-8")
         assert not re.search(r"C10\d{4}\b", text), path.name
         assert not re.search(
