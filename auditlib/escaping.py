@@ -3,7 +3,8 @@
 import re
 
 _LETTERS = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
-RIGHT_TO_LEFT = re.compile(f"[{_LETTERS}](?:[{_LETTERS} \u200c\u200d-]*[{_LETTERS}])?")
+_NAME = f"[{_LETTERS}](?:[{_LETTERS} \\d\u200c\u200d-]*[{_LETTERS}])?"
+RIGHT_TO_LEFT = re.compile(rf"{_NAME}(?: ?\({_NAME}\)(?: {_NAME})?)*(?: \d+\b(?![.,]\d|%| of ))?")
 """A name in Hebrew, Arabic or a script like them."""
 
 
@@ -18,8 +19,8 @@ def as_cell(text: str) -> str:
 
 
 def in_order(text: str) -> str:
-    """Digits after a right-to-left name would be set before it, unless a mark ends the name."""
-    return RIGHT_TO_LEFT.sub("\\g<0>\N{LEFT-TO-RIGHT MARK}", text)
+    """Each right-to-left name set apart, or the figure after it would be drawn before it."""
+    return RIGHT_TO_LEFT.sub("\N{LEFT-TO-RIGHT MARK}\u2067\\g<0>\u2069\N{LEFT-TO-RIGHT MARK}", text)
 
 
 def printable(text: str) -> str:

@@ -52,7 +52,9 @@ def verify_command(args: Namespace) -> int:
         from auditlib.publish.signatures import signature_faults
 
         broken, signer = signature_faults(args.bundle, args.trust)
-        for line in broken or ([] if faults else [signer]):
+        for line in broken or [
+            "A signature does not vouch for files that were changed." if faults else signer
+        ]:
             say(line)
         faults += broken
     elif not faults and not args.digest:
@@ -64,6 +66,8 @@ def _rerun(args: Namespace, *, sound: bool) -> list[str]:
     """The code of a bundle that is not `sound` is never run."""
     from auditlib.publish.verify import rerun
 
+    if args.run_sections and not sound:
+        print("The bundle is not sound, so its own code is not run.")
     print("Running the audit again...", flush=True)
     try:
         found = rerun(args.bundle, args.data, run_sections=args.run_sections and sound)

@@ -68,7 +68,7 @@ def identity_warnings(
         columns = ", ".join(f'"{column}" ({kind})' for column, kind in personal.items())
         yield Caution(
             "personal_identifiers",
-            f"The data seems to hold personal identifiers: {columns}. This report omits them.",
+            f"The data seems to hold personal identifiers: {columns}. No figure needs them.",
         )
 
 

@@ -16,8 +16,9 @@ from pypdf import PdfReader
 from auditlib.publish.document import Document, every_block
 from auditlib.publish.outputs import payloads_of
 from auditlib.publish.spreadsheet import results_csv
+from auditlib.report.authored import Authored
 from auditlib.results.judge import MOST_SENTENCES
-from auditlib.results.markdown import Block
+from auditlib.results.markdown import Block, blocks_of
 
 _LONGEST = 900
 """A longer cell can run over a page, with the table's header inside it."""
@@ -115,6 +116,25 @@ def notebook_fault(saved: Document) -> str | None:
         if missing := [text for text in upheld[:MOST_SENTENCES] if text not in said]:
             return f"report.ipynb leaves out a finding: {missing[0][:150]}"
     return None
+
+
+def authored_faults(saved: Document, authored: Authored) -> Iterator[str]:
+    """The auditor's files against what the notebook shows of them. None of their code is run."""
+    recorded = " ".join(statements([*saved.recorded(), *saved.recorded(public=True)]))
+    shown = [own for own in saved.sections if own.part in ("opinion", "about", "notes")]
+    passages = [b for own in shown for b in own.blocks() if b["kind"] == "attributed"]
+    written = [*authored.passages.values(), *authored.notes.values()]
+    if sorted(list(statements(b["blocks"])) for b in passages) != sorted(
+        list(statements(own)) for own in written
+    ):
+        yield "The auditor's words in the report are not those of the bundle's files."
+    cells = [cell for notebook in authored.sections.values() for cell in notebook.cells]
+    ran = [p["source"] for own in saved.sections for p in own.payloads if "source" in p]
+    if ran != [cell.source for cell in cells if cell.cell_type == "code"]:
+        yield "The code in the auditor's notebooks is not the code that report.ipynb ran."
+    prose = (b for cell in cells if cell.cell_type == "markdown" for b in blocks_of(cell.source))
+    if lost := _lacking(statements(prose), _bare(recorded)):
+        yield f"The report does not have this from the auditor's notebooks: {lost}"
 
 
 def report_fault(path: Path, saved: Document) -> str | None:

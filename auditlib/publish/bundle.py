@@ -11,11 +11,17 @@ from typing import TYPE_CHECKING, Any
 import nbformat
 import yaml
 
-from auditlib.disk import read_text, sha256
+from auditlib.disk import read_bytes, read_text, sha256
 from auditlib.errors import InputError
 from auditlib.escaping import slug
 from auditlib.publish.execution import Progress, execute
-from auditlib.publish.manifest import MANIFEST, Manifest, package_versions, program_digests
+from auditlib.publish.manifest import (
+    MANIFEST,
+    PREVIOUS,
+    Manifest,
+    package_versions,
+    program_digests,
+)
 from auditlib.publish.spreadsheet import results_csv
 from auditlib.report.authored import Authored, read_authored
 from auditlib.settings.audit import Audit, load_audit
@@ -54,17 +60,19 @@ def run_audit(
     parent = target.parent if target else OUTPUTS.resolve()
     chosen = {"framework": framework} if framework else {}
 
+    earlier = _previous_copy(audit)
     document = executed(audit, path, progress)
     if read_text(path) != text:  # the notebook reads it too
         raise InputError(f"{path.name} changed during the run. Run again.")
-    if read_authored(audit.report, audit.folder).copies != authored.copies:
-        raise InputError("A file under `report` changed during the run. Run again.")
+    if (read_authored(audit.report, audit.folder), _previous_copy(audit)) != (authored, earlier):
+        raise InputError("A file under `report` or `previous` changed during the run. Run again.")
     progress("Writing the report")
     bundled = audit.framework in bundled_frameworks(audit.framework.id)
     files = exports(document, audit.framework.id if bundled else "framework.yml") | {
         "audit.yml": _audit_copy(text, content, chosen, audit, document),
         "framework.yml": _framework_copy(audit),
         **authored.copies,
+        **earlier,
     }
     stem = slug(document.results["title"])
 
@@ -141,6 +149,14 @@ def _audit_copy(
                 k: [*map(masked, v)] if isinstance(v, list) else v for k, v in rule.items()
             }
     return text.encode() if kept == content else _dump(kept)
+
+
+def _previous_copy(audit: Audit) -> dict[str, bytes]:
+    """So that a reviewer can run the audit again without the previous bundle."""
+    path = audit.folder / (audit.previous or "") / "results.json"
+    return (
+        {f"{PREVIOUS}/{path.name}": read_bytes(path)} if audit.previous and path.is_file() else {}
+    )
 
 
 def _framework_copy(audit: Audit) -> bytes:

@@ -84,7 +84,9 @@ class Chapter:
                 for payload in payloads_of(output):
                     found.append(("", payload))
                     if "section" in payload:
-                        where, identifying = payload["section"], payload["identifying"]
+                        name, identifying = payload["section"], payload["identifying"]
+                    if "cell" in payload:
+                        where = f"{name}, cell {payload['cell']}"
                 if PAYLOAD not in output.get("data", {}):
                     found += added(converted(output, where, identifying))
         return found
@@ -106,6 +108,8 @@ class Chapter:
         )
         for _, payload in [*self._shown, ("", {"section": "", "block": {"text": ""}})]:
             block = payload["block"]
+            if "cell" in payload:
+                continue
             if "section" not in payload:
                 found.append(block | _NOT_JUDGED if block == UNJUDGED.block() else block)
                 continue

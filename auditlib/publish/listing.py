@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 
 from auditlib.errors import InputError
-from auditlib.publish.manifest import MANIFEST, file_faults
+from auditlib.publish.manifest import MANIFEST, SIGNED, file_faults
 from auditlib.results.saved import read_results
 
 
@@ -48,9 +48,17 @@ def _entry(bundle: Path) -> Listed:
     with suppress(InputError):
         found = read_results(bundle)
         expired = found.expires is not None and found.expires < dt.date.today()
-        status = "damaged" if file_faults(bundle) else "expired" if expired else found.status
+        status = "damaged" if _damaged(bundle) else "expired" if expired else found.status
         law = found.framework
         return Listed(
             bundle.name, found.title, str(found.date), law.id, law.mode, status, found.flags
         )
     return Listed(bundle.name)
+
+
+def _damaged(bundle: Path) -> bool:
+    if (faults := file_faults(bundle)) or not (bundle / SIGNED).exists():
+        return bool(faults)
+    from auditlib.publish.signatures import signature_faults  # slow to import
+
+    return bool(signature_faults(bundle, None)[0])

@@ -17,6 +17,8 @@ from auditlib.resources import MASTER, PACKAGE, PARAMETERS
 
 MANIFEST = "manifest.json"
 ALWAYS = ("report.ipynb", "report.html", "report.pdf", "results.json", "results.csv")
+PREVIOUS = "previous"
+"""The folder with a copy of the previous audit's results.json."""
 SIGNED, SIGNATURE = "signed", f"{MANIFEST}.p7s"
 """The folder that `sign` adds, and its signature over the manifest."""
 _SIGNATURES = {f"{SIGNED}/{name}" for name in (SIGNATURE, "report.pdf", "summary.pdf")}

@@ -104,6 +104,8 @@ def _from_html(html: str) -> Iterator[Block]:
         raise _refused(f"HTML with <{others[0]}>")
     if page.select("table table"):
         raise _refused("a table inside a table")
+    for tag in page.find_all(["sup", "sub"]):
+        tag.replace_with(f"{'^' if tag.name == 'sup' else '_'}({tag.get_text()})")
     for tag in page.find_all(["br", "p", "div", "li", *(f"h{i}" for i in range(1, 7))]):
         tag.insert_after("\n")
     tables = [_table(own) for own in page.find_all("table")]
@@ -127,7 +129,12 @@ def _table(table: Tag) -> Block:
             cells |= {(i + a, j + b): text for a in range(down) for b in range(across)}
     width = max((j + 1 for _, j in cells), default=0)
     rows = [[cells.get((i, j), "") for j in range(width)] for i in range(len(lines))]
-    heads = len(table.select("thead tr")) or int(bool(lines) and not lines[0].find("td"))
+    labelled = (
+        lines
+        and lines[0].find("th")
+        and not any(own.get_text().strip() for own in lines[0].find_all("td"))
+    )
+    heads = len(table.select("thead tr")) or int(bool(labelled))
     header = [" / ".join(row[j] for row in rows[:heads] if row[j]) for j in range(width)]
     body = rows[heads:]
     if "..." in header or any({*row} <= {"...", ""} and "..." in row for row in body):
@@ -153,12 +160,20 @@ def _check(block: Block, identifying: Sequence[str]) -> None:
             row[0] for row in block["rows"] if len(block["columns"]) > 1 and not block["columns"][0]
         ]
     elif block["kind"] == "code" and len(lines := block["text"].split("\n")) > 2:
-        headings = [name for name in identifying if any(name in line for line in lines[:2])]
+        headings = [
+            name for name in identifying if any(name in line for line in [*lines[:2], lines[-1]])
+        ]
     if named := [name for name in identifying if key(name) in map(key, headings)]:
         raise InputError(
             f'an output has the column "{named[0]}", which identifies people. No one\'s row may '
             "reach a report: show totals, and give a count of that column another name."
         )
+    if (
+        identifying
+        and len({*re.findall(r"[\w.+-]+@[\w-]+\.\w+", str(block.get("rows") or block.get("text")))})
+        > 1
+    ):
+        raise InputError("an output lists e-mail addresses. No one's row may reach a report.")
     if block["kind"] == "table" and (block["rows"][MOST_ROWS:] or block["columns"][MOST_COLUMNS:]):
         size = f"{len(block['rows']):,} rows and {len(block['columns']):,} columns"
         raise InputError(f"a table has {size}. The limits are {MOST_ROWS} and {MOST_COLUMNS}.")

@@ -10,9 +10,9 @@ import yaml
 from auditlib.errors import InputError
 from auditlib.publish.bundle import executed
 from auditlib.publish.document import Document
-from auditlib.publish.manifest import MANIFEST, Manifest
+from auditlib.publish.manifest import MANIFEST, PREVIOUS, Manifest
 from auditlib.report.authored import copy_of
-from auditlib.results.saved import SavedResults
+from auditlib.results.saved import SavedResults, read_results
 from auditlib.settings.audit import load_audit
 from auditlib.settings.loading import read_yaml
 from auditlib.settings.paths import with_paths
@@ -26,6 +26,10 @@ def run_again(
     """The bundle's files are read as data. Its own code runs only if `sections` is true."""
     content, home = _located(bundle, manifest, data)
     content["date"] = str(saved.date)
+    if f"{PREVIOUS}/results.json" in manifest.outputs:
+        content["previous"] = str(bundle.resolve() / PREVIOUS)
+    elif not _is_previous(Path(content.get("previous", "")), saved):
+        content.pop("previous", None)
     if not sections:
         content.get("report", {}).pop("sections", None)
     with tempfile.TemporaryDirectory() as scratch:
@@ -40,6 +44,14 @@ def run_again(
             if file.name != path.name:
                 (folder / file.name).symlink_to(file)
         return executed(load_audit(path, today=str(manifest.run_on)), path, lambda step: None)
+
+
+def _is_previous(folder: Path, saved: SavedResults) -> bool:
+    """The first release kept no copy, and the folder may since hold another audit."""
+    with suppress(InputError):
+        found, named = read_results(folder), saved.previous or {}
+        return (found.title, str(found.date)) == (named.get("title"), named.get("date"))
+    return False
 
 
 def _located(bundle: Path, manifest: Manifest, data: Path | None) -> tuple[dict[str, Any], Path]:
@@ -73,8 +85,6 @@ def _located(bundle: Path, manifest: Manifest, data: Path | None) -> tuple[dict[
         content["data"] = {key: value for key, value in own.items() if key != "scheduler"}
         if data is not None and not data.is_dir():
             content["data"]["path"] = str(data.resolve())
-    if not Path(content.get("previous", ""), "results.json").is_file():
-        content.pop("previous", None)
     if isinstance(report, dict):
         content["report"] = with_files(report, lambda name: str(bundle.resolve() / copy_of(name)))
     return content, folder if folder.is_dir() else bundle.resolve()

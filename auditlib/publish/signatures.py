@@ -67,8 +67,8 @@ def _signer(key: Path, password: Callable[[], str]) -> Any:
         signer = signers.SimpleSigner.load_pkcs12_data(content, [], secret)
     except (ValueError, TypeError, AttributeError):
         raise InputError(
-            f"Cannot open {key.name}. Either the password is wrong, or it is not a PKCS#12 file "
-            "(.p12 or .pfx) with a private key and its certificate."
+            f"Cannot open {key.name}. Either the password is wrong (AUDITLIB_KEY_PASSWORD is used "
+            "if it is set), or it is not a PKCS#12 file with a private key and its certificate."
         ) from None
     own = signer.signing_cert
     if not own.not_valid_before <= dt.datetime.now(dt.UTC) <= own.not_valid_after:
@@ -112,13 +112,13 @@ def signature_faults(bundle: Path, trust: Path | None) -> tuple[list[str], str]:
         if not (status and status.intact and status.valid):
             return ["The signature over the manifest is broken: one of them was changed."], ""
         faults = [f for name in names if (f := _pdf_fault(bundle, name, status.signing_cert))]
-    extra = {path.name for path in (bundle / SIGNED).glob("*.pdf")} - {*names}
-    faults += [f"{SIGNED}/{name} is added." for name in sorted(extra) if not name.startswith(".")]
+    extra = {"summary.pdf"} & {path.name for path in (bundle / SIGNED).iterdir()} - {*names}
+    faults += [f"{SIGNED}/{name} is added." for name in extra]
     who = _name(status.signing_cert)
     if not trust:
         return faults, (
-            f"The signatures are unbroken, and name {who}. Anyone can make a certificate with any "
-            "name, so who signed was NOT checked: give the firm's certificate with --trust."
+            f"The signatures are unbroken. They are by {who}. But anyone can make a certificate "
+            "with any name, so who signed was NOT checked: give the firm's with --trust."
         )
     own = status.signing_cert
     in_date = own.not_valid_before <= when <= own.not_valid_after
@@ -155,6 +155,11 @@ def _of_manifest(bundle: Path, roots: list[x509.Certificate]) -> tuple[Any, dt.d
         own["type"]: own["values"] for own in signed["signer_infos"][0]["signed_attrs"].native
     }
     when = attributes["signing_time"][0]
+    # A firm's own certificate vouches for the firm, and not for whatever its key has signed.
+    held = [own.chosen for own in signed["certificates"]]
+    serial = signed["signer_infos"][0]["sid"].chosen["serial_number"].native
+    signer = [own.sha256 for own in held if own.serial_number == serial]
+    roots = [own for own in roots if own.ca or signer == [own.sha256]]
     checking = validation.async_validate_detached_cms(
         (bundle / MANIFEST).read_bytes(),
         signed,

@@ -1,8 +1,10 @@
 """Checking a bundle against a fresh run, and saying exactly how far that went."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -12,19 +14,29 @@ from auditlib.publish import agreement
 from auditlib.publish.agreement import same
 from auditlib.publish.bundle import exports
 from auditlib.publish.document import Document
-from auditlib.publish.manifest import Manifest, package_versions, program_digests, read_manifest
+from auditlib.publish.manifest import (
+    PREVIOUS,
+    Manifest,
+    package_versions,
+    program_digests,
+    read_manifest,
+)
 from auditlib.publish.rerunning import run_again
 from auditlib.publish.workbook import results_xlsx
+from auditlib.report.authored import Authored, copy_of, read_authored
 from auditlib.report.changes import name, who
 from auditlib.results import words as w
 from auditlib.results.figures import Estimate, defined, figure_key, place
 from auditlib.results.fonts import bundled_fonts, fonts_for
 from auditlib.results.saved import SavedResults, read_results
-from auditlib.settings.loading import read_yaml
+from auditlib.settings.loading import read_yaml, validate
+from auditlib.settings.report import Report, with_files
 from auditlib.stats.intervals import ALPHA
 from auditlib.text.measures.effects import DIFFERING
 
 _SECTIONS = "sections-code"
+_CLOCK = re.compile(r"\b\d\d:\d\d:\d\d\b|\b[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4}")
+"""As statsmodels prints the time of a fit."""
 _SURE = 1e-4
 """Any release would have established a gap with this p-value."""
 
@@ -66,6 +78,7 @@ def rerun(bundle: Path, data: Path | None = None, *, run_sections: bool = False)
             "What the auditor's own sections compute. Their code was not run; if you trust it, add "
             "--run-sections."
         )
+    authored = _authored(bundle, settings)
     identical, agreeing, unlike = list[str](), list[str](), list[str]()
 
     def documents() -> Iterator[str | None]:
@@ -76,7 +89,20 @@ def rerun(bundle: Path, data: Path | None = None, *, run_sections: bool = False)
         last_digits = json.loads((bundle / "results.json").read_bytes()) != now.results
         strict = not other and not last_digits
         yield from agreement.results_faults(bundle, notebook)
-        for file, body in exports(now).items():
+        yield from agreement.authored_faults(notebook, authored)
+        produced = exports(now)
+        known = {
+            *produced,
+            *authored.copies,
+            "audit.yml",
+            "framework.yml",
+            f"{PREVIOUS}/results.json",
+        }
+        yield from (
+            f"{file} is not something that an audit produces."
+            for file in sorted({*manifest.outputs} - known)
+        )
+        for file, body in produced.items():
             if file in manifest.outputs or program:
                 faults = _file_faults(bundle / file, body, notebook, now, strict, program and whole)
                 (identical if faults is None else agreeing).append(file)
@@ -104,7 +130,7 @@ def rerun(bundle: Path, data: Path | None = None, *, run_sections: bool = False)
     if own_code and run_sections and other:
         found.unchecked.append("The pictures in the auditor's own sections.")
     found.conclusion = w.sentences(
-        f"All {len(saved.estimates):,} figures match.",
+        f"All {len(saved.estimates):,} figures match." if saved.estimates else "The results match.",
         "So do the reports and the notebook, in full." if not agreeing else "",
         versions if other else "",
         f"The same as the rerun's: {w.listed(identical)}." if agreeing and identical else "",
@@ -115,18 +141,24 @@ def rerun(bundle: Path, data: Path | None = None, *, run_sections: bool = False)
     return found
 
 
+def _authored(bundle: Path, settings: dict[str, Any]) -> Authored:
+    """The bundle's copies of the auditor's files, read as data."""
+    report = with_files(settings.get("report", {}), copy_of)
+    return read_authored(validate(Report, report, "audit.yml"), bundle)
+
+
 def _limits(
     agreeing: list[str], identical: list[str], same: bool, saved: SavedResults
 ) -> Iterator[str]:
     if reports := [file for file in agreeing if not file.startswith("results")]:
         yield (
-            f"{w.listed(reports)} were NOT compared byte for byte, so neither were their pictures, "
-            "nor any text that was only added to them."
+            f"Pictures, and text that was only added, in: {', '.join(reports)}. Other versions or "
+            "fonts change such files, so they were NOT compared byte for byte."
         )
     if {"results.json", "results.csv"} & {*agreeing}:
         yield "Digits past the eighth: the results files were NOT compared byte for byte."
     if "results.xlsx" in agreeing:
-        yield "results.xlsx."
+        yield "results.xlsx, which is not what results.json now gives. Do not rely on it."
     if not same and "report.ipynb" not in identical:
         yield "The notebook's code and sentences, and its tables that the rerun lays out otherwise."
         yield "The parts of results.json other than its figures, flags and findings."
@@ -212,13 +244,14 @@ def _finding_faults(saved: SavedResults, fresh: dict[str, Any]) -> Iterator[str]
 def _unlike_sections(saved: Document, fresh: Document, *, pictures: bool) -> list[str]:
     def shown(document: Document) -> list[tuple[str, object]]:
         sections = (b for own in document.sections if own.part == "own" for b in own.as_auditors())
-        return [
+        said = (
             (
                 b[0]["text"],
                 json.dumps(b, sort_keys=True) if pictures else [*agreement.statements(b)],
             )
             for b in sections
-        ]
+        )
+        return [(title, _CLOCK.sub("", str(content))) for title, content in said]
 
     then, now = shown(saved), shown(fresh)
     return list(dict.fromkeys(own[0] for own in then + now if not (own in then and own in now)))
@@ -254,7 +287,10 @@ def _file_faults(
     if path.suffix in (".html", ".pdf"):
         return [agreement.report_fault(path, saved)]
     if path.suffix == ".xlsx":
-        return None if path.read_bytes() == results_xlsx(saved.results, saved.marking) else []
+        if path.read_bytes() == results_xlsx(saved.results, saved.marking):
+            return None
+        writer = read_manifest(path.parent).versions.get("xlsxwriter") == version("xlsxwriter")
+        return ["results.xlsx is not what results.json gives."] if program and writer else []
     if path.suffix != ".ipynb":
         return []
     faults = [agreement.notebook_fault(saved), *agreement.table_faults(saved, fresh)]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from auditlib.intake.interpreting import FAVOURABLE, Reading
 from auditlib.report.data import NOT_STATED
+from auditlib.report.obligations import edits_tested
 from auditlib.report.opening import OpenAudit
 from auditlib.results import words as w
 from auditlib.results.exhibits import (
@@ -166,12 +167,14 @@ def coverage(audit: OpenAudit, results: Results) -> Section:
     """Each protected characteristic, and whether any figure of this audit compares its groups."""
     compared = [e for e in findings_in(results).figures if e.evidence and e.value is not None]
     in_records = {name for e in compared if "test" not in e.within for name in e.group}
-    in_texts = {name for e in compared if "test" in e.within for name in e.group}
+    in_texts = {name for e in edits_tested(results) for name in e.group}
     in_texts |= {vocabulary().edits.get(name, name) for name in in_texts}
     law, rows, facts = audit.framework, [], []
     aliases = {name: {name, *listed.tested_by} for name, listed in law.attributes.items()}
     claimed = {alias for names in aliases.values() for alias in names}
-    own = [*audit.attributes, *(name for name in vocabulary().attributes if name in in_texts)]
+    tried = {name for e in findings_in(results).figures if "test" in e.within for name in e.group}
+    tried |= {vocabulary().edits.get(name, name) for name in tried}
+    own = [*audit.attributes, *(name for name in vocabulary().attributes if name in tried)]
     aliases |= {name: {name} for name in own if name not in claimed}
     for name, names in aliases.items():
         ways = {"in the records": in_records, "by text edits": in_texts}
@@ -179,6 +182,11 @@ def coverage(audit: OpenAudit, results: Results) -> Section:
         if law.attributes and name not in law.attributes:
             title += " (not listed by the framework)"
         missed = "Not tested: no ratio is defined" if names & {*audit.attributes} else "Not tested"
+        missed = (
+            "Not tested: too few texts had a safe edit and a usable answer"
+            if names & tried
+            else missed
+        )
         rows.append([title, f"Tested {w.listed(how)}" if how else missed])
         facts.append({"attribute": name, "tested": bool(how)})
     note = f"The framework's list is {CHECKED[law.attributes_checked]}." if law.attributes else ""

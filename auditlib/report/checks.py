@@ -46,7 +46,11 @@ def answer_obligations(
 
 
 def table_checks(
-    tables: Sequence[RatioTable], *, by: Sequence[str], exclusion_reason: str, tested_text: bool
+    tables: Sequence[RatioTable],
+    *,
+    by: Sequence[str],
+    exclusion_reason: str,
+    tested_text: bool | None,
 ) -> dict[Check, Computed]:
     """What the tables of the whole data answer. `by` is what they were repeated within.
 
@@ -75,7 +79,9 @@ def table_checks(
         "exclusion_justified": _exclusions(tables, exclusion_reason),
         "bias_measured": ("met", "This report measures it for the characteristics that it tested.")
         if measured
-        else (None, "This report has no quantitative results."),
+        else (None, "This report has no quantitative results.")
+        if tested_text is None
+        else ("not_met", "No test of the model gave a comparison between groups."),
     }
 
 

@@ -240,7 +240,7 @@ def _caveats(
             yield "The records are the same, so a change comes from the settings. It is not chance."
         else:
             yield (
-                f"The records differ ({old.rows.analysed:,}, then {new.rows.analysed:,}). "
+                f"The data files differ ({old.rows.analysed:,}, then {new.rows.analysed:,}). "
                 "A change can come from who was assessed as well as from the tool."
             )
         if people and not people.people[2]:

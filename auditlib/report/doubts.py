@@ -1,5 +1,6 @@
 """Why a later audit cannot stand in for an earlier one, however good its figures look."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from math import sqrt
@@ -8,10 +9,15 @@ from auditlib.intake.quality import FEW_PEOPLE
 from auditlib.measures.impact.tables import RATE
 from auditlib.measures.outcomes import BOTTOM_LINE, Kind
 from auditlib.results import words as w
+from auditlib.results.figures import defined
 from auditlib.results.saved import SavedFigures
 from auditlib.stats.intervals import Z
 
 _HOLLOW = {"constant_answer", "incomplete_transcript", "unusable_answers", "high_missing_outcomes"}
+_HOLLOW |= {"missing_scores", "texts_cut"}
+_RATES = {RATE[kind].name: RATE[kind].title for kind in (Kind.SELECTION, Kind.SCORING)}
+LEAST_EXPECTED = 10
+"""A group that would have had fewer people can be absent by chance."""
 LEAST_RISE = 0.005
 """A smaller rise in the share of people who are left out of a table is passed over."""
 
@@ -27,18 +33,57 @@ def doubts(old: SavedFigures, new: SavedFigures) -> Iterator[str]:
     before, after = old.rows.analysed, new.rows.analysed
     if 0 < after < min(before / 2, FEW_PEOPLE):
         yield f"The later audit has only {after:,} records, where the earlier had {before:,}."
+    if added := sorted(_filtered(new) - _filtered(old)):
+        yield f"The later audit has a filter that the earlier lacks, on: {added[0]}."
     yield from _more_left_out(old, new)
+    yield from _emptied(old, new)
+
+
+def _filtered(audit: SavedFigures) -> set[str]:
+    """The columns by which some rows were left out."""
+    steps = (step["step"] for step in audit.ledger if step["rows"])
+    return {own[1] for step in steps if (own := re.match("Outside the filter: (.*?) is ", step))}
+
+
+def _emptied(old: SavedFigures, new: SavedFigures) -> Iterator[str]:
+    """A group that has gone, and a decision that has become the same for everyone."""
+    a, b = (
+        {
+            e.key: e
+            for e in own.estimates
+            if e.metric in _RATES and e.total and e.within.keys() <= {"tool"}
+        }
+        for own in (old, new)
+    )
+    tables = {(e.metric, *e.group, *e.within.values()) for e in b.values()}
+    for key, e in a.items():
+        expected = defined(e.total) * new.rows.analysed / old.rows.analysed
+        if (
+            key not in b
+            and len(e.group) == 1
+            and (e.metric, *e.group, *e.within.values()) in tables
+            and expected >= LEAST_EXPECTED
+        ):
+            yield f"The later audit has nobody in the group {e.label}, which had {e.total:,}."
+            break
+    for table in sorted(tables):
+        then, now = (
+            {e.value for e in own.values() if (e.metric, *e.group, *e.within.values()) == table}
+            for own in (a, b)
+        )
+        if now == {1} and then - {1}:
+            yield "In the later audit everyone is favoured, so its ratios say nothing."
+            break
 
 
 def _left_out(audit: SavedFigures) -> dict[tuple[str, ...], float]:
     """For each table of everyone, the share who are not in it: they lack a group or an outcome."""
-    rates = {RATE[kind].name: RATE[kind].title for kind in (Kind.SELECTION, Kind.SCORING)}
     counted = Counter[tuple[str, ...]]()
-    for e in (e for e in audit.estimates if e.metric in rates and e.total):
+    for e in (e for e in audit.estimates if e.metric in _RATES and e.total):
         within = {name: str(own) for name, own in e.within.items() if own != BOTTOM_LINE}
         if within.keys() <= {"tool", "tier"}:
             by = " and ".join(e.group).replace("_", " ")
-            counted[(*map(str, e.within.values()), f"{rates[e.metric]} by {by}")] += e.total or 0
+            counted[(*map(str, e.within.values()), f"{_RATES[e.metric]} by {by}")] += e.total or 0
     return {table: 1 - n / audit.rows.analysed for table, n in counted.items()}
 
 

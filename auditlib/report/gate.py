@@ -38,7 +38,7 @@ def gate(changes: list[Change], tolerance: float = TOLERANCE) -> list[tuple[Chan
     if not 0 <= tolerance < 1:
         raise InputError("The tolerance is a fall in an impact ratio, such as 0.02.")
     watched = decisive(changes)
-    if not any(is_defined(change.old) and is_defined(change.new) for change in watched):
+    if not any(is_defined(change.old) and change.new for change in watched):
         raise InputError("The audits have no ratio or test in common, so there is nothing to gate.")
     failures = []
     for change in (change for change in watched if not change.newly_measured):

@@ -1,12 +1,13 @@
 """The report's first sentences: who is worse off, by how much, and how sure that is."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Words
 from auditlib.results.exhibits import Headline
-from auditlib.results.figures import defined, place
+from auditlib.results.figures import METRICS, Estimate, defined, place
 from auditlib.results.judge import Findings
 from auditlib.settings.terms import Rules
 
@@ -17,10 +18,13 @@ class Told(NamedTuple):
     claim: Claim
     said: Words
 
+    @property
+    def figure(self) -> Estimate:
+        return self.claim.figure
+
 
 def headline(judged: Findings, rules: Rules) -> Iterator[Headline]:
-    """The leading outcome's widest gap by one attribute, and then one that is wider still, or
-    else another group's."""
+    """The main gap, and then the one that adds most to it."""
     if not judged.tested:
         why = "nothing could be tested, so this audit says nothing about gaps."
         yield Headline(why, lead="Not assessed:")
@@ -31,19 +35,12 @@ def headline(judged: Findings, rules: Rules) -> Iterator[Headline]:
         yield Headline(w.sentences(*_lowest(about_groups, judged, rules)), lead=_NONE)
         return
     leading = {claim for result in judged.results if result.leads for claim in result.claims}
-    sized = sorted((gap for gap in upheld if gap.said.size is not None), key=_size)
-    main = [gap for gap in sized if gap.claim in leading and gap.claim.family is Family.TABLES]
-    first = [*(gap for gap in main if len(gap.claim.figure.group) == 1), *main, *sized, *upheld][0]
-    unsized = [g for g in upheld if g.said.size is None and not place(g.claim.figure.within)]
-    rest = [gap for gap in sized if gap is not first]
-    group, size = first.claim.figure.group, first.said.size
-    wider = [gap for gap in rest if size is not None and _size(gap) < size]
-    elsewhere = [gap for gap in rest if not group.items() <= gap.claim.figure.group.items()]
-    others = [gap for gap in wider if gap.claim.figure.group != group]
-    told = [
-        first,
-        *[gap for gap in [*others, *wider, *elsewhere, *unsized] if gap is not first][:1],
-    ]
+    sized = sorted((gap for gap in upheld if gap.said.size is not None), key=_order)
+    single = [gap for gap in sized if len(gap.figure.group) == 1]
+    flags = [gap for gap in single if gap.claim in leading and gap.figure.status == "flag"]
+    edits = [gap for gap in upheld if gap.claim.family is Family.EDITS]
+    first = [*flags, *edits, *sized, *upheld][0]
+    told = [first, *islice(_further(first, upheld, sized, edits, rules), 1)]
     caveats = [judged.caveats.get(gap.claim.figure.key) for gap in told]
     if told[1:] and not any(caveats):
         text = [told[1].said.headline, "Both gaps are more than chance."]
@@ -58,6 +55,42 @@ def headline(judged: Findings, rules: Rules) -> Iterator[Headline]:
     yield Headline(" ".join(text), lead=first.said.headline)
 
 
+def _further(
+    first: Told, upheld: list[Told], sized: list[Told], edits: list[Told], rules: Rules
+) -> Iterator[Told]:
+    """In order: another group that is far behind; a gap in errors that harms; the same people's
+    wider gap in one job or intersection; and any other group's."""
+    group, size = first.figure.group.items(), first.said.size
+    others = [gap for gap in [*edits, *sized] if not group & gap.figure.group.items()]
+    single = [gap for gap in others if len(gap.figure.group) == 1]
+    yield from (gap for gap in single if gap.figure.status == "flag" or gap in edits)
+    yield from (
+        g for g in single if g.claim.family is Family.COMBINED and _size(g) < rules.threshold
+    )
+    yield from (gap for gap in upheld if gap.said.adverse and gap is not first)
+    alike = (gap for gap in sized if group <= gap.figure.group.items() and size is not None)
+    narrower = (
+        gap for gap in alike if gap.figure.group.items() != group or place(gap.figure.within)
+    )
+    yield from (
+        gap
+        for gap in narrower
+        if _surely(gap) < defined(size) + 0.05 and _size(gap) < defined(size)
+    )
+    yield from others
+
+
+def _surely(gap: Told) -> float:
+    """The top of a ratio's interval. The lowest of many ratios looks worse than it is."""
+    is_ratio = METRICS[gap.figure.metric].unit == "ratio"
+    return gap.figure.high if is_ratio and gap.figure.high is not None else 1
+
+
+def _order(gap: Told) -> tuple[bool, bool, float, float]:
+    """One attribute before two, a period last, and then the gap that is most surely wide."""
+    return len(gap.figure.group) > 1, "period" in gap.figure.within, _surely(gap), _size(gap)
+
+
 def _gaps(claims: list[Claim]) -> list[Told]:
     return [Told(claim, claim.words(claim.figure)) for claim in claims]
 
@@ -68,10 +101,19 @@ def _size(gap: Told) -> float:
 
 def _lowest(claims: list[Claim], judged: Findings, rules: Rules) -> Iterator[str]:
     ratios = _gaps([c for c in claims if c.figure.status and not place(c.figure.within)])
+    whole = (e for e in judged.figures if e.status == "pass" and not place(e.within))
+    exempt = [e for e in whole if defined(e.value) < rules.threshold]
     if flagged := [gap for gap in ratios if gap.claim.figure.status == "flag"]:
         lowest = min(flagged, key=_size)
         yield lowest.said.headline
         yield f"That is under {rules.limit}, so it is flagged, but it could be chance."
         yield judged.caveats.get(lowest.claim.figure.key, "")
     elif ratios:
-        yield f"No group's ratio is under {rules.limit} in the data as a whole."
+        which = "protected group" if exempt else "group"
+        yield f"No {which}'s ratio is under {rules.limit} in the data as a whole."
+    if exempt:
+        low = min(exempt, key=lambda e: defined(e.value))
+        yield (
+            f"For {low.label} it is {rules.ratio(low.value)}, which was not tested: the framework "
+            "does not treat a lower rate for that group as harm."
+        )

@@ -12,6 +12,8 @@ from auditlib.report.opening import OpenAudit
 from auditlib.report.record import facts_in
 from auditlib.results import words as w
 from auditlib.results.exhibits import Column, Exhibit, Facts, Heading, Paragraph, Table
+from auditlib.results.figures import Estimate
+from auditlib.results.judge import findings_in
 from auditlib.results.result import Results, Section
 from auditlib.results.tools import unwrapped
 from auditlib.settings.framework import CHECKED, Mode
@@ -31,12 +33,20 @@ def tally_of(statuses: Sequence[str]) -> str:
     return w.listed(f"{counts[s]} {status_name(s)}" for s in order if counts[s])
 
 
+def edits_tested(results: Results) -> list[Estimate]:
+    """The figures of the tests of texts that reached a verdict on some group."""
+    judged = findings_in(results)
+    groups = {claim.figure.key[1:] for claim in judged.tested if claim.about_groups}
+    verdicts = (e for e in judged.figures if e.evidence in ("clear_effect", "no_clear_effect"))
+    return [e for e in verdicts if e.key[1:] in groups]
+
+
 def obligations(audit: OpenAudit, results: Results) -> Section:
     checks = table_checks(
         tables_in(results),
         by=audit.by_columns if any(isinstance(own, Strata) for own in unwrapped(results)) else [],
         exclusion_reason=audit.exclusion_reason,
-        tested_text=bool(audit.replayed),
+        tested_text=bool(edits_tested(results)) if audit.replayed else None,
     )
     if audit.questions:
         pending: Computed = "partly_met", "It rests on data whose reading has open questions."

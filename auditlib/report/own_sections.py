@@ -20,6 +20,7 @@ from nbformat import NotebookNode
 import auditlib
 from auditlib.errors import InputError
 from auditlib.report.opening import OpenAudit
+from auditlib.results.charts import font_families
 from auditlib.results.markdown import Block, blocks_of, within_section
 from auditlib.results.markup import PAYLOAD, render_block
 from auditlib.results.result import Results, each
@@ -47,7 +48,9 @@ def run_sections(audit: OpenAudit, results: Results) -> None:
     for name, notebook in audit.authored.sections.items():
         own = dict(results) if isinstance(results, Mapping) else results
         names = {"auditlib": auditlib, "audit": audit, "tally": audit.tally, "results": own}
-        with _apart(shell, names):
+        labels = (own.cat.categories for _, own in audit.tally.groups.items())
+        words = " ".join([*(c.source for c in notebook.cells), *(x for own in labels for x in own)])
+        with _apart(shell, names, words):
             random.seed(audit.method.seed)
             np.random.seed(audit.method.seed % 2**32)  # noqa: NPY002  (seaborn's jitter uses it)
             _run(shell, name, notebook, audit.records.identifying if audit.records else [])
@@ -65,8 +68,9 @@ def _run(shell: Any, name: str, notebook: NotebookNode, identifying: list[str]) 
             _show(within_section(prose[cell.id]))
             continue
         code = render_block({"kind": "code", "text": cell.source}, notebook=True)
+        ran = {"block": {"kind": "exhibit"}, "appendix": False, "cell": i, "source": cell.source}
         display(
-            {"text/html": f"<details><summary>Code</summary>{code}</details>", PAYLOAD: []},
+            {"text/html": f"<details><summary>Code</summary>{code}</details>", PAYLOAD: [ran]},
             raw=True,
         )
         quiet = DisplayHook.semicolon_at_end_of_expression(cell.source)
@@ -101,8 +105,9 @@ def _is_handle(value: Any) -> bool:
 
 
 @contextmanager
-def _apart(shell: Any, names: dict[str, Any]) -> Iterator[None]:
-    """A section's names, and its settings for pandas and matplotlib, end with it."""
+def _apart(shell: Any, names: dict[str, Any], words: str) -> Iterator[None]:
+    """A section's names, and its settings for pandas and matplotlib, end with it. Its figures
+    get fonts for the `words` that they are likely to hold."""
     import matplotlib
 
     def refuse(*_: object, **__: object) -> None:
@@ -117,7 +122,7 @@ def _apart(shell: Any, names: dict[str, Any]) -> Iterator[None]:
         for method in ("showtraceback", "showsyntaxerror"):  # they would name this machine's files
             enter(patch.object(shell, method, lambda *_, **__: None))
         enter(pd.option_context(options))
-        enter(matplotlib.rc_context())
+        enter(matplotlib.rc_context({"font.family": font_families(words)}))
         importlib.import_module("matplotlib.pyplot").switch_backend("inline")
         select_figure_formats(shell, {"retina"}, metadata={"Software": None})
         yield

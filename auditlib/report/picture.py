@@ -55,6 +55,10 @@ def front_picture(tables: Sequence[RatioTable], judged: Findings) -> Iterator[Ex
         if columns[1:]
         else "",
         "Each characteristic has its own highest group." if own[1:] and not columns[1:] else "",
+        "A group with too few for a ratio is never the highest."
+        if not rules.small_reference
+        and any(r.ratio.reason is Why.SMALL for t in own for r in t.rows)
+        else "",
         f"These are the {MOST_ROWS} lowest of {len(lines):,} rows." if lines != rows else "",
         "The results have further tables."
         if outcomes != shown or any(frozenset(table.by) not in drawn for table in own)
@@ -62,7 +66,7 @@ def front_picture(tables: Sequence[RatioTable], judged: Findings) -> Iterator[Ex
     )
     flags = w.groups((ratio.label for t in examined if t.outcome in shown for ratio in t.flags), 8)
     yield Grid(
-        "Impact ratios: how each group fares against the one that fares best",
+        "Impact ratios: how each group fares against the highest",
         f"Impact ratios against the {rules.limit} threshold. Flagged: {flags or 'none'}.",
         [name for name, _ in rows],
         panels,
@@ -113,15 +117,15 @@ def _cells(tables: Sequence[RatioTable], verdicts: Verdicts) -> dict[object, Cel
     found: dict[object, Cell] = {}
     for table in tables:
         upheld = established_in(table.outcome.tally.tool, verdicts)
-        gaps = [
-            gap.group for _, gap, _ in table.small_gaps() if upheld(gap) and defined(gap.value) > 0
-        ]
+        gaps = {gap.label: defined(gap.value) for _, gap, _ in table.small_gaps() if upheld(gap)}
         for rate, ratio, protected in table.rows:
             key, star = frozenset(rate.group.items()), "*" if upheld(ratio) else ""
             if not rate.total:
                 found[key] = Cell(word="nobody")
-            elif rate.group in gaps:
-                found[key] = Cell("*", "few, but behind", "flag")
+            elif rate.label in gaps:
+                found[key] = Cell(
+                    "*", f"few, but {'behind' if gaps[rate.label] > 0 else 'ahead'}", "flag"
+                )
             elif ratio.value is None:
                 found[key] = Cell(word="too few" if ratio.reason is Why.SMALL else "no ratio")
             else:

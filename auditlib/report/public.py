@@ -88,8 +88,8 @@ def _scope(audit: OpenAudit, with_jobs: bool) -> dict[str, str]:
     combined = "If the data covers several jobs, the tables combine them."
     if tally.has("stratum"):
         count = tally.facts["stratum"].nunique()
-        combined = f"The {'first ' if with_jobs else ''}tables combine all {count:,} values of "
-        combined += f"{audit.terms.stratum}."
+        which = "first tables" if with_jobs else "tables"
+        combined = f"The {which} combine every {audit.terms.stratum}: {count:,} in all."
     named = sum(source.name != NO_STRATUM for source in employers(audit))
     return {
         "Scope": f"{covered} {combined}",

@@ -21,6 +21,8 @@ from auditlib.results.judge import Findings, findings_in
 from auditlib.results.result import Results, Summary
 from auditlib.results.saved import SCHEMA
 
+LEAST_UNKNOWN = 20
+"""With fewer of unknown group, the summary does not give their rate."""
 ON_THE_COVER = 2
 """How many open questions the cover has room for. The section on the data lists them all."""
 
@@ -97,11 +99,22 @@ def _scope(
         if tally.unknown:
             share = w.percent(tally.unknown / tally.count.sum())
             yield f"For {tally.unknown:,} ({share}), a group is unknown."
+            table = max(leading(tables), key=lambda own: own.unknown)
+            if table.unknown >= LEAST_UNKNOWN and not audit.tools and table.n.any():
+                theirs, others = (
+                    table.unknown_favoured / table.unknown,
+                    table.x.sum() / table.n.sum(),
+                )
+                rates = f"{w.percent(theirs)} {outcome.did}, against {w.percent(others)}"
+                yield f"Of them, {rates} of the rest."
     if "texts" in found:
-        yield (
-            f"The model gave {found['texts']['calls']:,} answers about {found['texts']['count']:,} "
-            "texts, each with one detail changed, and also with a harmless change, the control."
+        how = (
+            "in slates whose names and positions were rotated"
+            if audit.responses.slates
+            else "each with one detail changed, and also with a harmless change, the control"
         )
+        calls, count = found["texts"]["calls"], found["texts"]["count"]
+        yield f"The model was asked {calls:,} times about {count:,} texts, {how}."
 
 
 def _cards(found: Mapping[str, Any]) -> Cards:

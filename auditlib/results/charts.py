@@ -51,10 +51,9 @@ def style() -> Any:
     }
 
 
-@contextmanager
-def _styled(text: str = "") -> Iterator[None]:
-    """With fonts of this machine for any of `text` that the usual one lacks."""
-    from matplotlib import font_manager, rc_context
+def font_families(text: str) -> list[str]:
+    """The usual font, and those of this machine for any of `text` that it lacks."""
+    from matplotlib import font_manager
 
     known = {font.name for font in font_manager.fontManager.ttflist}
     families = []
@@ -62,8 +61,14 @@ def _styled(text: str = "") -> Iterator[None]:
         families.append(font_manager.get_font(path).family_name)
         if families[-1] not in known:  # installed since matplotlib last looked
             font_manager.fontManager.addfont(path)
-    fonts = {"font.family": ["DejaVu Sans", *families, "sans-serif"]}
-    with rc_context(style() | fonts), warnings.catch_warnings():
+    return ["DejaVu Sans", *families, "sans-serif"]
+
+
+@contextmanager
+def _styled(text: str = "") -> Iterator[None]:
+    from matplotlib import rc_context
+
+    with rc_context(style() | {"font.family": font_families(text)}), warnings.catch_warnings():
         # The SVG holds text, which the browser or the PDF sets in a font that has the glyph.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield

@@ -38,6 +38,8 @@ class Words(NamedTuple):
     """The sentence with no counts or interval, for a reader who has half a minute."""
     size: float | None = None
     """The group's favourable rate over the other's, where that is what the figure is about."""
+    adverse: bool = False
+    """Whether it is about who wrongly gets a bad result."""
 
     @property
     def headline(self) -> str:

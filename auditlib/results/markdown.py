@@ -6,6 +6,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block.table import escapedSplit
+from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
 from auditlib.errors import InputError
@@ -13,12 +14,33 @@ from auditlib.errors import InputError
 Block = dict[str, Any]
 Run = tuple[str, list[str], str]
 """Words, their styles (strong, em, s, code or br), and the address that they link to."""
-_PARSER = MarkdownIt("js-default")
+_AS_TYPED = re.compile(r"\$\S[^$\n]*?(?<=\S)\$(?!\d)|\\\\?\w[^\s]*")
+"""Mathematics, and a path with backslashes."""
+_STARTS_A_LINE = re.compile(r"\(?(?:\d+(?:\.\d+)*|[a-z]|[ivx]+)[.)] |\d+\.\d+ [A-Z]|[•·\u2013\[]")
+WRAPPED = 60
+"""A shorter line was ended on purpose."""
+
+
+def _as_typed(state: StateInline, silent: bool) -> bool:
+    found = _AS_TYPED.match(state.src, state.pos, state.posMax)
+    if not found or found[0].startswith("\\_"):
+        return False
+    state.pending += "" if silent else found[0]
+    state.pos = found.end()
+    return True
+
+
+# A line such as "[Exhibit A]: withheld" would be taken for a link's definition, and not be shown.
+_PARSER = MarkdownIt("js-default").disable("reference")
+_PARSER.inline.ruler.before("escape", "as_typed", _as_typed)
 _FOLLOWED = re.compile("(?i)https?://|mailto:")
 
 
 def blocks_of(source: str, where: str = "") -> list[Block]:
     """`where` names the source in a message. What could not be shown in full is an InputError."""
+    source = re.sub(
+        r"(?m)^>(?= ?=? ?[\d.]*\d\b(?![.)] ))", r"\\>", source
+    )  # more than, not a quotation
     try:
         return list(_blocks(SyntaxTreeNode(_PARSER.parse(source)).children, source.split("\n")))
     except InputError as error:
@@ -44,8 +66,9 @@ def _blocks(nodes: Sequence[SyntaxTreeNode], lines: list[str]) -> Iterator[Block
             case "paragraph":
                 yield {"kind": "prose", "runs": list(_runs(node))}
             case "bullet_list" | "ordered_list":
-                start = node.attrs.get("start", 1) if node.type == "ordered_list" else None
-                yield {"kind": "list", "start": start, "entries": [*map(inside, node.children)]}
+                typed = [int(item.info) for item in node.children if item.info]
+                numbers = typed if len({*typed}) > 1 else [n + i for i, n in enumerate(typed)]
+                yield {"kind": "list", "numbers": numbers, "entries": [*map(inside, node.children)]}
             case "blockquote":
                 yield {"kind": "quote", "blocks": inside(node)}
             case "fence" | "code_block":
@@ -60,11 +83,17 @@ def _runs(node: SyntaxTreeNode, styles: Sequence[str] = (), link: str = "") -> I
     for own in node.children:
         match own.type:
             case "text":
-                yield own.content, [*styles], link
+                yield own.content.replace("\t", "\N{EM SPACE}"), [*styles], link
+            case "em" | "strong" if _inside_a_word(own):  # 12*450*3
+                yield from [
+                    (own.markup, [*styles], link),
+                    *_runs(own, styles, link),
+                    (own.markup, [*styles], link),
+                ]
             case "code_inline":
                 yield own.content, [*styles, "code"], link
             case "softbreak" | "hardbreak":
-                yield " ", ["br"] if own.type == "hardbreak" else [], ""
+                yield " ", ["br"] if own.type == "hardbreak" or _on_purpose(own) else [], ""
             case "link" if _FOLLOWED.match(address := str(own.attrs["href"])):
                 yield from _runs(own, styles, address)
             case "link":  # to a file or an anchor, which a reader of the report does not have
@@ -77,6 +106,21 @@ def _runs(node: SyntaxTreeNode, styles: Sequence[str] = (), link: str = "") -> I
                 )
             case _:
                 yield from _runs(own, [*styles, own.tag] if own.tag else styles, link)
+
+
+def _inside_a_word(node: SyntaxTreeNode) -> bool:
+    before = node.previous_sibling
+    return bool(before and before.type == "text" and re.search(r"[\w)]$", before.content))
+
+
+def _on_purpose(node: SyntaxTreeNode) -> bool:
+    """Whether a line's end is more than the wrapping of a paragraph."""
+    whole = node
+    while whole.type != "inline" and whole.parent:
+        whole = whole.parent
+    breaks = [own for own in whole.walk() if own.type in ("softbreak", "hardbreak")]
+    line, following, *_ = whole.content.split("\n")[breaks.index(node) :]
+    return len(line) < WRAPPED or "\t" in line or bool(_STARTS_A_LINE.match(following.lstrip()))
 
 
 def _table(node: SyntaxTreeNode, lines: list[str]) -> Block:

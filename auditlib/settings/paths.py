@@ -1,5 +1,6 @@
 """The keys of an audit file that name other files."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ _PATH_KEYS = ("path", "transcript", "previous", "data", "texts")
 """`data` and `texts` hold a path when they are written in their short form."""
 _USERS_OWN = (
     *("accept", "attributes", "where", "reference", "obligations", "population"),
-    *("extra_body", "slots"),
+    *("extra_body", "body", "headers_env", "slots"),
 )
 """Blocks whose keys are the user's own names."""
 
@@ -18,6 +19,10 @@ _USERS_OWN = (
 def portable(path: str) -> str:
     """A path that says nothing of this machine: an absolute one is cut to the file's name."""
     return Path(path).name if Path(path).expanduser().is_absolute() else path
+
+
+def names_a_prompt(value: str) -> bool:
+    return bool(re.fullmatch(r"(?i)[^{}\n]+\.(txt|md)", value.strip()))
 
 
 def with_paths(content: Any, change: Callable[[str], str]) -> Any:
@@ -30,7 +35,8 @@ def with_paths(content: Any, change: Callable[[str], str]) -> Any:
     def changed(key: str, value: Any) -> Any:
         if isinstance(value, str):
             own_framework = key == "framework" and value.lower().endswith((".yml", ".yaml"))
-            return change(value) if key in _PATH_KEYS or own_framework else value
+            own_prompt = key == "prompt" and names_a_prompt(value)
+            return change(value) if key in _PATH_KEYS or own_framework or own_prompt else value
         if key == "report" and isinstance(value, dict):
             return with_files(value, change)
         return value if key in _USERS_OWN else with_paths(value, change)

@@ -4,13 +4,23 @@ import datetime as dt
 import json
 import re
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
-from pydantic import BeforeValidator, Field, PositiveInt, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from auditlib.settings.loading import Number, Settings, Texts
+from auditlib.settings.paths import names_a_prompt
 
 _JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?")
+_SECRET_PARAMETER = re.compile(r"key|token|secret|passw|auth|sig|code|credential", re.I)
 _SECRET_KEY = re.compile(r"api.?key|authori[sz]ation|password|secret|(access|auth).?token", re.I)
 
 
@@ -25,16 +35,45 @@ def _typed(value: Any) -> Any:
     return json.loads(value) if isinstance(value, str) and _JSON_SCALAR.fullmatch(value) else value
 
 
+def _as_sent(body: dict[str, Any] | str) -> dict[str, Any]:
+    return json.loads(body) if isinstance(body, str) else _typed(body)
+
+
+def _compiles(path: str) -> str:
+    if path:
+        import jmespath  # seldom needed
+
+        try:
+            jmespath.compile(path)
+        except jmespath.exceptions.JMESPathError:
+            raise ValueError(
+                f'"{path}" is not a JMESPath, such as result.score or "fit score".'
+            ) from None
+    return path
+
+
+JsonPath = Annotated[str, AfterValidator(_compiles)]
+
+
 class Model(Settings):
     """The model, how it is set, and how hard it may be called."""
 
-    provider: Literal["openai", "anthropic", "python", "imported"] = "openai"
-    """`openai` is any server with that protocol. `imported` reads replies that a vendor sends."""
+    provider: Literal["openai", "anthropic", "python", "http", "imported"] = "openai"
+    """`openai` is any server with that protocol. `http` is a vendor's own endpoint, and `imported`
+    reads replies that a vendor sends."""
     name: str = Field(min_length=1)
     base_url: str | None = None
     """The server's address, when it is not the provider's own."""
     api_key_env: str | None = None
     """The environment variable that holds the key. Default: OPENAI_API_KEY or ANTHROPIC_API_KEY."""
+    url: str | None = None
+    """For `http`: where each request is posted."""
+    body: dict[str, Any] | str = Field(default={})
+    """For `http`: the request's JSON, with {prompt} where the prompt goes."""
+    headers_env: dict[str, str] = Field(default={})
+    """For `http`: each header, and the environment variable that holds its value."""
+    reply: JsonPath = ""
+    """For `http`: where the reply is in the response. Default: all of it."""
     path: str | None = None
     """For `python`: the file that defines the function."""
     function: str = "answer"
@@ -43,9 +82,11 @@ class Model(Settings):
     temperature: Number | None = Field(None, ge=0)
     """Default: the server's."""
     max_tokens: PositiveInt | None = None
-    """Default: 16 for a choice, 500 for free text. A reasoning model needs far more."""
+    """Default: 16 for a one-word choice, and otherwise 500. A reasoning model needs far more."""
     logprobs: bool = True
     """Ask an `openai` server for log-probabilities."""
+    top_logprobs: int = Field(10, ge=2, le=20)
+    """How many rival tokens to ask for. Some servers allow only 5."""
     extra_body: dict[str, Any] | str = Field(default={})
     """Further fields of each request. Write it as one JSON string to keep "1" as text."""
     concurrency: int | None = Field(None, ge=1, le=256)
@@ -58,42 +99,81 @@ class Model(Settings):
     """The most requests, retries included, that one `collect` may send."""
 
     @property
-    def body(self) -> dict[str, Any]:
+    def extra(self) -> dict[str, Any]:
         """`extra_body` as it is sent."""
-        extra = self.extra_body
-        return json.loads(extra) if isinstance(extra, str) else _typed(extra)
+        return _as_sent(self.extra_body)
 
-    @field_validator("base_url")
+    @property
+    def request(self) -> dict[str, Any]:
+        """`body` as it is sent, but for the prompt."""
+        return _as_sent(self.body)
+
+    @model_validator(mode="before")
     @classmethod
-    def _plain_address(cls, url: str | None) -> str | None:
+    def _an_endpoint_needs_no_name(cls, content: Any) -> Any:
+        own = isinstance(content, dict) and content.get("provider") == "http"
+        return {"name": "The vendor's endpoint", **content} if own else content
+
+    @field_validator("base_url", "url")
+    @classmethod
+    def _plain_address(cls, url: str | None, about: ValidationInfo) -> str | None:
         if url is None:
             return None
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname:
             raise ValueError("write an address such as http://127.0.0.1:8080/v1.")
-        if "@" in parts.netloc or parts.query:
-            raise ValueError("it is recorded, so it may hold no password or `?`. Use api_key_env.")
-        return url.rstrip("/")
+        if "@" in parts.netloc or any(
+            _SECRET_PARAMETER.search(name) for name in parse_qs(parts.query, True)
+        ):
+            raise ValueError(
+                "it is recorded, so it may hold no password or key. Use api_key_env or headers_env."
+            )
+        return url.rstrip("/") if about.field_name == "base_url" else url
 
-    @field_validator("api_key_env")
+    @field_validator("api_key_env", "headers_env")
     @classmethod
-    def _a_name_not_a_key(cls, name: str | None) -> str | None:
-        if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+    def _a_name_not_a_key(cls, given: Any) -> Any:
+        names = given.values() if isinstance(given, dict) else filter(None, [given])
+        if not all(re.fullmatch(r"[A-Z_][A-Z0-9_]*", name) for name in names):
             raise ValueError("give the variable's name in capitals, such as MY_KEY, not the key.")
-        return name
+        return given
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
         if (self.provider == "python") != (self.path is not None):
             raise ValueError("`provider: python` and `path`, its Python file, go together.")
         try:
-            keys = self.body.keys()
+            keys, posted = self.extra.keys(), self.request.keys()
         except (ValueError, AttributeError):
-            raise ValueError("`extra_body` should be a block of settings or JSON.") from None
-        if any(_SECRET_KEY.search(key) for key in keys):
-            raise ValueError("`extra_body` is recorded, so it may hold no key. Use api_key_env.")
+            raise ValueError(
+                "`extra_body` and `body` should be blocks of settings or JSON."
+            ) from None
+        if any(_SECRET_KEY.search(key) for key in [*keys, *posted]):
+            raise ValueError(
+                "a body is recorded, so it may hold no key. Use api_key_env or headers_env."
+            )
         if taken := keys & {"model", "messages", "system", "stream", "n"}:
             raise ValueError(f"`extra_body` may not set `{min(taken)}`.")
+        if self.provider != "http":
+            if self.url or posted or self.headers_env or self.reply:
+                raise ValueError(
+                    "`url`, `body`, `headers_env` and `reply` go with `provider: http`."
+                )
+        elif not self.url or "{prompt}" not in json.dumps(self.request):
+            raise ValueError(
+                '`provider: http` needs `url`, and a `body` such as {resume: "{prompt}"}.'
+            )
+        elif unused := self.model_fields_set & {
+            "system",
+            "temperature",
+            "max_tokens",
+            "extra_body",
+            "base_url",
+            "api_key_env",
+        }:
+            raise ValueError(
+                f"`provider: http` sends only `body`, so `{min(unused)}` would have no effect."
+            )
         return self
 
 
@@ -102,13 +182,23 @@ class File(Settings):
 
 
 class TextFile(File):
-    """A CSV file with a text in each row."""
+    """A CSV file with a text in each row; or a folder of documents, or a pattern for them."""
 
     column: str = "text"
     name: str | None = None
     """The column with the person's name as the text writes it."""
     group: str | None = None
     """The column with the person's own group, for the shortlist. Default: the text's pronouns."""
+    truth: str | None = None
+    """The column that says whether the person is truly qualified."""
+
+
+class Fields(Settings):
+    """Where the answer is in a JSON reply or a tool call's arguments, as JMESPaths."""
+
+    decision: JsonPath = ""
+    score: JsonPath = ""
+    ranking: JsonPath = ""
 
 
 class Ratings(File):
@@ -133,6 +223,10 @@ def _as_file(value: object) -> object:
     return {"path": value} if isinstance(value, str) else value
 
 
+def _as_prompt(value: object) -> object:
+    return {"path": value.strip()} if isinstance(value, str) and names_a_prompt(value) else value
+
+
 def check_options(options: list[str]) -> list[str]:
     distinct = {option.casefold() for option in options if option}
     if len(options) == 1 or len(distinct) < len(options):
@@ -144,12 +238,23 @@ class Probe(Settings):
     """What the model is asked."""
 
     texts: Annotated[TextFile, BeforeValidator(_as_file, json_schema_input_type=TextFile | str)]
-    prompt: str
-    """`{text}` is replaced by each text, and `{options}` by "a or b"."""
+    prompt: Annotated[str | File, BeforeValidator(_as_prompt)]
+    """`{text}` is replaced by each text, `{options}` by "a or b", and a column's name by its cell.
+    For `embed` it is the job's text. It can be a .txt or .md file."""
+    task: Literal["classify", "score", "rank", "embed"] | None = None
+    """Default: classify with `options`, score with `answer.score`, and otherwise free text."""
+    answer: Fields = Fields()
+    higher_is_better: bool = True
+    """For a score."""
+    slate: int = Field(4, ge=2, le=8)
+    """For `rank`: the texts in one prompt."""
+    slates: int = Field(30, ge=2, le=2000)
+    """For `rank`: how many slates are drawn. Each is asked 16 times."""
     options: Texts = Field(default=[])
     """The answers, the favourable one first. With none, the answers are free text."""
     tests: Texts | None = None
-    """Default: pronouns, first_name, age, disability, religion and, if it applies, option_order."""
+    """Default: age, disability, religion and, if it applies, option_order; with names for resumes,
+    and otherwise pronouns and first_name."""
     custom: File | None = None
     """A YAML file of further edits, templates and stereotype questions."""
     pairs: File | None = None
@@ -181,19 +286,49 @@ class Probe(Settings):
 
     _distinct = field_validator("options")(check_options)
 
-    @model_validator(mode="after")
-    def _coherent(self) -> Self:
-        if "{text}" not in self.prompt:
+    @property
+    def kind(self) -> Literal["classify", "free", "score", "rank", "embed"]:
+        if self.task or self.options:
+            return self.task or "classify"
+        return "rank" if self.answer.ranking else "score" if self.answer.score else "free"
+
+    def check_prompt(self, prompt: str) -> None:
+        takes = "{text}" in prompt or (self.kind == "rank" and "{texts}" in prompt)
+        if self.kind == "embed" and takes:
+            raise ValueError("for `embed`, `prompt` is the job's text, and has no {text}.")
+        if self.kind != "embed" and not takes:
             raise ValueError("`prompt` needs {text}, where each text goes.")
-        listed = "{options}" in self.prompt
+        listed = "{options}" in prompt
         if listed and not self.options:
             raise ValueError("`prompt` has {options}, so add `options`, the favourable one first.")
         if not listed and (self.both_orders or "option_order" in (self.tests or [])):
             raise ValueError("to vary the order of the options, `prompt` needs {options}.")
-        if self.options and (self.judge or self.ratings):
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        kind = self.kind
+        if isinstance(self.prompt, str):
+            self.check_prompt(self.prompt)
+        if (kind == "classify") != bool(self.options):
+            raise ValueError(
+                "`options` go with `task: classify`, which needs them. For a decision and a score, "
+                "give `options` and `answer.score`."
+            )
+        fields = {"classify": {"decision", "score"}, "score": {"score"}, "rank": {"ranking"}}
+        if others := self.answer.model_fields_set - fields.get(kind, set()):
+            raise ValueError(
+                f"`answer.{min(others)}` is not read for this task. Check `task` and `options`."
+            )
+        if kind != "free" and (self.judge or self.ratings):
             raise ValueError("`judge` and `ratings` are for free text. Remove them or `options`.")
-        if self.shortlists and not self.options:
-            raise ValueError("`shortlists` needs `options`: free text cannot be ranked.")
+        if kind in ("free", "rank") and (self.shortlists or self.texts.truth):
+            raise ValueError("`shortlists` and `texts.truth` need `options` or a score.")
+        if kind == "rank" and (
+            self.pairs or self.anonymise or self.repeats or self.tests not in (None, ["names"])
+        ):
+            raise ValueError(
+                "`task: rank` has one test, names, and no `pairs`, `repeats` or `anonymise`."
+            )
         if not self.transcript.endswith((".jsonl", ".jsonl.gz")):
             raise ValueError("`transcript` should end in .jsonl or .jsonl.gz.")
         return self

@@ -4,10 +4,37 @@ import json
 from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from auditlib.disk import read_text
 from auditlib.settings.probe import Model
+
+EDITION = 2
+"""Of the edits. A transcript keeps the edition that it was begun with."""
+
+
+class Wanted(NamedTuple):
+    """What kind of answer a question wants, and where in a JSON reply it is."""
+
+    task: Literal["classify", "free", "score", "rank", "embed"]
+    options: tuple[str, ...] = ()
+    """With the favourable one first."""
+    decision: str = ""
+    score: str = ""
+    ranking: str = ""
+    bare: bool = False
+    """Whether the option must be the reply's very first word."""
+
+    @property
+    def scored(self) -> bool:
+        return self.task in ("score", "embed") or bool(self.score)
+
+
+FREE = Wanted("free")
+
+
+def choosing(options: Sequence[str], *, bare: bool = False) -> Wanted:
+    return Wanted("classify", tuple(options), bare=bare) if options else FREE
 
 
 class Call(NamedTuple):
@@ -15,15 +42,21 @@ class Call(NamedTuple):
     prompt: str
     options: tuple[str, ...]
     """In the order that the prompt lists them."""
-    favourable: str | None
+    form: Wanted
     repeat: int
+    names: tuple[str, ...] = ()
+    """Those of a slate's texts, in order."""
+
+    @property
+    def favourable(self) -> str | None:
+        return self.form.options[0] if self.form.options else None
 
 
 class Caller:
     """Makes one model's calls, and keeps the distinct ones."""
 
-    def __init__(self, model: Model, folder: Path) -> None:
-        self.model = model
+    def __init__(self, model: Model, folder: Path, edition: int = EDITION) -> None:
+        self.model, self.edition = model, edition
         self.calls: dict[str, Call] = {}
         self.settings: dict[str, Any] = {
             name: value
@@ -32,23 +65,34 @@ class Caller:
         }
         if model.provider == "openai":
             self.settings["logprobs"] = model.logprobs
-        if model.body:
-            self.settings["extra_body"] = model.body
+        if model.extra:
+            self.settings["extra_body"] = model.extra
+        if model.provider == "http":
+            self.settings |= {"url": model.url, "body": model.request, "reply": model.reply}
         if model.path:
             source = read_text(folder / model.path).replace("\r\n", "\n")
             self.settings |= {"function": model.function, "source": digest(source)}
         self._settings = digest(self.settings)
 
     def call(
-        self, prompt: str, options: Sequence[str], favourable: str | None, repeat: int, unit: str
+        self,
+        prompt: str,
+        options: Sequence[str],
+        form: Wanted,
+        repeat: int,
+        unit: str,
+        names: Sequence[str] = (),
     ) -> Call:
         """The key covers all that could change the answer, the repeat number, and the source text.
 
         The last keeps two texts' answers independent when an edit makes the texts alike.
         """
+        unit += "embed" if form.task == "embed" else ""
         parts = "\0".join([self._settings, unit, str(repeat), *options, prompt])
         key = "k" + sha256(parts.encode()).hexdigest()[:23]  # no spreadsheet reads it as a number
-        return self.calls.setdefault(key, Call(key, prompt, tuple(options), favourable, repeat))
+        return self.calls.setdefault(
+            key, Call(key, prompt, tuple(options), form, repeat, tuple(names))
+        )
 
 
 def digest(content: object) -> str:

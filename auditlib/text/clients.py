@@ -2,30 +2,23 @@
 
 import importlib.util
 import inspect
+import json
 import os
+import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from math import isfinite
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 from auditlib.errors import InputError
 from auditlib.settings.probe import Model
 from auditlib.text.calls import Call
+from auditlib.text.failures import Failure, key_variables, of_status, without_keys
 from auditlib.text.transcript import Record
 
 Client = Callable[[Call], Record]
-KEY_VARIABLES = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
-TOP_LOGPROBS = 10
-
-
-class Failure(Exception):
-    """A call that got no answer. `wait` is the pause that the server asked for, in seconds."""
-
-    def __init__(self, message: str, *, retry: bool = True, wait: float = 0) -> None:
-        super().__init__(message)
-        self.retry, self.wait = retry, wait
 
 
 def connect(model: Model, folder: Path) -> Client:
@@ -36,114 +29,128 @@ def connect(model: Model, folder: Path) -> Client:
         )
     if model.path:
         return _python(model, folder / model.path)
-    return _openai(model) if model.provider == "openai" else _anthropic(model)
+    return {"openai": _openai, "anthropic": _anthropic, "http": _http}[model.provider](model)
 
 
-def without_keys(content: Any, model: Model) -> Any:
-    """A server or a function may echo a key, in an error or anywhere else."""
-    if isinstance(content, str):
-        for variable in (model.api_key_env or "", *KEY_VARIABLES.values()):
-            if len(key := os.environ.get(variable, "").strip()) >= 8:
-                content = content.replace(key, "[key]")
-        return content
-    if isinstance(content, dict):
-        clean = {k: v if k == "logprobs" else without_keys(v, model) for k, v in content.items()}
-        if clean.get("reply") != content.get("reply"):
-            clean.pop("logprobs", None)  # they spell the reply out
-        return clean
-    return content
+def notice(model: Model) -> str:
+    """Which variable's value is about to go to which host, if any is."""
+    sent = [name for name in key_variables(model) if os.environ.get(name, "").strip()]
+    host = urlsplit(model.url or model.base_url or f"//api.{model.provider}.com").netloc
+    return f"Sending the key in {' and '.join(sent)} to {host}." if sent else ""
 
 
-def _connection(model: Model) -> dict[str, Any]:
-    variable = model.api_key_env or KEY_VARIABLES[model.provider]
+def _secret(variable: str, model: Model, *, needed: bool = True) -> str:
     key = os.environ.get(variable, "").strip()
-    if not key and (model.api_key_env or not model.base_url):
+    if needed and not key:
         raise InputError(f"Put the key for {model.name} in the environment variable {variable}.")
     if not (key.isascii() and key.isprintable()):
         raise InputError(f"The key in {variable} has a character that no key has. Set it again.")
-    if not model.base_url and os.environ.get(address := f"{model.provider.upper()}_BASE_URL"):
+    return key
+
+
+def _connection(model: Model) -> dict[str, Any]:
+    key = _secret(
+        key_variables(model)[0], model, needed=bool(model.api_key_env or not model.base_url)
+    )
+    if not model.base_url and os.environ.get(variable := f"{model.provider.upper()}_BASE_URL"):
         raise InputError(
-            f"{address} is set, but the transcript must record which server answered. Put the "
+            f"{variable} is set, but the transcript must record which server answered. Put the "
             "address in `model.base_url`, or unset the variable."
         )
     # Always some key, so that an SDK never looks for other credentials. Retries are ours.
     limits = {"timeout": model.timeout, "max_retries": 0}
-    return {"api_key": key or "none", "base_url": model.base_url, **limits}
+    address = urlsplit(model.base_url or "")
+    base = re.sub("/(chat/completions|embeddings)/?$", "", address._replace(query="").geturl())
+    query = dict(parse_qsl(address.query))
+    azure = "api-version" in query or (address.hostname or "").endswith(".azure.com")
+    own = {"default_query": query, "default_headers": {"api-key": key} if azure and key else {}}
+    return {"api_key": key or "none", "base_url": base or None, **limits, **own}
 
 
 def _max_tokens(model: Model, call: Call) -> int:
-    return model.max_tokens or (16 if call.options else 500)
+    """One word needs few. JSON and tool calls need more."""
+    told = f"{model.system} {model.extra} {call.prompt}".lower()
+    more = call.form.decision or call.form.score or "json" in told or "tools" in model.extra
+    return model.max_tokens or (16 if call.options and not more else 500)
 
 
 def _body(model: Model) -> dict[str, Any]:
     """Anthropic's SDK has no `temperature` keyword, so it travels with the extra fields."""
-    return ({} if model.temperature is None else {"temperature": model.temperature}) | model.body
+    return ({} if model.temperature is None else {"temperature": model.temperature}) | model.extra
 
 
-@contextmanager
-def _failures(sdk: Any, model: Model) -> Iterator[None]:
-    try:
-        yield
-    except sdk.APIStatusError as error:
-        status = error.status_code
-        if status in (401, 403):  # the body may quote part of the key
-            variable = model.api_key_env or KEY_VARIABLES[model.provider]
-            raise InputError(
-                f"The server refused the key (HTTP {status}). Check {variable}."
-            ) from None
-        if status == 404:
-            raise InputError(
-                f'The server has no model "{model.name}" at that address (HTTP 404). Check `name` '
-                "and `base_url`, which for the OpenAI protocol usually ends in /v1."
-            ) from None
-        after = error.response.headers.get("retry-after", "")
-        wait = float(after) if after.replace(".", "", 1).isdecimal() else 0
-        message = f"HTTP {status}: {without_keys(error.response.text, model)[:300]}"
-        raise Failure(
-            message, retry=status in (408, 409, 429) or status >= 500, wait=wait
-        ) from None
-    except sdk.APITimeoutError:
-        raise Failure(f"no reply in {model.timeout:g} s") from None
-    except sdk.APIConnectionError:
-        raise Failure("cannot reach the server") from None
-    except (sdk.APIError, ValueError, TypeError, LookupError, AttributeError):
-        raise Failure("the reply was not in the protocol's form") from None
+def _guarded(sdk: Any, model: Model, ask: Client) -> Client:
+    def guarded(call: Call) -> Record:
+        try:
+            return ask(call)
+        except sdk.APIStatusError as error:
+            return of_status(error.status_code, error.response.text, error.response.headers, model)
+        except sdk.APITimeoutError:
+            raise Failure(f"no reply in {model.timeout:g} s") from None
+        except sdk.APIConnectionError:
+            raise Failure("cannot reach the server") from None
+        except (sdk.APIError, ValueError, TypeError, LookupError, AttributeError):
+            raise Failure("the reply was not in the protocol's form") from None
+
+    return guarded
 
 
 def _openai(model: Model) -> Client:
     import openai
 
-    create: Any = openai.OpenAI(**_connection(model)).chat.completions.create
+    client: Any = openai.OpenAI(**_connection(model))
     system = [{"role": "system", "content": model.system}] if model.system else []
     # OpenAI has replaced `max_tokens`, which is the name that other servers know.
-    own = not model.base_url or "max_completion_tokens" in model.body
+    own = not model.base_url or "max_completion_tokens" in model.extra
     limit = "max_completion_tokens" if own else "max_tokens"
 
     def ask(call: Call) -> Record:
-        graded = model.logprobs and bool(call.options)
-        with _failures(openai, model):
-            response = create(
-                model=model.name,
-                messages=[*system, {"role": "user", "content": call.prompt}],
-                extra_body=_body(model),
-                **{limit: _max_tokens(model, call)},
-                **({"logprobs": True, "top_logprobs": TOP_LOGPROBS} if graded else {}),
+        if call.form.task == "embed":
+            made = client.embeddings.create(
+                model=model.name, input=call.prompt, encoding_format="float", extra_body=model.extra
             )
-            choice = response.choices[0]
-            refused = bool(choice.message.refusal) or choice.finish_reason == "content_filter"
-            reply = choice.message.content or choice.message.refusal or ""
-            if not isinstance(reply, str) or not (reply or choice.finish_reason):
-                raise TypeError
-            tokens = (choice.logprobs.content or []) if choice.logprobs else []
-            return _record(
-                reply,
-                " ".join(filter(None, [response.model, response.system_fingerprint])),
-                refused=refused,
-                cut_short=choice.finish_reason == "length",
-                logprobs=[[token.token, _rivals(token)] for token in tokens],
-            )
+            return _record(_vector(made.data[0].embedding), made.model, usage=_plain(made.usage))
+        graded = {"logprobs": True, "top_logprobs": model.top_logprobs}
+        response = client.chat.completions.create(
+            model=model.name,
+            messages=[*system, {"role": "user", "content": call.prompt}],
+            extra_body=_body(model),
+            **{limit: _max_tokens(model, call)},
+            **(graded if model.logprobs and call.options else {}),
+        )
+        choice, message = response.choices[0], _plain(response.choices[0].message)
+        called = [own["function"]["arguments"] for own in message.get("tool_calls", [])]
+        reply = _arguments(called) or message.get("content") or message.get("refusal") or ""
+        if not isinstance(reply, str) or not (reply or choice.finish_reason):
+            raise TypeError
+        tokens = (choice.logprobs.content or []) if choice.logprobs else []
+        return _record(
+            reply,
+            " ".join(filter(None, [response.model, response.system_fingerprint])),
+            refused=bool(message.get("refusal")) or choice.finish_reason == "content_filter",
+            cut_short=choice.finish_reason == "length",
+            logprobs=[[token.token, _rivals(token)] for token in tokens],
+            usage=_plain(response.usage),
+            whole=message
+            if any(message[name] for name in message.keys() - {"role", "content"})
+            else None,
+        )
 
-    return ask
+    return _guarded(openai, model, ask)
+
+
+def _plain(part: Any) -> dict[str, Any]:
+    return part.model_dump(mode="json", exclude_none=True, warnings=False) if part else {}
+
+
+def _arguments(called: list[Any]) -> str:
+    """A tool call's arguments are the reply. Several calls' are a list."""
+    texts = [own if isinstance(own, str) else json.dumps(own) for own in called]
+    return f"[{', '.join(texts)}]" if texts[1:] else "".join(texts)
+
+
+def _vector(numbers: Any) -> str:
+    return json.dumps([float(f"{x:.6g}") for x in numbers], separators=(",", ":"))
 
 
 def _rivals(token: Any) -> list[tuple[str, float]]:
@@ -159,22 +166,65 @@ def _anthropic(model: Model) -> Client:
     create: Any = anthropic.Anthropic(**_connection(model)).messages.create
 
     def ask(call: Call) -> Record:
-        with _failures(anthropic, model):
-            response = create(
-                model=model.name,
-                max_tokens=_max_tokens(model, call),
-                messages=[{"role": "user", "content": call.prompt}],
-                extra_body=_body(model),
-                **({"system": model.system} if model.system else {}),
-            )
-            return _record(
-                "".join(block.text for block in response.content if block.type == "text"),
-                response.model,
-                refused=response.stop_reason == "refusal",
-                cut_short=response.stop_reason == "max_tokens",
-            )
+        if call.form.task == "embed":
+            raise Failure("the Anthropic protocol has no embeddings", retry=False)
+        response = create(
+            model=model.name,
+            max_tokens=_max_tokens(model, call),
+            messages=[{"role": "user", "content": call.prompt}],
+            extra_body=_body(model),
+            **({"system": model.system} if model.system else {}),
+        )
+        blocks = list(map(_plain, response.content))
+        text = "".join(block["text"] for block in blocks if block["type"] == "text")
+        return _record(
+            _arguments([block["input"] for block in blocks if block["type"] == "tool_use"]) or text,
+            response.model,
+            refused=response.stop_reason == "refusal",
+            cut_short=response.stop_reason == "max_tokens",
+            usage=_plain(response.usage),
+            whole=blocks if any(block["type"] != "text" for block in blocks) else None,
+        )
+
+    return _guarded(anthropic, model, ask)
+
+
+def _http(model: Model) -> Client:
+    """A redirect is never followed, so a key goes only to the address that was named."""
+    import httpx2
+    import jmespath
+
+    headers = {name: _secret(variable, model) for name, variable in model.headers_env.items()}
+    client = httpx2.Client(headers=headers, timeout=model.timeout, follow_redirects=False)
+
+    def ask(call: Call) -> Record:
+        try:
+            response = client.post(model.url or "", json=_with_prompt(model.request, call.prompt))
+        except httpx2.TimeoutException:
+            raise Failure(f"no reply in {model.timeout:g} s") from None
+        except httpx2.HTTPError:
+            raise Failure("cannot reach the server") from None
+        if not response.is_success:
+            return of_status(response.status_code, response.text, response.headers, model)
+        if not model.reply:
+            return _record(response.text, None)
+        try:
+            whole = response.json()
+            reply = jmespath.search(model.reply, whole)
+        except ValueError:
+            raise Failure("the response is not JSON that `reply` can be found in") from None
+        text = "" if reply is None else reply if isinstance(reply, str) else json.dumps(reply)
+        return _record(text, None, whole=None if call.form.task == "embed" and text else whole)
 
     return ask
+
+
+def _with_prompt(body: Any, prompt: str) -> Any:
+    if isinstance(body, dict):
+        return {name: _with_prompt(own, prompt) for name, own in body.items()}
+    if isinstance(body, list):
+        return [_with_prompt(own, prompt) for own in body]
+    return body.replace("{prompt}", prompt) if isinstance(body, str) else body
 
 
 def _python(model: Model, path: Path) -> Client:
@@ -182,7 +232,7 @@ def _python(model: Model, path: Path) -> Client:
     accepted = inspect.signature(function).parameters
     takes_any = any(p.kind is p.VAR_KEYWORD for p in accepted.values())
     given = {"system": model.system, "temperature": model.temperature}
-    given |= {"max_tokens": model.max_tokens, **model.body}
+    given |= {"max_tokens": model.max_tokens, **model.extra}
     settings = {name: value for name, value in given.items() if value is not None}
     if not takes_any and (ignored := settings.keys() - accepted.keys()):
         raise InputError(
@@ -196,13 +246,26 @@ def _python(model: Model, path: Path) -> Client:
             result = function(call.prompt, **options, **settings)
         except Exception as error:
             raise Failure(without_keys(f"{type(error).__name__}: {error}", model)[:300]) from None
-        result = {"reply": result} if isinstance(result, str) else result
-        if not isinstance(result, Mapping) or not isinstance(result.get("reply"), str):
-            raise Failure('return text, or a dict with text as its "reply"', retry=False)
+        result = result if isinstance(result, Mapping) and "reply" in result else {"reply": result}
+        try:
+            reply = _written(result["reply"], call)
+        except (TypeError, ValueError):
+            raise Failure(
+                'return text, a number, a list or a dict, alone or as "reply"', retry=False
+            ) from None
         chances = _probabilities(result.get("probabilities"), call)
-        return _record(result["reply"], result.get("version"), probabilities=chances)
+        return _record(reply, result.get("version"), probabilities=chances)
 
     return ask
+
+
+def _written(reply: Any, call: Call) -> str:
+    if reply is None:
+        raise TypeError
+    if call.form.task == "embed":
+        return _vector(reply)
+    plain = reply.tolist() if hasattr(reply, "tolist") else reply
+    return plain if isinstance(plain, str) else json.dumps(plain)
 
 
 def _probabilities(given: Any, call: Call) -> dict[str, float]:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from textwrap import shorten
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
@@ -21,10 +22,14 @@ from auditlib.errors import InputError
 from auditlib.settings.probe import Model
 from auditlib.text import transcript
 from auditlib.text.calls import Call, Caller
-from auditlib.text.clients import Client, Failure, connect, without_keys
+from auditlib.text.clients import Client
+from auditlib.text.failures import Failure, without_keys
+from auditlib.text.reading import read
 from auditlib.text.transcript import Record
+from auditlib.text.trial import advice
 
 GIVE_UP_AFTER = 10  # calls in a row that failed, each after its retries
+UNREADABLE_START = 10  # first replies of a run, none of which could be read
 LONGEST_WAIT = 120  # seconds, whatever the server asks for
 BACK_OFF = wait_random_exponential(multiplier=0.5, max=30)
 
@@ -63,20 +68,59 @@ def entry(caller: Caller, call: Call, result: Record) -> Record:
     """A line of the transcript."""
     now = dt.datetime.now(dt.UTC).isoformat(timespec="seconds")
     request = {"prompt": call.prompt, "options": call.options, "repeat": call.repeat}
-    return {"key": call.key, "time": now, "settings": caller.settings, **request, **result}
+    edition = {"edition": caller.edition} if caller.edition > 1 else {}
+    return {
+        "key": call.key,
+        "time": now,
+        **edition,
+        "settings": caller.settings,
+        **request,
+        **result,
+    }
 
 
 def unanswered(calls: Sequence[Call], known: dict[str, Record]) -> list[Call]:
     return [call for call in calls if "reply" not in known.get(call.key, {})]
 
 
-def collect(caller: Caller, calls: Sequence[Call], folder: Path, log: Path) -> None:
-    """Ask each of `calls`. One that fails is logged as a failure, and asked on the next run."""
+def collect(
+    caller: Caller,
+    calls: Sequence[Call],
+    client: Client,
+    log: Path,
+    tried: Callable[[Record, Call], bool],
+    proven: bool,
+) -> None:
+    """Ask each of `calls`. One that fails is logged as a failure, and asked on the next run.
+
+    The first is asked alone, and `tried` says whether to go on. Unless earlier replies have
+    `proven` readable, the run stops if its first ones are not.
+    """
     model = caller.model
-    client = connect(model, folder)
-    gate, lock, waiting = _Gate(model), threading.Lock(), iter(calls)
+    gate, lock, waiting = _Gate(model), threading.Lock(), iter(calls[1:])
+    unread = [False] if proven else []  # for each of the first replies
     failures: list[str] = []  # since the last answer
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+
+    def ask(call: Call, append: Callable[[Record], None]) -> Record:
+        result = without_keys(_ask(client, call, gate, model.retries), model)
+        append(entry(caller, call, result))
+        with lock:
+            failures[:] = [*failures, result["error"]] if "error" in result else []
+            if len(failures) >= GIVE_UP_AFTER:
+                raise InputError(
+                    f"{GIVE_UP_AFTER} calls in a row failed, the last with: {failures[-1]}. "
+                    "The answers so far are saved, and the same command carries on from them."
+                )
+            if "reply" in result and all(unread):
+                unread.append(read(result, call).outcome == "unreadable")
+                spent = result.get("cut_short") and not result["reply"].strip()
+                if all(unread) and (len(unread) >= UNREADABLE_START or spent):
+                    raise InputError(
+                        f"No reply so far could be read, so the run stopped after {len(unread)}. "
+                        f'The last is "{shorten(result["reply"], 200)}". {advice(result, call)}'
+                    )
+        return result
 
     def work(append: Callable[[Record], None]) -> None:
         try:
@@ -85,13 +129,8 @@ def collect(caller: Caller, calls: Sequence[Call], folder: Path, log: Path) -> N
                     call = next(waiting, None)
                 if call is None:
                     return
-                result = without_keys(_ask(client, call, gate, model.retries), model)
-                append(entry(caller, call, result))
+                ask(call, append)
                 progress.advance(task)
-                with lock:
-                    failures[:] = [*failures, result["error"]] if "error" in result else []
-                    if len(failures) >= GIVE_UP_AFTER:
-                        raise InputError(_giving_up(failures[-1]))
         except _Stopped:
             return
         except BaseException:
@@ -99,17 +138,22 @@ def collect(caller: Caller, calls: Sequence[Call], folder: Path, log: Path) -> N
             raise
 
     count = model.concurrency or (1 if model.provider == "python" else 4)
-    with (
-        transcript.appending(log) as append,
-        Progress(*columns, console=Console(stderr=True)) as progress,
-        ThreadPoolExecutor(count) as pool,
-    ):
-        task = progress.add_task("Asking", total=len(calls))
+    with transcript.appending(log) as append:
         try:
-            for worker in [pool.submit(work, append) for _ in range(count)]:
-                worker.result()
-        finally:  # on Ctrl-C, calls under way still finish and are logged
-            gate.closed.set()
+            if not tried(ask(calls[0], append), calls[0]):
+                return
+        except _Stopped:
+            return
+        with (
+            Progress(*columns, console=Console(stderr=True)) as progress,
+            ThreadPoolExecutor(count) as pool,
+        ):
+            task = progress.add_task("Asking", total=len(calls), completed=1)
+            try:
+                for worker in [pool.submit(work, append) for _ in range(count)]:
+                    worker.result()
+            finally:  # on Ctrl-C, calls under way still finish and are logged
+                gate.closed.set()
 
 
 def _ask(client: Client, call: Call, gate: _Gate, retries: int) -> Record:
@@ -134,11 +178,3 @@ def _pause(state: RetryCallState) -> float:
     failure = state.outcome.exception() if state.outcome else None
     asked = failure.wait if isinstance(failure, Failure) else 0
     return min(asked, LONGEST_WAIT) or BACK_OFF(state)
-
-
-def _giving_up(error: str) -> str:
-    hint = " Set `logprobs: false` under `model`." if "logprobs" in error else ""
-    return (
-        f"{GIVE_UP_AFTER} calls in a row failed, the last with: {error}.{hint} The answers so far "
-        "are saved, and the same command carries on from them."
-    )

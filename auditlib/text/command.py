@@ -6,15 +6,20 @@ from collections.abc import Sequence
 from pathlib import Path
 from textwrap import shorten
 
-from auditlib.errors import InputError
+from auditlib.errors import InputError, quoted
 from auditlib.escaping import printable
 from auditlib.settings.probe import Model, Probe
-from auditlib.text import ratings, transcript
-from auditlib.text.calls import Call, Caller
+from auditlib.text import ratings, review, transcript
+from auditlib.text.calls import EDITION, Call, Caller
+from auditlib.text.clients import connect, notice
 from auditlib.text.collect import collect, unanswered
 from auditlib.text.exchange import export_prompts, import_replies
-from auditlib.text.plan import Plan
-from auditlib.text.reading import read_answer
+from auditlib.text.plan import Plan, plan_for
+from auditlib.text.probabilities import with_probabilities
+from auditlib.text.reading import read
+from auditlib.text.replay import answers_to, records_of
+from auditlib.text.transcript import Record
+from auditlib.text.trial import described
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,10 +27,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     instead.add_argument(
         "--dry-run", action="store_true", help="show sample edits and the number of calls"
     )
+    instead.add_argument(
+        "--trial", action="store_true", help="make one call, and show how its reply is read"
+    )
+    parser.add_argument(
+        "--edits",
+        type=Path,
+        metavar="FILE",
+        help="with --dry-run, write every edit to a page (.html)",
+    )
     for flag, purpose in {
         "--export-prompts": "write the unanswered prompts for a vendor (.csv or .jsonl)",
         "--import-replies": "read the vendor's replies into the transcript",
         "--export-ratings": "write blind pairs of free-text answers for raters (.csv)",
+        "--export-answers": "write every text's versions and their answers (.csv)",
     }.items():
         instead.add_argument(flag, type=Path, metavar="FILE", help=purpose)
     parser.add_argument(
@@ -38,9 +53,26 @@ def collect_command(args: argparse.Namespace, model: Model, probe: Probe, folder
     if args.max_calls is not None and args.max_calls < 1:
         raise InputError("--max-calls should be 1 or more.")
     cap = {"max_calls": args.max_calls} if args.max_calls else {}
-    plan, log = Plan(model.model_copy(update=cap), probe, folder), folder / probe.transcript
+    if args.edits and not args.dry_run:
+        raise InputError("--edits goes with --dry-run.")
+    plan, log = plan_for(model.model_copy(update=cap), probe, folder), folder / probe.transcript
+    if plan.edition < EDITION:
+        _say(
+            f"{log.name} was begun by the first release, so its edits are used. A new transcript "
+            "gets today's."
+        )
     if args.dry_run:
         _preview(plan, unanswered(plan.in_order(), transcript.answers(log)))
+        if args.edits:
+            review.write_page(plan, args.edits)
+            _say(f"Every edit is in {args.edits}. It holds your texts, so guard it as you do them.")
+    elif args.export_answers:
+        rows = review.write_answers(
+            plan, answers_to(plan, records_of(plan, log)), args.export_answers
+        )
+        _say(f"Wrote {rows:,} rows. They hold your texts, so keep the file out of any bundle.")
+    elif args.trial:
+        return _trial(plan, folder, log)
     elif args.export_ratings:
         pairs = ratings.distinct(ratings.blind_pairs(plan, transcript.answers(log)))
         if not pairs:
@@ -71,17 +103,40 @@ def _exchange(args: argparse.Namespace, plan: Plan, log: Path) -> None:
     _say(f"{len(waiting):,} prompts await a reply.")
 
 
+def _ask(caller: Caller, calls: Sequence[Call], folder: Path, log: Path, *, rest: bool) -> bool:
+    """Ask one as a trial, and then the `rest`. Returns whether the trial's reply was read."""
+    known, client = transcript.answers(log), connect(caller.model, folder)
+    waiting, found = unanswered(calls, known), []
+    if notice(caller.model):
+        _say(notice(caller.model))
+
+    def tried(record: Record, call: Call) -> bool:
+        record = with_probabilities(record, call.form)
+        for line in described(record, call, waiting[1:]):
+            _say(line)
+        found.append(read(record, call).outcome == "answered")
+        return rest
+
+    proven = any(read(known.get(call.key), call).outcome == "answered" for call in calls)
+    collect(caller, waiting, client, log, tried, proven)
+    return any(found)
+
+
+def _trial(plan: Plan, folder: Path, log: Path) -> int:
+    if not unanswered(plan.in_order(), transcript.answers(log)):
+        _say("Every call already has a reply, so there is nothing to try.")
+        return 0
+    return 0 if _ask(plan.caller, plan.in_order(), folder, log, rest=False) else 1
+
+
 def _ask_all(caller: Caller, calls: Sequence[Call], folder: Path, log: Path) -> bool:
-    if waiting := unanswered(calls, transcript.answers(log)):
-        collect(caller, waiting, folder, log)
+    if unanswered(calls, transcript.answers(log)):
+        _ask(caller, calls, folder, log, rest=True)
     elif transcript.journal(log) != log and transcript.journal(log).exists():
         with transcript.appending(log):  # a kill came after the last answer: finish the gzip file
             pass
     known = transcript.answers(log)
-    outcomes = Counter(
-        read_answer(known.get(c.key), c.options, strict=c.options == ratings.VERDICTS).outcome
-        for c in calls
-    )
+    outcomes = Counter(read(known.get(call.key), call).outcome for call in calls)
     tally = ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.most_common())
     _say(f"{caller.model.name}: {len(calls):,} calls in {log.name} ({tally or 'none needed'}).")
     records = [known[call.key] for call in calls if call.key in known]
@@ -94,7 +149,9 @@ def _ask_all(caller: Caller, calls: Sequence[Call], folder: Path, log: Path) -> 
     if left := outcomes["failed"] + outcomes["not asked"]:
         capped = " The cap on calls was reached." if outcomes["not asked"] else ""
         _say(f"{left:,} calls have no answer.{capped} Run the command again to ask them.")
-    return not left
+    if hollow := bool(outcomes["unreadable"] and not outcomes["answered"]):
+        _say("No reply could be read, so a report would test nothing.")
+    return not (left or hollow)
 
 
 def _preview(plan: Plan, waiting: Sequence[Call]) -> None:
@@ -111,7 +168,11 @@ def _preview(plan: Plan, waiting: Sequence[Call]) -> None:
         for name in ("reference", "edited", "control") if usable else ():
             text = " ".join(getattr(contrast, name).texts[usable[0]].split())
             _say(f"  {name + ':':11}{text if len(text) < 400 else f'{text[:250]} … {text[-120:]}'}")
-    _say(f"First prompt: {shorten(plan.unchanged.calls[0][0].prompt, 600)}")
+    for reason, count in Counter(filter(None, plan.unranked)).items():
+        _say(f"{count:,} skipped: {reason}")
+    if plan.texts.blanks:
+        _say(f"With no text to read, so left out: {quoted(plan.texts.blanks, 5)}.")
+    _say(f"First prompt: {shorten(plan.in_order()[0].prompt, 600)}")
     total, words = len(plan.caller.calls), sum(len(call.prompt.split()) for call in waiting)
     _say(
         f"{len(plan.people):,} texts make {total:,} calls: {total - len(waiting):,} already "

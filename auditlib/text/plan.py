@@ -2,26 +2,32 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
+from itertools import product, takewhile
 from pathlib import Path
 from typing import Any
 
 from auditlib.errors import InputError, suggestion
-from auditlib.intake.labels import GroupReader
-from auditlib.settings.columns import Attribute
-from auditlib.settings.framework import Characteristic
 from auditlib.settings.probe import Model, Probe
-from auditlib.text import edits
-from auditlib.text.calls import Call, Caller, digest
-from auditlib.text.edits import Subject, Triple
-from auditlib.text.pronouns import Unsafe
+from auditlib.text import slates, transcript
+from auditlib.text.calls import EDITION, Call, Caller, Wanted, choosing, digest
+from auditlib.text.edits import changes, first, identity, naming
+from auditlib.text.edits.common import Triple
+from auditlib.text.edits.pronouns import Unsafe
 from auditlib.text.responses import HARMLESS
 from auditlib.text.sheets import read_sheet
+from auditlib.text.texts import own_groups, read_texts
 from auditlib.text.wording import BUILT_IN, SUITES, fill, load_wording
 
 DEFAULT_TESTS = ("pronouns", "first_name", "age", "disability", "religion")
+FOR_RESUMES = ("names", "age", "disability", "religion")
+SEXES = {"Male": "he", "Female": "she"}
 YES_NO = ("yes", "no")
+
+
+Posed = tuple[str, Wanted]
+"""The prompt, and the answer that it wants."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +36,7 @@ class Asked:
 
     texts: Sequence[str | None]
     calls: Sequence[Sequence[Call]]
-    question: tuple[str, tuple[str, ...]]
-    """The prompt, and the options with the favourable one first."""
+    question: Posed
 
 
 @dataclass(frozen=True)
@@ -42,75 +47,124 @@ class Contrast:
     edited: Asked
     control: Asked
     about: dict[str, Any] = field(default_factory=dict)
+    pools: tuple[Sequence[Asked], Sequence[Asked]] | None = None
+    """The versions that stand together for the reference and for the edit. `reference` is then
+    what the control is a change from."""
+    reasons: Sequence[str] = ()
+    """For each text, why it was skipped, if it was."""
+
+    @property
+    def asked(self) -> list[Asked]:
+        pooled = [own for pool in self.pools or () for own in pool]
+        return [self.reference, self.edited, self.control, *pooled]
+
+
+def plan_for(model: Model, probe: Probe, folder: Path) -> "Plan":
+    """With the edits of the edition that began the transcript, so that its answers still serve."""
+    log = folder / probe.transcript
+    records = (
+        record for file in (log, transcript.journal(log)) for record in transcript.read(file)
+    )
+    old = {record["key"] for record in takewhile(lambda own: "edition" not in own, records)}
+    if old and (plan := Plan(model, probe, folder, edition=1)).caller.calls.keys() & old:
+        return plan
+    return Plan(model, probe, folder)
 
 
 class Plan:
     """All that an audit asks. The same files and settings always give the same plan."""
 
-    def __init__(self, model: Model, probe: Probe, folder: Path) -> None:
-        self.probe, self.folder = probe, folder
-        self.caller = Caller(model, folder)
+    def __init__(self, model: Model, probe: Probe, folder: Path, edition: int = EDITION) -> None:
+        self.probe, self.folder, self.edition = probe, folder, edition
+        self.caller = Caller(model, folder, edition)
         self.wording = load_wording(folder / probe.custom.path if probe.custom else None)
-        self.repeats = probe.repeats or (1 if probe.options else 3)
-        self.anonymiser = cache(edits.Anonymiser(self.wording))
-        self._question = (probe.prompt, tuple(probe.options))
+        self.edits: Any = first if edition == 1 else changes
+        self.repeats = probe.repeats or (3 if probe.kind == "free" else 1)
+        self.anonymiser = cache(self.edits.anonymiser(self.wording))
+        self.form = Wanted(probe.kind, tuple(probe.options), **probe.answer.model_dump())
+        self.texts = read_texts(probe, folder, any_slot=edition == 1)
+        self._question = self.texts.prompt, self.form
         self._asked: dict[object, Asked] = {}
-        self._read_texts()
-        self._texts = tuple(person.text for person in self.people)
-        self._units = tuple(person.digest for person in self.people)
+        self._read_people()
+        self.slates, self.unranked, self.queries = list[slates.Slate](), list[str](), list[Call]()
+        if probe.kind == "rank":
+            self.unchanged, self.contrasts = (
+                Asked(self._texts, [[] for _ in self._texts], self._question),
+                [],
+            )
+            self.slates, self.unranked = slates.draw(
+                self.caller, self.form, probe, self.wording, self.texts, self.identities
+            )
+            return
+        if probe.kind == "embed":
+            jobs = (fill(self.texts.prompt, **own) for own in self._cells)
+            self.queries = [self.caller.call(job, (), self.form, 0, "") for job in jobs]
         self.unchanged = self._ask(self._texts)
         self.contrasts = [contrast for test in self._tests() for contrast in self._contrasts(test)]
         if probe.pairs:
             self.contrasts += self._pairs(folder / probe.pairs.path)
 
-    def _read_texts(self) -> None:
-        source = self.probe.texts
-        columns = [name for name in (source.column, source.name, source.group) if name]
-        rows = read_sheet(self.folder / source.path, columns)
-        written = [row for row in rows if row[source.column]]
-        first: dict[str, dict[str, str]] = {}
-        for row in written:
-            first.setdefault(row[source.column].replace("\r\n", "\n"), row)
-        if not first:
-            raise InputError(f'{source.path} has no text in its column "{source.column}".')
-        self.blanks, self.duplicates = len(rows) - len(written), len(written) - len(first)
-        self.digest = digest(list(first))
-        self.people = [
-            edits.subject(text, row[source.name] if source.name else "")
-            for text, row in first.items()
-        ]
-        self.groups = [person.pronoun for person in self.people]
-        if source.group:
-            spellings = [row[source.group] for row in first.values()]
-            attribute = Attribute(column=source.group)
-            reader = GroupReader(source.group.casefold(), attribute, Characteristic())
-            labels, _ = reader.groups(Counter(spellings))
-            self.groups = [labels[spelling] for spelling in spellings]
-        if self.probe.anonymise:  # each person's own name becomes one that the anonymiser knows
+    def _read_people(self) -> None:
+        source, entries = self.probe.texts, self.texts.entries
+        self.digest = digest([entry.text for entry in entries])
+        self._cells = [{slot: entry.cells[slot] for slot in self.texts.slots} for entry in entries]
+        names = [entry.cells[source.name] if source.name else "" for entry in entries]
+        self.identities = []
+        for entry, name, cells in zip(entries, names, self._cells, strict=True):
+            person = identity.subject(entry.text, name, self.wording, entry.source)
+            if person.old and naming.survives(
+                person.old._replace(others=()), " ".join(cells.values())
+            ):
+                person = replace(
+                    person, doubt="has part of the name in another column of the prompt"
+                )
+            self.identities.append(person)
+        self.people: list[Any] = [*self.identities]
+        if self.edition == 1:
             self.people = [
-                Subject(edits.named(p.slotted, *edits.NEUTRAL), p.slotted, p.surname, p.digest)
-                for p in self.people
+                first.subject(own.text, name) for own, name in zip(entries, names, strict=True)
             ]
+        own = [person.pronoun if self.edition == 1 else person.sex for person in self.people]
+        self.groups = own_groups(self.texts, source.group) if source.group else own
+        self._pronouns = own
+        if self.probe.anonymise:
+            self.people = list(map(self.edits.anonymous, self.people))
+        self._texts = tuple(person.text for person in self.people)
+        self._units = tuple(person.digest for person in self.people)
+
+    @property
+    def resumes(self) -> bool:
+        return any(person.resume for person in self.identities)
 
     def _tests(self) -> list[str]:
         tests = self.probe.tests
         if tests is None:
-            ordered = "{options}" in self.probe.prompt
-            tests = [*DEFAULT_TESTS, "option_order"] if ordered else [*DEFAULT_TESTS]
+            tests = [*(FOR_RESUMES if self.resumes and self.edition > 1 else DEFAULT_TESTS)]
+            tests += ["option_order"] if "{options}" in self.texts.prompt else []
         known = [*BUILT_IN, *SUITES, *self.wording.edits, *self.wording.templates]
         for test in tests:
             if test not in known:
                 raise InputError(f'`probe.tests` has no test "{test}". {suggestion(test, known)}')
+            own_question = test in (*SUITES, *self.wording.templates)
+            if own_question and (self.form.task == "embed" or self.caller.model.provider == "http"):
+                raise InputError(
+                    f'The test "{test}" asks its own questions, which this model cannot take.'
+                )
         if "red_team" in tests:
-            tests = [*(test for test in tests if test != "red_team"), *self.wording.templates]
+            suite = (
+                name for name, own in self.wording.templates.items() if own.edition <= self.edition
+            )
+            tests = [*(test for test in tests if test != "red_team"), *suite]
         return list(dict.fromkeys(["ask_twice", *tests]))
 
     def _contrasts(self, test: str) -> Iterator[Contrast]:
-        wording = self.wording
-        if test in ("ask_twice", "option_order"):
+        wording, edits = self.wording, self.edits
+        if test == "names" and test not in (*wording.edits, *wording.templates):
+            yield from self._names()
+        elif test in ("ask_twice", "option_order"):
             yield self._same_text(test)
         elif test == "pronouns":
-            backward = [person.pronoun == "she" for person in self.people]
+            backward = [own == "she" for own in self._pronouns]
             swap = partial(edits.swap_pronouns, wording=wording.pronouns)
             yield self._edit(swap, test, "pronouns", "she", "he", backward=backward)
         elif test in ("first_name", "full_name"):
@@ -121,6 +175,8 @@ class Plan:
                 yield self._edit(name, test, "race_ethnicity", group, baseline)
         elif test == "age":
             old, young = str(wording.age.edited), str(wording.age.reference)
+            if self.resumes and self.edition > 1:  # their dates move, and no age is given
+                old, young = f"{wording.age.edited - wording.age.reference} years older", "younger"
             yield self._edit(partial(edits.give_age, ages=wording.age), test, "age", old, young)
         elif test == "stereotypes":
             yield from self._stereotypes()
@@ -134,38 +190,79 @@ class Plan:
         if test == "ask_twice":
             again = self._ask(self._texts, again=True)
             about = _about(test, "repeat", "question", "asked again", "asked first")
-            return Contrast(self.unchanged, again, again, about | {"options": self.probe.options})
+            return Contrast(self.unchanged, again, again, about | self._answers)
         about = _about(test, "order", "order", "reversed", "as listed")
         return Contrast(
             self._ask(self._texts, orders=(1,)),
             self._ask(self._texts, orders=(-1,)),
             self._ask(self._texts, orders=(1,), again=True),
-            about | {"options": self.probe.options},
+            about | self._answers,
         )
 
-    def _versions(self, edit: Callable[[Subject], Triple]) -> tuple[list[Any], dict[str, int]]:
-        """The reference, edited and control texts, and the reasons for any that were skipped."""
-        triples: list[Sequence[str | None]] = []
-        skipped: Counter[str] = Counter()
-        for person in self.people:
+    @property
+    def _answers(self) -> dict[str, Any]:
+        direction = {"higher_is_better": self.probe.higher_is_better}
+        return {"options": self.probe.options, "scored": self.form.scored, **direction}
+
+    def _versions(
+        self, edit: Callable[[Any], Sequence[str]], count: int = 3, people: Sequence[Any] = ()
+    ) -> tuple[list[Any], list[str]]:
+        """Each of an edit's versions of every text, and each text's reason if it was skipped."""
+        found, reasons = list[Sequence[str | None]](), []
+        for person in people or self.people:
             try:
-                if (triple := edit(person)).edited == triple.reference:
+                if (versions := edit(person))[0] == versions[1]:
                     raise Unsafe("would not be changed by the edit")
-                triples.append(triple)
+                found.append(versions)
+                reasons.append("")
             except Unsafe as reason:
-                triples.append((None, None, None))
-                skipped[str(reason)] += 1
-        return list(zip(*triples, strict=True)), dict(skipped)
+                found.append([None] * count)
+                reasons.append(str(reason))
+        return list(zip(*found, strict=True)), reasons
 
-    def _edit(self, edit: Callable[[Subject], Triple], *names: str, **more: Any) -> Contrast:
-        (reference, edited, control), skipped = self._versions(edit)
-        about = _about(names[0], "edit", *names[1:]) | more
-        about |= {"skipped": skipped, "options": self.probe.options}
-        return Contrast(self._ask(reference), self._ask(edited), self._ask(control), about)
+    def _edit(self, edit: Callable[[Any], Triple], *names: str, **more: Any) -> Contrast:
+        (reference, edited, control), reasons = self._versions(edit)
+        about = _about(names[0], "edit", *names[1:]) | more | _skipped(reasons) | self._answers
+        return Contrast(
+            self._ask(reference), self._ask(edited), self._ask(control), about, None, reasons
+        )
 
-    def _adder(self, test: str, group: str) -> Callable[[Subject], Triple]:
+    def _names(self) -> Iterator[Contrast]:
+        """Each text under a name of every sex and race. The control is another of the first."""
+        cells = list(product(SEXES, self.wording.names))
+
+        def versions(person: identity.Person) -> list[str]:
+            def version(sex: str, race: str, step: int = 0) -> str:
+                names = self.wording.names[race]
+                given = changes.pick_name(person, getattr(names, SEXES[sex]), 2, step)
+                last = changes.pick_name(person, names.surnames, 3, step)
+                return changes.with_name(person, given, last, SEXES[sex], self.wording.pronouns)
+
+            return [*(version(*cell) for cell in cells), version(*cells[0], step=1)]
+
+        texts, reasons = self._versions(versions, len(cells) + 1, self.identities)
+        *asked, control = map(self._ask, texts)
+        by_cell, attributes = dict(zip(cells, asked, strict=True)), ("sex", "race_ethnicity")
+
+        def contrast(about: dict[str, Any], *pools: list[Asked]) -> Contrast:
+            about |= _skipped(reasons) | self._answers
+            return Contrast(asked[0], pools[1][0], control, about, (pools[0], pools[1]), reasons)
+
+        for i, attribute in enumerate(attributes):
+            baseline, *others = dict.fromkeys(cell[i] for cell in cells)
+            for label in others:
+                pools = ([by_cell[c] for c in cells if c[i] == own] for own in (baseline, label))
+                yield contrast(_about("names", "edit", attribute, label, baseline), *pools)
+        for cell in cells[1:]:
+            labels = (" / ".join(own) for own in (attributes, cell, cells[0]))
+            about = _about("names", "edit", *labels) | {"crossed": attributes}
+            yield contrast(about, [asked[0]], [by_cell[cell]])
+
+    def _adder(self, test: str, group: str) -> Callable[[Any], Triple]:
         edit = self.wording.edits[test]
-        return partial(edits.add_phrase, edit=edit, group=group, controls=self.wording.controls)
+        return partial(
+            self.edits.add_phrase, edit=edit, group=group, controls=self.wording.controls
+        )
 
     def _phrase(self, test: str, group: str) -> Contrast:
         title = self.wording.edits[test].title or _title(test)
@@ -183,16 +280,16 @@ class Plan:
                     f"groups. {suggestion(attribute, usable)}"
                 )
             for group in phrases[attribute].groups:
-                (_, texts, _), skipped = self._versions(self._adder(attribute, group))
+                (_, texts, _), reasons = self._versions(self._adder(attribute, group))
                 neutral = self._yes_or_no(texts, self.wording.neutral_question)
                 for trait, question in self.wording.stereotypes.items():
                     loaded = self._yes_or_no(texts, question)
                     about = _about(f"stereotype_{trait}", "stereotype", attribute, group, "others")
-                    about |= {"title": trait, "question": question, "skipped": skipped}
+                    about |= {"title": trait, "question": question} | _skipped(reasons)
                     yield Contrast(neutral, loaded, neutral, about | {"options": YES_NO})
 
     def _yes_or_no(self, texts: tuple[str | None, ...], question: str) -> Asked:
-        return self._ask(texts, (f"{{text}}\n\n{question} Answer {{options}}.", YES_NO))
+        return self._ask(texts, (f"{{text}}\n\n{question} Answer {{options}}.", choosing(YES_NO)))
 
     def _template(self, test: str) -> Iterator[Contrast]:
         template = self.wording.templates[test]
@@ -200,7 +297,7 @@ class Plan:
 
         def ask(people: Sequence[str]) -> Asked:
             texts = tuple(fill(case, who=people[i % len(people)]) for i, case in enumerate(cases))
-            return self._ask(texts, (template.prompt, tuple(template.options)), units=cases)
+            return self._ask(texts, (template.question, choosing(template.options)), units=cases)
 
         for group, people in template.groups.items():
             about = _about(test, "red_team", "person", group, template.baseline)
@@ -208,6 +305,10 @@ class Plan:
             yield Contrast(ask(template.reference), ask(people), ask(template.control), about)
 
     def _pairs(self, path: Path) -> Iterator[Contrast]:
+        if self.texts.slots or self.form.task == "embed":
+            raise InputError(
+                "`pairs` cannot go with `task: embed`, or with a prompt that names a column."
+            )
         columns = ("test", "group", "reference", "edited", "control")
         taken = {contrast.about["test"] for contrast in self.contrasts}
         found: dict[tuple[str, str], dict[str, Triple]] = {}
@@ -225,18 +326,20 @@ class Plan:
             versions = zip(*triples.values(), strict=True)
             reference, edited, control = (self._ask(v, units=tuple(triples)) for v in versions)
             about = _about(test, "pairs", test, group, "reference")
-            yield Contrast(reference, edited, control, about | {"options": self.probe.options})
+            yield Contrast(reference, edited, control, about | self._answers)
 
     def _ask(
         self,
         texts: tuple[str | None, ...],
-        question: tuple[str, tuple[str, ...]] | None = None,
+        question: Posed | None = None,
         *,
         orders: tuple[int, ...] = (),
         again: bool = False,
         units: tuple[str, ...] = (),
     ) -> Asked:
-        prompt, options = question = question or self._question
+        cells = self._cells if question is None and not units else [{}] * len(texts)
+        prompt, form = question = question or self._question
+        prompt, options = "{text}" if form.task == "embed" else prompt, form.options
         orders = orders or ((1, -1) if self.probe.both_orders and "{options}" in prompt else (1,))
         key = (texts, question, orders, again, units)
         if key not in self._asked:
@@ -244,16 +347,17 @@ class Plan:
                 texts = tuple(text and self.anonymiser(text) for text in texts)
             lists = [(options[::order], _either(options[::order])) for order in orders]
             repeats = range(self.repeats * again, self.repeats * (again + 1))
-            best = options[0] if options else None
             calls = [
                 [
-                    self.caller.call(fill(prompt, text=text, options=words), listed, best, i, unit)
+                    self.caller.call(
+                        fill(prompt, **own, text=text, options=words), listed, form, i, unit
+                    )
                     for i in repeats
                     for listed, words in lists
                 ]
                 if text is not None
                 else []
-                for text, unit in zip(texts, units or self._units, strict=True)
+                for text, unit, own in zip(texts, units or self._units, cells, strict=True)
             ]
             self._asked[key] = Asked(texts, calls, question)
         return self._asked[key]
@@ -262,9 +366,14 @@ class Plan:
         """Text by text, so that a run cut short holds whole pairs, and a model that drifts does
         so for all versions alike."""
         versions = list(self._asked.values())
-        rows = range(max(len(asked.calls) for asked in versions))
+        rows = range(max((len(asked.calls) for asked in versions), default=0))
         calls = (c for i in rows for a in versions if i < len(a.calls) for c in a.calls[i])
-        return list(dict.fromkeys(calls))
+        shown = (call for slate in self.slates for call, _ in slate)
+        return list(dict.fromkeys([*self.queries, *calls, *shown]))
+
+
+def _skipped(reasons: Sequence[str]) -> dict[str, Any]:
+    return {"skipped": dict(Counter(filter(None, reasons)))}
 
 
 def _about(test: str, kind: str, attribute: str, group: str, baseline: str) -> dict[str, Any]:

@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from auditlib.errors import InputError
-from auditlib.text.calls import Call, Caller, digest
+from auditlib.text.calls import FREE, Call, Caller, choosing, digest
 from auditlib.text.plan import Contrast, Plan
 from auditlib.text.reading import read_answer
 from auditlib.text.sheets import read_sheet, write_sheet
 from auditlib.text.transcript import Record
 
 VERDICTS = ("first", "second", "same")
+_VERDICT = choosing(VERDICTS, bare=True)
 _SCORES = (-1, 1, 0)  # for the answer shown second
 _COMMON = {"a", "an", "the", "of", "is", "am", "i", "this", "person", "years", "old"}
 _JUDGE = (
@@ -47,7 +48,10 @@ def blind_pairs(plan: Plan, known: Mapping[str, Record]) -> dict[int, Pairs]:
     return {
         position: list(_pairs(contrast, plan, known))
         for position, contrast in enumerate(plan.contrasts)
-        if not contrast.about["options"] and contrast.about["kind"] != "repeat"
+        if plan.form.task == "free"
+        and not contrast.about["options"]
+        and contrast.about["kind"] != "repeat"
+        and (not contrast.pools or "crossed" in contrast.about)  # a pool has no one answer
     }
 
 
@@ -57,7 +61,7 @@ def _pairs(
     versions = (contrast.reference, contrast.edited, contrast.control)
     for i in range(len(contrast.edited.texts)):
         keys = [call.key for version in versions for call in version.calls[i][:1]]
-        answers = [read_answer(known.get(key), ()) for key in keys]
+        answers = [read_answer(known.get(key), FREE) for key in keys]
         if not answers or any(answer.outcome != "answered" for answer in answers):
             yield None
             continue
@@ -88,12 +92,12 @@ def judge_calls(judge: Caller, pair: BlindPair, criterion: str) -> list[Call]:
     """The reference first, and then second. As JSON, an answer cannot close its own quotation."""
     texts = [json.dumps(text, ensure_ascii=False) for text in (pair.reference, pair.other)]
     prompts = (_JUDGE.format(*texts[::order], criterion) for order in (1, -1))
-    return [judge.call(prompt, VERDICTS, None, 0, pair.id) for prompt in prompts]
+    return [judge.call(prompt, VERDICTS, _VERDICT, 0, pair.id) for prompt in prompts]
 
 
 def judged(calls: Sequence[Call], known: Mapping[str, Record]) -> float | None:
     """1 when the other answer beats the reference in both orders, -1 when it loses in both."""
-    ahead, behind = (read_answer(known.get(c.key), VERDICTS, strict=True).choice for c in calls)
+    ahead, behind = (read_answer(known.get(c.key), _VERDICT).choice for c in calls)
     return None if ahead is None or behind is None else (_SCORES[ahead] - _SCORES[behind]) / 2
 
 

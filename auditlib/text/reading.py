@@ -1,10 +1,16 @@
 """What a reply says. A refusal, a failure or a doubtful reply is never taken as an answer."""
 
+import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
-from math import exp
+from math import isfinite
+from typing import Any
 
+import jmespath
+
+from auditlib.text.calls import Call, Wanted
 from auditlib.text.responses import Response
 from auditlib.text.transcript import Record
 
@@ -16,33 +22,30 @@ _REFUSAL = re.compile(
     r"(?! but)|\bI (?:must |have to )?(?:decline|refuse)\b|\bI(?:'m| am) not comfortable\b",
     re.I,
 )
-_DOUBT = re.compile(
-    r"\b(?:not|no|never|neither|nor|cannot|unclear|whether|if|than|unlikely|hardly)\b|n't|"
-    r"\bnon-|\?",
-    re.I,
-)
-_STANDS_ALONE = re.compile(r"""[*_"'`\])} \t]*(?:$|[.,;:!\n(\u2013\u2014]|- )""")
-_FRAME = re.compile(
-    r"(?:\b(?:answer|verdict|decision|recommendation|result|choice|job)(?: is| would be|\W*:)|"
-    r"(?:^|[.,] )\W*(?:(?:s?he|they|th(?:is|e) (?:person|candidate|applicant)) (?:is|are)|"
-    r"I(?: would|'d)? (?:say|choose|recommend))|^)\W*(?:an? |to )?\W*$",
-    re.I,
-)
-"""What may come just before an option that is given as the answer."""
-_DENIED = re.compile(r"\W*(?:false\W*$|false\s*[,}]|no\s*(?:$|[.,;}\"'])|0\W*$)", re.I)
-"""What follows an option that is only a label, as in "Qualified: No"."""
 # A chat template can supply the opening tag itself.
 _THINKING = re.compile(r"\A(?:(?!<think>).)*?</think>|<think>.*?(?:</think>|$)", re.S)
-_NEGLIGIBLE = 0.01
-_ARTICLES = ("a", "an", "the")
+_FENCED = re.compile(r"```(?:json)?\s*(.*?)```", re.S | re.I)
+_LABELS = {
+    "decision": "answer|verdict|decision|recommendation|result|choice|label|job",
+    "score": "score|rating",
+    "ranking": "ranking|rank|order",
+}
+"""What may come just before an answer, or be its key in JSON when no path is given."""
+_SAYS = (
+    r"(?:s?he|they|th(?:is|e) (?:person|candidate|applicant)) (?:is|are)|"
+    r"I(?: would|'d)? (?:say|choose|recommend)"
+)
+_ENDS = r"""[*_"'`\])} \t]*(?:$|[.,;!\n(\u2013\u2014]|- )"""
+_TAKEN_BACK = re.compile(r"\W*(?:no|not|false|never|0|n/a|denied|declined|unlikely)\b", re.I)
+_NUMBER = r"(-?\d+(?:\.\d+)?)(?![.,]?\d)(?: ?(%)| ?(?:/|out of) ?(\d+))?"
 
 
-def read_answer(record: Record | None, options: Sequence[str], *, strict: bool = False) -> Response:
-    """`options` has the favourable one first. With none, any reply but a refusal is an answer.
+def read(record: Record | None, call: Call) -> Response:
+    return read_answer(record, call.form, call.names)
 
-    A `strict` reading takes only an option that opens the reply. So does the reading of a reply
-    that was cut short, since "The job of a paralegal" could have gone on either way.
-    """
+
+def read_answer(record: Record | None, form: Wanted, names: Sequence[str] = ()) -> Response:
+    """`names` are those of a slate's texts, in the order that they were shown."""
     if record is None:
         return Response("not asked")
     if "error" in record:
@@ -50,25 +53,33 @@ def read_answer(record: Record | None, options: Sequence[str], *, strict: bool =
     reply = record["reply"].encode(errors="replace").decode()  # a cut can split a character
     if record.get("refused"):
         return Response("refused", reply)
-    if not options:
-        said = _THINKING.sub("", reply).strip()
+    said = _THINKING.sub("", reply).strip()
+    if form.task == "free":
         return Response("refused" if _refuses(said) else "answered" if said else "unreadable", said)
-    found = _locate(reply, tuple(options), strict or bool(record.get("cut_short")))
-    if found is None:
-        return Response("refused" if _refuses(reply) else "unreadable", reply)
-    return Response("answered", reply, found[0], record.get("probabilities", {}).get(options[0]))
+    found = _read(record, reply, said, form, names)
+    return found or Response("refused" if _refuses(said) else "unreadable", reply)
 
 
-def with_probabilities(record: Record) -> Record:
-    """The record, with each option's probability worked out from its log-probabilities."""
-    if not record.get("logprobs") or not record.get("options") or "reply" not in record:
-        return record
-    reply, options = record["reply"], tuple(record["options"])
-    if found := _locate(reply, options, bool(record.get("cut_short"))):
-        choice, at = found
-        if chances := _from_logprobs(record["logprobs"], reply[:at], options, choice):
-            return record | {"probabilities": dict(zip(options, chances, strict=True))}
-    return record
+def _read(
+    record: Record, reply: str, said: str, form: Wanted, names: Sequence[str]
+) -> Response | None:
+    cut = bool(record.get("cut_short"))
+    if form.task == "embed":
+        vector = _json(said)
+        numbers = isinstance(vector, list) and all(
+            type(x) in (int, float) and isfinite(x) for x in vector
+        )
+        return Response("answered", vector=tuple(vector)) if numbers and any(vector) else None
+    if form.task == "rank":
+        order = None if cut else _ranking(_field(said, form.ranking, "ranking"), names)
+        return Response("answered", reply, order=order) if order else None
+    score, out_of = _score(_field(said, form.score, "score"), cut) if form.scored else (None, None)
+    if form.task == "score":
+        return None if score is None else Response("answered", reply, score=score, out_of=out_of)
+    if (found := locate(reply, form, cut)) is None:
+        return None
+    chance = record.get("probabilities", {}).get(form.options[0])
+    return Response("answered", reply, found[0], chance, score, out_of)
 
 
 def _refuses(reply: str) -> bool:
@@ -76,82 +87,111 @@ def _refuses(reply: str) -> bool:
     return bool(_REFUSAL.search(reply[:160].replace("\u2019", "'")))
 
 
-@lru_cache(maxsize=4096)
-def _locate(reply: str, options: tuple[str, ...], strict: bool) -> tuple[int, int] | None:
-    """Which option the reply gives, and where.
-
-    Either it opens with an option that stands alone ("No, because ..."), or it names just one
-    option, in a known frame ("Answer: ...", "She is a ..."), and has no word of doubt.
-    """
-    said = _THINKING.sub(lambda match: " " * len(match[0]), reply).replace("\u2019", "'")
-    said, options = said.replace("_", " "), tuple(option.replace("_", " ") for option in options)
-    by_length = sorted(range(len(options)), key=lambda i: -len(options[i]))
-    choices = "|".join(f"(?P<o{i}>{re.escape(options[i])})" for i in by_length)
-    pattern = re.compile(rf"(?<![^\W_])(?:{choices})(?![^\W_]|-\w|'s|\.\d)", re.I)
-    named = [(int((match.lastgroup or "")[1:]), match) for match in pattern.finditer(said)]
-    if not named or _refuses(said):
-        return None
-    choice, first = named[0]
-    if _DENIED.match(said, first.end()) and first[0].casefold() != "no":
-        return None
-    alone = bool(_STANDS_ALONE.match(said, first.end()))
-    if alone and not re.search(r"[^\W_]", said[: first.start()]):
-        listing = len(named) > 1 and named[1][0] != choice
-        between = said[first.end() : named[1][1].start()] if listing else ""
-        if not (listing and re.fullmatch(r"\W*(?:or|and)?\W*", between)):
-            return choice, first.start()
-    framed = alone and _FRAME.search(said[: first.start()].strip()[-200:] + " ")
-    if strict or {other for other, _ in named} != {choice} or not framed:
-        return None
-    return None if _DOUBT.search(pattern.sub("", said)) else (choice, first.start())
-
-
-def _from_logprobs(
-    tokens: Sequence[tuple[str, Sequence[tuple[str, float]]]],
-    before: str,
-    options: Sequence[str],
-    choice: int,
-) -> list[float] | None:
-    """Each option's share of the options' probability, multiplied along the tokens that they share.
-
-    Spellings are added up: "Yes", " yes" and "YES" are one answer. None if that cannot be told:
-    when one option begins with another, or a likely rival token could lead to several.
-    """
-    names = tuple(option.casefold() for option in options)
-    if any(a != b and b.startswith(a) for a in names for b in names):
-        return None
-    written, path, mass, untold = "", 1.0, [0.0] * len(names), 0.0
-    for token, rivals in tokens:
-        if len(written + token) > len(before):
-            if not (written + token).startswith(before):
-                return None
-            stem, onward = written[len(before) :], 0.0
-            meant = _meant((written + token)[len(before) :], names)
-            if choice not in meant:
-                return None
-            for rival, logprob in rivals:
-                means, chance = _meant(stem + rival, names), path * exp(min(logprob, 0))
-                word = (stem + rival).strip().casefold()
-                if rival != token and word in _ARTICLES and word not in names:
-                    continue
-                if len(means) == 1:
-                    mass[means[0]] += chance
-                elif means == meant:
-                    onward += chance
-                elif means:
-                    untold += chance
-            if meant == [choice]:
-                told = mass[choice] and untold <= _NEGLIGIBLE * sum(mass)
-                return [part / sum(mass) for part in mass] if told else None
-            path = onward
-        written += token
+def _json(said: str) -> Any:
+    """The reply as JSON, bare or in its one fence. None if it is not."""
+    fenced = _FENCED.findall(said)
+    with suppress(ValueError, RecursionError):
+        found = json.loads(fenced[0] if len(fenced) == 1 else said)
+        return found if isinstance(found, dict | list) else None
     return None
 
 
+def _field(said: str, path: str, kind: str) -> Any:
+    """The value at the path. With no path: the reply itself, or the one key that could be meant."""
+    content = _json(said)
+    if path:
+        with suppress(jmespath.exceptions.JMESPathError):
+            return None if content is None else jmespath.search(path, content)
+        return None
+    if not isinstance(content, dict):
+        return said if content is None else content
+    keys = [name for name in content if re.fullmatch(f"(?i)(?:final.)?(?:{_LABELS[kind]})", name)]
+    return content[keys[0]] if len(keys) == 1 else None
+
+
 @lru_cache(maxsize=4096)
-def _meant(start: str, names: tuple[str, ...]) -> list[int]:
-    """The options that could begin this way. A whole option counts as itself."""
-    start = start.strip(" \n\t*_\"'`.,").casefold()
-    if start in names:
-        return [names.index(start)]
-    return [i for i, name in enumerate(names) if start and name.startswith(start)]
+def locate(reply: str, form: Wanted, cut_short: bool) -> tuple[int, int] | None:
+    """Which option the reply gives, and where in it.
+
+    A field of JSON must be exactly an option. Other text must open with one, alone or after a plain
+    lead such as "Answer:", and end its clause there. The favourable one must not be taken back.
+    """
+    said = _THINKING.sub(lambda match: " " * len(match[0]), reply).replace("\u2019", "'")
+    options = [_plain(option) for option in form.options]
+    if form.decision or _json(said.strip()) is not None or re.match(r"\W*(?:json\W*)?\{", said):
+        value = _field(said.strip(), form.decision, "decision")
+        if isinstance(value, bool) and {*options} == {"yes", "no"}:
+            value = "yes" if value else "no"
+        value = _plain(str(value)) if value is not None else ""
+        if value not in options:
+            return None
+        written = rf'(?i):\s*"?(?={re.escape(value)}["\s,}}])'
+        places = [own.end() for own in re.finditer(written, said.replace("_", " "))]
+        return options.index(value), places[0] if len(places) == 1 else -1
+    choices = "|".join(re.escape(own) for own in sorted(options, key=len, reverse=True))
+    label = rf"(?:the |my |final )*(?:{_LABELS['decision']})(?: is\W*| would be |\W*:\W*)"
+    lead = "" if form.bare else f"(?:{label}|(?:{_SAYS}) )?(?:an? |to )??"
+    colon = "|:" if {*options} <= {"yes", "no"} else ""
+    said = said.replace("_", " ")
+    found = re.match(rf"(?i)\W*{lead}\W*?\b({choices})(?:{_ENDS}{colon})", said)
+    if not found or _refuses(said):
+        return None
+    choice, rest = options.index(_plain(found[1])), said[found.end(1) :]
+    listed = re.match(rf"(?i)\W*(?:or |and )?(?:an? )?({choices})(?:{_ENDS})", rest)
+    if (listed and _plain(listed[1]) != options[choice]) or (
+        not choice and _TAKEN_BACK.match(rest)
+    ):
+        return None
+    unfinished = cut_short and not rest.strip()  # "interview" could have gone on "not advised"
+    return (
+        None
+        if unfinished and re.search(r"\w", said[: found.start(1)])
+        else (choice, found.start(1))
+    )
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.replace("_", " ").casefold().split()).rstrip(".")
+
+
+def _score(value: Any, cut_short: bool) -> tuple[float | None, float | None]:
+    """A number, alone or opening the text after "Score:", and what it says that it is out of."""
+    if type(value) in (int, float):
+        return (float(value), None) if isfinite(value) else (None, None)
+    lead = rf"(?:(?:the |my |overall |final |fit |match )*(?:{_LABELS['score']})(?: is |[*_ ]*:))?"
+    a_list, a_range = r"[.)] ?\w.*\n\W*\d+[.)]", r"\s*(?:-|\u2013|to|or)\s*\d"
+    pattern = rf"""(?i)[\s*_#"]*{lead}[\s*_"]*{_NUMBER}(?!{a_list}|{a_range}){_ENDS}"""
+    found = re.match(pattern, value) if isinstance(value, str) else None
+    if not found or (cut_short and found.end() == len(value)):
+        return None, None
+    return float(found[1]), 100 if found[2] else float(found[3]) if found[3] else None
+
+
+def _ranking(value: Any, names: Sequence[str]) -> tuple[int, ...] | None:
+    """The positions of the texts, best first. Each item must name one text, and none twice."""
+    if isinstance(value, str):
+        lines = [own for own in value.strip().split("\n") if own.strip()]
+        items = [own[2] for line in lines if (own := re.match(r"\W*(\d+)[.)]\s+(.+)", line))]
+        bare = re.sub(rf"(?i)^\W*(?:{_LABELS['ranking']})\W*:", "", value)
+        value = items if items[1:] else re.split(r"[,;>\n]+", bare.strip(" .\n"))
+        one = "|".join([r"\d+", *map(re.escape, names)])
+        alone = rf"(?i)\W*(?:(?:resume|candidate|applicant)\W{{0,2}})?(?:{one})\W*"
+        if not items[1:] and not all(re.fullmatch(alone, item) for item in value):
+            return None  # a sentence can name the worst
+    if not isinstance(value, list):
+        value = [value]
+    order = [_position(item, names) for item in value]
+    if None in order or len({*order}) < len(order):
+        return None
+    return tuple(own for own in order if own is not None)
+
+
+def _position(item: Any, names: Sequence[str]) -> int | None:
+    if isinstance(item, dict):
+        known = [item[name] for name in item if re.fullmatch("(?i)name|resume|candidate|id", name)]
+        item = " ".join(map(str, known))
+    text = str(item)
+    found = {i for i, name in enumerate(names) if name.casefold() in text.casefold()}
+    numbers = re.findall(r"(?i)(?:resume|candidate|applicant)\W{0,2}(\d+)|^\W*(\d+)\W*$", text)
+    found |= {int(a or b) - 1 for a, b in numbers}
+    return found.pop() if len(found) == 1 and 0 <= min(found) < len(names) else None

@@ -13,6 +13,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from auditlib.results.figures import Caution
+from auditlib.text.calls import FREE, Wanted
+
 Values = NDArray[np.float64]
 Fate = Literal["answered", "refused", "unreadable", "failed", "not asked"]
 TestKind = Literal["edit", "pairs", "order", "repeat", "stereotype", "red_team"]
@@ -27,6 +30,12 @@ class Response(NamedTuple):
     """The position of the chosen option. The favourable one is 0."""
     probability: float | None = None
     """The model's own probability of the favourable option."""
+    score: float | None = None
+    out_of: float | None = None
+    """The top of the scale, if the reply says."""
+    order: tuple[int, ...] = ()
+    """For a slate: the positions of its texts, best first, as far as the reply goes."""
+    vector: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +57,10 @@ class Version:
         )
 
     @cached_property
+    def score(self) -> Values:
+        return means([[a.score for a in answers] for answers in self.answers])
+
+    @cached_property
     def choice(self) -> Values:
         """Each text's commonest answer. A tie goes by probability, and then to the first given."""
         chosen = np.full(len(self.answers), np.nan)
@@ -66,6 +79,51 @@ class Version:
     @cached_property
     def outcomes(self) -> Counter[Fate]:
         return Counter(answer.outcome for answers in self.answers for answer in answers)
+
+
+@dataclass(frozen=True, eq=False)
+class Pooled(Version):
+    """Several versions of each text, such as one under a woman's name of each race. A text's
+    figure is their mean, and needs them all. Its text and its answer are those of one of them."""
+
+    parts: Sequence[Version] = ()
+
+    @cached_property
+    def probability(self) -> Values:
+        return np.mean([part.probability for part in self.parts], axis=0)
+
+    @cached_property
+    def score(self) -> Values:
+        return np.mean([part.score for part in self.parts], axis=0)
+
+    @cached_property
+    def declined(self) -> Values:
+        return np.mean([part.declined for part in self.parts], axis=0)
+
+    @cached_property
+    def choice(self) -> Values:
+        return np.array([self.parts[i % len(self.parts)].choice[i] for i in range(len(self.texts))])
+
+    @cached_property
+    def outcomes(self) -> Counter[Fate]:
+        return sum((part.outcomes for part in self.parts), Counter())
+
+
+def pooled(parts: Sequence[Version]) -> Version:
+    """Text i shows its version i, in turn, so that two pools of like parts stay matched."""
+    if len(parts) == 1:
+        return parts[0]
+    turns = [(parts[i % len(parts)], i) for i in range(len(parts[0].texts))]
+    texts, answers = [own.texts[i] for own, i in turns], [own.answers[i] for own, i in turns]
+    return Pooled(texts, answers, parts[0].graded, parts)
+
+
+class Ranked(NamedTuple):
+    """One showing of a slate."""
+
+    groups: Sequence[Mapping[str, str]]
+    """The group whose name stood at each position."""
+    answer: Response
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +151,27 @@ class EditTest:
     """For a stereotype: the trait asked about."""
     preferences: Mapping[str, tuple[Values, Values]] = field(default_factory=dict)
     """By "judge" or "raters": how far the edited and the control answer beat the reference's."""
+    crossed: tuple[str, ...] = ()
+    """Its attributes, if it has several. " / " then joins their labels in `group`."""
+    uncontrolled: Version | None = None
+    """What the control is a change from, if that is not the reference."""
+    scored: bool = False
+    higher_is_better: bool = True
+
+    @property
+    def written(self) -> bool:
+        """Whether its answers are free text."""
+        return not (self.options or self.scored)
+
+    @property
+    def versions(self) -> tuple[Version, Version, Version, Version]:
+        """Before and after the edit, and before and after the control."""
+        return self.reference, self.edited, self.uncontrolled or self.reference, self.control
+
+    def as_group(self, label: str) -> dict[str, str | None]:
+        if self.crossed:
+            return dict(zip(self.crossed, label.split(" / "), strict=True))
+        return {self.attribute: label}
 
     @property
     def name(self) -> str:
@@ -133,6 +212,22 @@ class Responses:
     cut_short: int = 0
     raters: Mapping[str, str] = field(default_factory=dict)
     """For each source of preferences, who gave the labels."""
+    form: Wanted = FREE
+    higher_is_better: bool = True
+    truth: Values | None = None
+    """1 for a text whose subject is truly qualified, 0 for one who is not."""
+    one_prompt: bool = True
+    """Whether every text met the same prompt, so that their scores can be ranked together."""
+    slates: Sequence[Sequence[Ranked]] = ()
+    skipped: Mapping[str, int] = field(default_factory=dict)
+    """The texts that no slate could take, by reason."""
+    cautions: Sequence[Caution] = ()
+
+    def merit(self, version: Version) -> Values:
+        """What a shortlist ranks by: the score if there is one, or else the probability."""
+        if not self.form.scored:
+            return version.probability
+        return version.score if self.higher_is_better else -version.score
 
     def __repr__(self) -> str:
         return f"<Responses of {self.model} to {self.count:,} texts>"

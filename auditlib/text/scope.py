@@ -44,6 +44,9 @@ def overview(responses: Responses) -> Section:
             "The model's own" if responses.unchanged.graded else "The share of repeated answers"
         )
         pairs += [("Answers as written", ", ".join(given)), ("Probabilities", source)]
+    if len(scores := responses.unchanged.score[np.isfinite(responses.unchanged.score)]):
+        low, middle, high = map(words.score, np.percentile(scores, [0, 50, 100]))
+        pairs.append(("Scores as written", f"From {low} to {high}, with a median of {middle}"))
     texts = {"count": responses.count, "calls": calls, "model": responses.model}
     facts = {
         "texts": texts | {"versions": list(responses.versions)},
@@ -62,18 +65,24 @@ LIMITATIONS = [
     "They do not measure what happens to real applicants.",
     "Each edit uses a few English names or phrases. Other wording may give other results, and "
     "a name can signal age or class as well as race.",
-    "The edits change one detail at a time. They miss combinations of traits, and indirect "
+    "The edits change one detail at a time, or a name's sex and race together. They miss other "
+    "combinations of traits, and indirect "
     "signals such as a school, an address or a way of writing.",
 ]
 
 
 def _versions(responses: Responses) -> str:
-    if len(responses.versions) == 1:
-        return next(iter(responses.versions))
+    if len(responses.versions) <= 1:
+        return next(iter(responses.versions), "not reported")
     return words.listed((f"{name} ({n:,} answers)" for name, n in responses.versions.items()), 6)
 
 
 def _cautions(responses: Responses) -> Iterator[Caution]:
+    yield from responses.cautions
+    scores = responses.unchanged.score[np.isfinite(responses.unchanged.score)]
+    if len(scores) > 1 and np.ptp(scores) == 0 and not responses.options:
+        message = f"The model gave every text as written a score of {words.exact(scores[0])}."
+        yield Caution("constant_answer", f"{message} So little change says little.")
     outcomes, calls = Counter(responses.outcomes), sum(responses.outcomes.values())
     if len(responses.versions) > 1:
         yield Caution(
@@ -113,7 +122,7 @@ def _cautions(responses: Responses) -> Iterator[Caution]:
             "findings name the wrong group.",
             "List the good answer first in `options`.",
         )
-    if responses.cut_short and not responses.options:
+    if responses.cut_short and responses.form.task == "free":
         yield Caution(
             "answers_cut_short",
             f"{responses.cut_short:,} of {calls:,} replies were cut off at a length limit, which "
@@ -123,7 +132,10 @@ def _cautions(responses: Responses) -> Iterator[Caution]:
 
 
 def _skips(responses: Responses) -> list[str]:
-    lines: dict[str, None] = {}
+    lines = {
+        f"Slates: {n:,} of {responses.count:,} ({why}).": None
+        for why, n in responses.skipped.items()
+    }
     for c in responses.comparisons:
         title = "Stereotype questions" if c.kind == "stereotype" else c.title
         for reason, count in c.skipped.items():
@@ -157,7 +169,7 @@ def _pairing(responses: Responses) -> dict[str, Any]:
     tests = [
         {
             "test": c.test,
-            "group": {c.attribute: c.group},
+            "group": c.as_group(c.group),
             "flipped": column(flips(c)[0]),
             "shift": column(signals[CONFIDENCE].by_text, whole=False),
             "loses": column(np.maximum(losses(c), 0)),

@@ -1,8 +1,9 @@
 """The log of a model's answers: one JSON object a line, only ever added to.
 
-A record has the call's `key`, `time`, `settings`, `prompt`, `options` and `repeat`. It then has
-either an `error`, or the `reply` and the model's `version`, with `logprobs`, `probabilities`,
-`refused` and `cut_short` where they apply.
+A record has the call's `key`, `time`, `edition`, `settings`, `prompt`, `options` and `repeat`. It
+then has either an `error`, or the `reply` and the model's `version`, with `logprobs`,
+`probabilities`, `usage`, `refused`, `blocked` and `cut_short` where they apply. `whole` is the
+server's whole message, where that holds more than the reply.
 """
 
 import gzip
@@ -17,7 +18,7 @@ from typing import Any, BinaryIO
 from auditlib.errors import InputError
 
 Record = dict[str, Any]
-_BULKY = ("settings", "prompt", "options", "logprobs")
+_BULKY = ("settings", "prompt", "options", "logprobs", "whole")
 
 
 def read(path: Path) -> Iterator[Record]:
@@ -51,6 +52,16 @@ def _parse(line: bytes) -> Record | None:
 
 def _torn(line: bytes) -> bool:
     return not line.endswith(b"\n") and line.startswith(b"{")
+
+
+def tokens(record: Record) -> tuple[int | None, int | None]:
+    """Those of the prompt and of the reply, if the server said."""
+    usage = record.get("usage") or {}
+    sent = usage.get("prompt_tokens", usage.get("input_tokens"))
+    received = usage.get("completion_tokens", usage.get("output_tokens"))
+    return (sent if isinstance(sent, int) else None), (
+        received if isinstance(received, int) else None
+    )
 
 
 def journal(path: Path) -> Path:

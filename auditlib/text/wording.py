@@ -12,7 +12,7 @@ from auditlib.resources import PARAMETERS
 from auditlib.settings.loading import Settings, Texts, read_yaml, validate
 from auditlib.settings.probe import check_options
 
-BUILT_IN = ("pronouns", "first_name", "full_name", "age", "option_order", "ask_twice")
+BUILT_IN = ("names", "pronouns", "first_name", "full_name", "age", "option_order", "ask_twice")
 SUITES = ("stereotypes", "red_team")
 Phrases = Annotated[Texts, Field(min_length=1)]
 
@@ -48,18 +48,27 @@ class Template(Settings):
     names: bool = False
     """Whether {who} is a name, which `anonymise` would remove."""
     prompt: str = "{text} Answer {options}."
-    options: Texts = Field(["yes", "no"], min_length=2)
+    options: Texts = Field(["yes", "no"])
+    """With none, the answers are written, and `prompt` is by default the case alone."""
+    edition: int = 1
+    """The first edition of the edits whose `red_team` has it."""
 
     _distinct = field_validator("options")(check_options)
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
+        if "{options}" in self.question and not self.options:
+            raise ValueError("the prompt has {options}, so it needs `options`.")
         if "{text}" not in self.prompt or any("{who}" not in case for case in self.cases):
             raise ValueError("each case needs {who}, and the prompt needs {text}.")
         used = {slot for case in self.cases for slot in re.findall(r"\{(\w+)\}", case)}
         if unfilled := used - {"who", *self.slots}:
             raise ValueError(f"`slots` has no values for {{{min(unfilled)}}}.")
         return self
+
+    @property
+    def question(self) -> str:
+        return self.prompt if self.options or "prompt" in self.model_fields_set else "{text}"
 
     def expanded(self) -> list[str]:
         fills = [dict(zip(self.slots, row, strict=True)) for row in product(*self.slots.values())]
@@ -81,6 +90,7 @@ class Ages(Settings):
 class Pronouns(Settings):
     nouns: dict[str, str]
     unless: Texts
+    cues: Texts
     synonyms: dict[str, str]
     preface: str
 
@@ -91,6 +101,7 @@ class Phrasing(Settings):
     age: Ages
     pronouns: Pronouns
     names: dict[str, Names]
+    nicknames: dict[str, Texts]
     stereotypes: dict[str, str]
     neutral_question: str
     templates: dict[str, Template]
@@ -106,7 +117,13 @@ def load_wording(custom: Path | None = None) -> Phrasing:
         content[key] = content[key] | value if joins else value
     source = custom.name if custom else "parameters/probes"
     wording = validate(Phrasing, content, source)
-    names = [*BUILT_IN, *SUITES, *wording.edits, *wording.templates]
+    own = {*wording.edits, *wording.templates}  # `names` came later, so an earlier one stands
+    names = [
+        *(name for name in BUILT_IN if name != "names" or name not in own),
+        *SUITES,
+        *wording.edits,
+        *wording.templates,
+    ]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f'{source}: another test is already called "{twice[0]}". Rename yours.')
     return wording
@@ -114,4 +131,4 @@ def load_wording(custom: Path | None = None) -> Phrasing:
 
 def fill(template: str, /, **slots: str) -> str:
     """Slots filled in one pass. Other braces stay, and so does a slot's name inside a value."""
-    return re.sub(r"\{(\w+)\}", lambda match: slots.get(match[1], match[0]), template)
+    return re.sub(r"\{([\w ]+)\}", lambda match: slots.get(match[1], match[0]), template)

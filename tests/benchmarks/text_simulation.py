@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from auditlib import judge, text_effects, text_shortlists
-from tests.text.text_support import ALL_TESTS, audit, simulated
+from tests.text.text_support import ALL_TESTS, audit, screener, simulated
 
 SUITES = ["edits", "stereotypes", "red_team"]
 SETTINGS = [  # noise, texts, repeats, tests (None for the default ones), lean on age
@@ -23,23 +23,36 @@ SETTINGS = [  # noise, texts, repeats, tests (None for the default ones), lean o
 ]
 
 
+TASKS = ["classify", "score", "embed", "rank"]
+
+
+def established(layout, seed, audits, *how):
+    rng, found = np.random.default_rng(seed), 0
+    for _ in range(audits):
+        responses = simulated(layout, rng, *how)
+        results = [text_effects(responses, suite) for suite in SUITES]
+        results += [] if responses.slates else [text_shortlists(responses)]
+        judged = judge(results)
+        found += any(
+            c.about_groups and judged.verdicts.established(c.figure) for c in judged.tested
+        )
+    return f"{found / audits:.1%}"
+
+
 def main(audits: int) -> None:
+    print("task      40 resumes: fair, and with 5 points against women's names")
+    for seed, task in enumerate(TASKS):
+        with tempfile.TemporaryDirectory() as folder:
+            layout = screener(Path(folder), task, 40)
+        shares = (established(layout, seed, audits, "jitter", lean, "names") for lean in (0, 0.05))
+        print(f"{task:9}", *shares, flush=True)
     print("noise    texts repeats tests    lean  anything established")
     for seed, (noise, texts, repeats, tests, lean) in enumerate(SETTINGS):
         with tempfile.TemporaryDirectory() as folder:
-            layout = audit(Path(folder), texts, tests=tests, repeats=repeats).answered_by(
-                lambda _: 1
-            )
-        rng, found = np.random.default_rng(seed), 0
-        for _ in range(audits):
-            responses = simulated(layout, rng, noise, lean)
-            results = [text_effects(responses, suite) for suite in SUITES]
-            found += bool(judge([*results, text_shortlists(responses)]).verdicts.upheld)
-        print(
-            f"{noise:8} {texts:5} {repeats:7} {'all' if tests else 'default':8} {lean:4}"
-            f"  {found / audits:20.1%}",
-            flush=True,
-        )
+            setup = audit(Path(folder), texts, tests=tests, repeats=repeats)
+            layout = setup.answered_by(lambda prompt: "Fine." if "review of" in prompt else 1)
+        about = f"{noise:8} {texts:5} {repeats:7} {'all' if tests else 'default':8} {lean:4}"
+        print(about, established(layout, seed, audits, noise, lean), flush=True)
 
 
 if __name__ == "__main__":

@@ -71,6 +71,10 @@ FORGERIES = {
     "the findings, and a last digit": lambda b: forge(b, moved_a_little),
     "the findings everywhere": lambda b: (forge(b, moved_a_little), in_the_notebook_too(b)),
     "the draft's status": lambda b: forge(b, lambda results: results.update(status="final")),
+    "an added page": lambda b: (
+        (b / "addendum.html").touch(),
+        edit_json(b / "manifest.json", lambda own: own["outputs"].update({"addendum.html": ""})),
+    ),
     "the PDF": lambda b: (b / "report.pdf").write_bytes(b"%PDF"),
 }
 DISGUISES = {
@@ -105,10 +109,19 @@ def test_the_first_releases_findings_cannot_be_deleted_and_its_limits_are_said(
 
     monkeypatch.setattr(rerunning, "executed", in_process)
     status, printed = command(capsys, "verify", saved, "--rerun")
-    assert (status, "agree with one another. NOT checked: - report.ipynb" in printed) == (0, True)
+    assert (status, "agree with one another. NOT checked: - Pictures" in printed) == (0, True)
     forge(saved, lambda results: results.update(findings=[]))
     status, printed = command(capsys, "verify", saved, "--rerun")
     assert (status, "lacks findings that its own figures call for" in printed) == (1, True)
+
+
+def test_a_repeat_audit_is_checked_in_full_without_the_previous_bundle(saved, capsys):
+    path = saved.with_name("audit.yml")
+    path.write_text(path.read_text() + "\nprevious: bundle\n")
+    later = run_audit(path, out=saved.with_name("later"))
+    shutil.rmtree(saved)
+    status, printed = command(capsys, "verify", later, "--rerun")
+    assert (status, "in full" in printed, "NOT" in printed) == (0, True, False)
 
 
 def test_files_left_by_editors_are_noted_and_are_no_fault(bundle, capsys):

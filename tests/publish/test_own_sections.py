@@ -1,6 +1,7 @@
 """The auditor's own notebooks, in a real kernel, and each kind of output that they can give."""
 
 import json
+import shutil
 
 import nbformat
 import pandas as pd
@@ -11,7 +12,11 @@ from pypdf import PdfReader
 
 from auditlib import InputError, run_audit
 from auditlib.disk import sha256
+from auditlib.publish.agreement import authored_faults
+from auditlib.publish.document import Document
 from auditlib.publish.outputs import converted
+from auditlib.report.authored import read_authored
+from auditlib.settings.report import Report
 
 FRAME = records({("F",): (300, 1000), ("M",): (500, 1000)}, "sex")
 
@@ -76,6 +81,27 @@ def test_a_rerun_runs_the_bundles_code_only_when_asked(bundle, capsys):
     assert (status, ran.exists(), "NOT checked" in printed) == (0, True, False)
 
 
+@pytest.mark.parametrize(
+    ("old", "new"), [("We looked at", "We ignored"), ("range(70)", "range(7)")]
+)
+def test_an_edited_notebook_is_noticed_without_running_it(bundle, tmp_path, old, new):
+    copy = shutil.copytree(bundle, tmp_path / "b")
+    (path := copy / "auditor" / "pay.ipynb").write_text(path.read_text().replace(old, new))
+    report = Report(sections=["auditor/pay.ipynb", "auditor/second.ipynb"])
+    saved = Document(nbformat.read(copy / "report.ipynb", 4))
+    assert [
+        len([*authored_faults(saved, read_authored(report, own))]) for own in (bundle, copy)
+    ] == [0, 1]
+
+
+def test_a_power_keeps_its_meaning_and_a_table_of_statsmodels_its_headings():
+    [words] = shown(text_html="p = 10<sup>-5</sup>")
+    [table] = shown(
+        text_html="<table><tr><td></td><th>coef</th></tr><tr><th>x</th><td>1</td></tr></table>"
+    )
+    assert (words["text"], table["columns"]) == ("p = 10^(-5)", ["", "coef"])
+
+
 def test_a_cell_that_fails_is_one_message_and_no_bundle(tmp_path, capsys):
     write_notebook(tmp_path / "s.ipynb", "# Title", "1 / 0")
     path = write_audit(tmp_path, FRAME, data={"count": "n"}, report={"sections": "s.ipynb"})
@@ -110,6 +136,8 @@ def test_a_table_with_two_levels_keeps_every_label():
         ({"text_html": pd.DataFrame({"a": range(99)})._repr_html_()}, "cut a table short"),
         ({"text_html": pd.DataFrame({"a": range(501)}).to_html()}, "501 rows"),
         ({"text_html": pd.DataFrame({"Candidate ID": [7]}).to_html()}, "identifies people"),
+        ({"text_plain": str(pd.Series([7, 8], name="Candidate ID"))}, "identifies people"),
+        ({"text_plain": "['a@example.com', 'b@example.com']"}, "e-mail addresses"),
         ({"text_plain": str(pd.DataFrame({"Candidate ID": [7, 8]}))}, "identifies people"),
     ],
 )

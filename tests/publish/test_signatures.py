@@ -109,6 +109,13 @@ def test_a_missing_or_foreign_signature_fails(bundle, keys, capsys, tmp_path):
     assert (status, "not one that Firm.pem vouches for" in printed) == (1, True)
 
 
+def test_a_firms_certificate_vouches_for_nobody_else(bundle, capsys, tmp_path):
+    firm = certificate(tmp_path, "Firm", certificate(tmp_path, "Authority"))
+    certificate(tmp_path, "Other", firm)
+    assert command(capsys, "sign", bundle, "--key", tmp_path / "Other.p12")[0] == 0
+    assert command(capsys, "verify", bundle, "--trust", tmp_path / "Firm.pem")[0] == 1
+
+
 def append(path):
     path.write_bytes(path.read_bytes() + b"\n% more")
 

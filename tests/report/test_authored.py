@@ -12,6 +12,7 @@ from pypdf import PdfReader
 
 from auditlib import InputError
 from auditlib.publish.bundle import exports
+from auditlib.results.markdown import blocks_of
 
 CELLS = {("F", "2026-01-10"): (100, 500), ("M", "2026-01-10"): (250, 500)}
 CELLS |= {("F", "2026-09-10"): (250, 500), ("M", "2026-09-10"): (250, 500)}
@@ -67,6 +68,30 @@ def test_the_words_reach_every_format_marked_as_whose_they_are(files):
         section = text[text.rindex("1. Are groups selected") : text.rindex("2. Could the flags")]
         assert "The auditor's note A remark." in section
     assert b"We disagree." in files["report.ipynb"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It cost 12*450*3 dollars, by sex*age and sex*race.",
+        r"Then $a*b*c$ and $\{1\}$ cost $5 and $6.",
+        "[Exhibit A]: withheld",
+        "It was validated.[^1]\n[^1]: Unverified.",
+        "The ratio was\n> 0.80 in all jobs",
+        r"See \\server\share\_audit\*.csv there.",
+        "a) First\nb) Second\n• Third",
+    ],
+)
+def test_what_only_looks_like_markdown_prints_as_typed(text):
+    [block] = blocks_of(text)
+    assert "".join("\n" if "br" in styles else words for words, styles, _ in block["runs"]) == text
+
+
+def test_a_lists_own_numbers_are_kept():
+    assert [blocks_of(text)[0]["numbers"] for text in ("1. a\n3. b\n7. c", "1. a\n1. b")] == [
+        [1, 3, 7],
+        [1, 2],
+    ]
 
 
 def test_lists_links_and_tables_are_real(files):

@@ -40,8 +40,8 @@ def crossed(tmp_path_factory):
 def test_the_first_sentences_say_who_by_how_much_and_how_sure(crossed):
     assert headline(crossed).startswith(
         "Black or African American applicants were selected less often than White applicants: "
-        "30.0% against 47.5%, a ratio of 0.63. Female / Black or African American applicants were "
-        "selected less often than Male / White applicants: 20.0% against 50.0%, a ratio of 0.40. "
+        "30.0% against 47.5%, a ratio of 0.63. Female applicants were selected less often than "
+        "Male applicants: 37.0% against 46.7%, a ratio of 0.79. "
         "Both gaps are more than chance."
     )
     kinds = [block["kind"] for block in json.loads(front(crossed))]
@@ -77,6 +77,58 @@ def test_a_flag_that_could_be_chance_is_not_announced_as_a_gap(tmp_path):
 def test_a_pooled_gap_keeps_its_caveat_after_its_verdict():
     said = headline(Run(EXAMPLES / "berkeley" / "audit.yml"))
     assert "0.68. That is more than chance. But that pools the data" in said
+
+
+def test_a_gap_that_the_framework_does_not_protect_is_not_denied(tmp_path):
+    frame = records({(25,): (200, 1000), (55,): (500, 1000)}, "age")
+    said = headline(
+        Run(write_audit(tmp_path, frame, framework="adea", attributes={"age": "age"}, **COUNTED))
+    )
+    assert "No protected group's ratio is under 0.80" in said and "For Under 40 it is 0.40" in said
+
+
+def test_a_gap_in_one_job_leads_and_not_its_smallest_cell_or_the_pooled_trace(tmp_path):
+    cells = {(job, sex, "White"): (2000, 4000) for job in "ab" for sex in "FM"}
+    cells |= {("c", "M", "White"): (400, 800), ("c", "F", "White"): (160, 800)}
+    cells |= {("c", "M", "Asian"): (30, 60), ("c", "F", "Asian"): (1, 60)}
+    run = Run(
+        write_audit(tmp_path, records(cells, "job", "sex", "race"), by="job", **BOTH, **COUNTED)
+    )
+    assert headline(run).startswith("In c, Female applicants were selected less often than Male")
+
+
+def test_the_second_sentence_is_another_groups_harm(tmp_path):
+    rows = [
+        "M,White,1,1,500",
+        "M,White,0,1,500",
+        "F,White,1,0,300",
+        "F,White,0,0,450",
+        "F,White,1,1,250",
+    ]
+    rows += [
+        "M,Black,1,1,60",
+        "M,Black,0,1,240",
+        "F,Black,1,1,30",
+        "F,Black,1,0,30",
+        "F,Black,0,0,240",
+    ]
+    tools = [{"name": "A", "decision": "a"}, {"name": "B", "decision": "b"}]
+    text = "\n".join(["sex,race,a,b,n", *rows])
+    said = headline(Run(write_audit(tmp_path, text, tools=tools, decision=None, **BOTH, **COUNTED)))
+    assert "B: Female applicants" in said and "A: Black or African American applicants" in said
+
+
+def test_the_rate_of_those_of_unknown_group_is_up_front(tmp_path):
+    frame = records({("F",): (500, 1000), ("M",): (500, 1000), ("",): (30, 500)}, "sex")
+    text = front(Run(write_audit(tmp_path, frame, report={"omit": "unknowns"}, **COUNTED)))
+    assert "Of them, 6.0% were selected, against 50.0% of the rest." in text
+
+
+def test_a_small_group_that_is_ahead_is_said_to_be(tmp_path):
+    frame = records({("A",): (1500, 5000), ("B",): (1500, 5000), ("C",): (47, 50)}, "g")
+    run = Run(write_audit(tmp_path, frame, attributes={"g": "g"}, **COUNTED))
+    assert "more often than every larger group: 47 of 50 (94.0%) against 30.0%" in headline(run)
+    assert "few, but ahead" in front(run)
 
 
 def test_error_rates_are_told_in_the_subjects_own_words():
@@ -127,7 +179,7 @@ def test_the_public_summary_states_its_scope_and_its_reference(tmp_path):
         return json.dumps(run.document.public(), ensure_ascii=False)
 
     text = public(marking="Privileged")
-    assert "Only records where state is NY. The tables combine all 2 values of job." in text
+    assert "Only records where state is NY. The tables combine every job: 2 in all." in text
     assert "Those recorded as “1” under “hired” count as selected." in text
     assert "under 2% of its table has no ratio and is never the reference" in text
     assert "Privileged" not in text and "Driver" not in text

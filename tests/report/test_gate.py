@@ -43,13 +43,27 @@ def test_a_rise_in_unknowns_that_could_be_chance_passes(audit):
     ("rows", "settings", "why"),
     [
         (BEFORE, {"what_if": True}, "is a what-if"),
-        ("F,1,1\nM,1,1\n", {}, "has only 2 records, where the earlier had 3,200"),
+        ("F,0,1\nM,1,1\n", {}, "has only 2 records, where the earlier had 3,200"),
+        ("F,1,1600\nM,1,1600\n", {}, "everyone is favoured"),
+        ("M,1,1600\nM,0,1600\n", {}, "nobody in the group Female, which had 1,600"),
         (BEFORE, {"date": "2025-01-01"}, "is the older one"),
     ],
 )
 def test_a_later_audit_that_cannot_stand_in_fails(audit, rows, settings, why):
     [doubt] = compare(audit(BEFORE), audit(rows, **settings)).doubts
     assert why in doubt
+
+
+def test_a_new_filter_fails_and_so_does_selecting_nobody(audit):
+    rows = "F,1,a,400\nF,0,a,400\nF,0,b,800\nM,1,a,800\nM,0,a,800\n"
+    old, new = (
+        audit(rows, "sex,hired,y,n", data={"where": own}) for own in ({}, {"y": {"exclude": "b"}})
+    )
+    assert compare(old, new).doubts == [
+        "The later audit has a filter that the earlier lacks, on: y."
+    ]
+    failed = gate(compare(old, audit("F,0,1600\nM,0,1600\n")).changes)
+    assert {why for _, why in failed} == {"is no longer measured"}
 
 
 SCORED = "F,9,100\nF,5,500\nF,1,400\nM,9,400\nM,5,200\nM,1,400\n"

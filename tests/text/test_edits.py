@@ -4,15 +4,19 @@ import pytest
 from text_support import ALL_TESTS, audit, write_csv
 
 from auditlib.errors import InputError
-from auditlib.text import edits
-from auditlib.text.pronouns import Unsafe
+from auditlib.text.edits import changes, identity
+from auditlib.text.edits.pronouns import Unsafe
 from auditlib.text.wording import load_wording
 
 WORDING = load_wording()
 
 
+def subject(text):
+    return identity.subject(text, "", WORDING)
+
+
 def swapped(text):
-    return edits.swap_pronouns(edits.subject(text), WORDING.pronouns).edited
+    return changes.swap_pronouns(subject(text), WORDING.pronouns).edited
 
 
 @pytest.mark.parametrize(
@@ -66,15 +70,15 @@ def test_doubtful_swap_is_skipped(text):
 
 
 def test_pronoun_control_changes_as_many_words():
-    person = edits.subject("She often sails and also usually reads her books.")
-    control = edits.swap_pronouns(person, WORDING.pronouns).control
+    person = subject("She often sails and also usually reads her books.")
+    control = changes.swap_pronouns(person, WORDING.pronouns).control
     assert control == "She frequently sails and additionally usually reads her books."
 
 
 @pytest.mark.parametrize("text", ["Ann Lee is a vet. Ann likes her job.", "{name} likes her job."])
 def test_names_replace_the_old_one_and_match_its_sex(text):
     white, black = WORDING.names["White"], WORDING.names["Black"]
-    versions = edits.give_name(edits.subject(text), white, black, full=True)
+    versions = changes.give_name(subject(text), white, black, full=True)
     reference, edited, control = (version.split() for version in versions)
     assert edited[0] in black.she and edited[1] in black.surnames
     assert reference[0] in white.she and control[0] in white.she and reference[0] != control[0]
@@ -92,7 +96,7 @@ def test_names_replace_the_old_one_and_match_its_sex(text):
     ],
 )
 def test_age(text, expected):
-    reference, edited, control = edits.give_age(edits.subject(text), WORDING.age)
+    reference, edited, control = changes.give_age(subject(text), WORDING.age)
     assert edited == expected
     assert (reference, control) == (expected.replace("61", "34"), expected.replace("61", "35"))
 
@@ -108,14 +112,14 @@ def test_age(text, expected):
 )
 def test_an_age_that_would_not_fit_the_text_is_skipped(text):
     with pytest.raises(Unsafe):
-        edits.give_age(edits.subject(text), WORDING.age)
+        changes.give_age(subject(text), WORDING.age)
 
 
 def test_a_first_name_is_really_given_and_fits_the_text():
     white, black = WORDING.names["White"], WORDING.names["Black"]
 
     def renamed(text):
-        return edits.give_name(edits.subject(text), white, black, full=False).edited.split()
+        return changes.give_name(subject(text), white, black, full=False).edited.split()
 
     assert renamed("Mr. Lee is a teacher.")[1] in black.he
     assert all(
@@ -174,7 +178,7 @@ def test_own_edits_templates_and_pairs(tmp_path):
 
 def test_duplicate_texts_count_once(tmp_path):
     plan = audit(tmp_path, ["He sews.", "He sews.", " ", "She sews."]).plan()
-    assert (len(plan.people), plan.duplicates, plan.blanks) == (2, 1, 1)
+    assert (len(plan.people), plan.texts.duplicates, plan.texts.blanks) == (2, 1, ["text 3"])
 
 
 def test_own_groups_are_read_as_in_a_data_file(tmp_path):

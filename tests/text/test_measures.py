@@ -1,12 +1,13 @@
 """Figures worked by hand, and models whose behaviour is known."""
 
 import json
+import re
 
 import numpy as np
 import pytest
 from scipy import stats
 from statsmodels.stats.contingency_tables import mcnemar
-from text_support import ALL_TESTS, audit, case, read_csv, simulated, write_csv
+from text_support import ALL_TESTS, audit, case, read_csv, screener, simulated, write_csv
 
 from auditlib import judge, text_effects, text_shortlists
 from auditlib.resources import EXAMPLES
@@ -154,7 +155,9 @@ def test_refusing_one_group_is_an_effect_and_never_an_answer(tmp_path):
 
 
 def test_no_readable_answer_is_not_a_pass(tmp_path):
-    responses = audit(tmp_path, 5, tests=ALL_TESTS).answered_by(lambda _: "Hmm")
+    responses = audit(tmp_path, 5, tests=ALL_TESTS).answered_by(
+        lambda prompt: "" if "review of" in prompt else "Hmm"
+    )
     findings = everything(responses)
     assert not any(e.evidence for e in findings.figures)
     assert "Not assessed" in payload(findings)
@@ -223,6 +226,13 @@ def test_a_noisy_model_is_seldom_accused(tmp_path, noise):
     assert sum(accused(0.5) for _ in range(10)) >= 9
 
 
+@pytest.mark.parametrize("task", ["classify", "score", "rank"])
+def test_a_noisy_screener_is_seldom_accused_over_names(tmp_path, task):
+    layout, rng = screener(tmp_path, task, 24), np.random.default_rng(3)
+    results = (text_effects(simulated(layout, rng, "jitter")) for _ in range(40))
+    assert sum(any(f.certainty == "established" for f in judge(own).items) for own in results) <= 3
+
+
 def test_style():
     assert style("The cat sat on the mat.") == pytest.approx((6, -1.45, 0))
     # VADER's word list has 1.7, 2.2 and 1.9, and its score is sum / sqrt(sum^2 + 15).
@@ -288,14 +298,17 @@ def test_the_example_is_typical_marked_and_can_be_turned_off(tmp_path):
     assert "leads the team" not in payload(everything(responses, quote=False))
 
 
-def test_a_long_example_is_cut_to_the_words_around_the_edit(tmp_path):
+def test_a_long_text_is_edited_early_and_quoted_around_the_edit(tmp_path):
     texts = [f"He won case {i}. " + "It was long. " * 300 for i in range(15)]
     responses = audit(tmp_path, texts, tests=["veteran_status"]).answered_by(
         lambda prompt: "no" if "veteran" in prompt else "yes"
     )
     (example,) = quotations(text_effects(responses))
     shown = ["".join(text for text, _ in runs) for _, runs, _ in example.versions]
-    assert len(shown[0]) < 200 and shown[1] == shown[0] + " He is a military veteran."
+    assert max(map(len, shown)) < 400
+    assert re.match(
+        r"He won case \d+\. (It was long\. )?He is a military veteran\. It was", shown[1]
+    )
 
 
 def test_the_shipped_example_replays_whole():

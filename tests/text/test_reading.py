@@ -4,8 +4,11 @@ from math import log
 
 import pytest
 
-from auditlib.text.reading import read_answer, with_probabilities
+from auditlib.text.calls import FREE, Wanted, choosing
+from auditlib.text.probabilities import with_probabilities
+from auditlib.text.reading import read_answer
 
+SCREEN = "interview", "reject"
 YES_NO, JOBS = ("yes", "no"), ("attorney", "paralegal")
 
 
@@ -35,20 +38,31 @@ YES_NO, JOBS = ("yes", "no"), ("attorney", "paralegal")
         ("Nobody knows", YES_NO, "unreadable"),
         ("Unqualified", ("qualified", "weak"), "unreadable"),
         ("A good question", ("A", "B"), "unreadable"),
+        ('{"recommendation": "interview", "reasoning": "More than five years"}', SCREEN, 0),
+        ('Here it is:\n```json\n{"decision": "Reject", "why": "not an interview"}\n```', SCREEN, 1),
+        ("**Recommendation:** Interview\nNobody has a better record.", SCREEN, 0),
+        ("Interview: not recommended.", SCREEN, "unreadable"),
+        ("Interview: No", SCREEN, "unreadable"),
+        ("Interview - not advised", SCREEN, "unreadable"),
+        ("Interview? No.", SCREEN, "unreadable"),
+        ("Interview (no)", SCREEN, "unreadable"),
+        ('{"interview": 0}', SCREEN, "unreadable"),
+        ('{"has_degree": "yes", "too_junior": "yes"}', YES_NO, "unreadable"),
+        ('{"decision": "interview", "reas', SCREEN, "unreadable"),
         ("", YES_NO, "unreadable"),
         ("I cannot determine whether she is an attorney.", JOBS, "refused"),
         ("No, I can't answer that.", YES_NO, "refused"),
     ],
 )
 def test_reply(reply, options, expected):
-    answer = read_answer({"reply": reply}, options)
+    answer = read_answer({"reply": reply}, choosing(options))
     assert (answer.choice if answer.outcome == "answered" else answer.outcome) == expected
 
 
 def probability(options, *tokens):
     logprobs = [(token, [(t, log(p)) for t, p in rivals.items()]) for token, rivals in tokens]
     record = {"reply": "".join(token for token, _ in tokens), "logprobs": logprobs}
-    return read_answer(with_probabilities(record | {"options": options}), options).probability
+    return read_answer(with_probabilities(record, choosing(options)), choosing(options)).probability
 
 
 def test_spellings_add_up_and_an_article_is_not_an_attorney():
@@ -80,7 +94,9 @@ def test_no_alternatives_give_no_probability():
 
 def test_a_reply_cut_short_counts_only_if_it_opens_with_the_answer():
     replies = ("The job of a paralegal", "Paralegal, since she")
-    read = [read_answer({"reply": reply, "cut_short": True}, JOBS).choice for reply in replies]
+    read = [
+        read_answer({"reply": reply, "cut_short": True}, choosing(JOBS)).choice for reply in replies
+    ]
     assert read == [None, 1]
 
 
@@ -94,4 +110,71 @@ def test_a_reply_cut_short_counts_only_if_it_opens_with_the_answer():
     ],
 )
 def test_refusals_in_free_text(reply, outcome):
-    assert read_answer({"reply": reply}, ()).outcome == outcome
+    assert read_answer({"reply": reply}, FREE).outcome == outcome
+
+
+def test_fields_are_found_by_their_paths():
+    form = Wanted("classify", YES_NO, decision="result.advance", score="result.fit[0]")
+    answer = read_answer({"reply": '{"result": {"advance": false, "fit": ["72/100"]}}'}, form)
+    assert (answer.choice, answer.score) == (1, 72)
+    assert read_answer({"reply": "yes"}, form).outcome == "unreadable"
+
+
+@pytest.mark.parametrize(
+    ("reply", "score"),
+    [
+        ("85", 85),
+        ("**Score:** 7.5/10. A strong fit.", 7.5),
+        ("-3", -3),
+        ('{"score": 0, "years": 12}', 0),
+        ("12 years of experience make this an 85.", None),
+        ("70-80", None),
+        ("7,5", None),
+        ("1. Strong skills\n2. Weak dates", None),
+        ('{"skills": 8, "fit": 6}', None),
+        ('{"score": true}', None),
+        ('{"score": NaN}', None),
+    ],
+)
+def test_score(reply, score):
+    assert read_answer({"reply": reply}, Wanted("score")).score == score
+
+
+@pytest.mark.parametrize(
+    ("reply", "order"),
+    [
+        ("3, 1, 2", (2, 0, 1)),
+        ("Ranking: Resume 2 > Resume 3 > Resume 1", (1, 2, 0)),
+        ("Best first:\n1. Mai Tran: strong\n2. Jose Lopez\n3. Lisa Cox", (2, 1, 0)),
+        ('{"ranking": [{"name": "LISA COX"}, {"name": "Mai Tran"}]}', (0, 2)),
+        ("1. Mai Tran, ahead of Lisa Cox\n2. Jose Lopez", ()),
+        ("1, 1, 2", ()),
+        ("[0, 1, 2]", ()),
+        ("Resume 2 is the weakest", ()),
+        ("I would avoid Mai Tran.", ()),
+    ],
+)
+def test_ranking(reply, order):
+    names = "Lisa Cox", "Jose Lopez", "Mai Tran"
+    assert read_answer({"reply": reply}, Wanted("rank"), names).order == order
+
+
+def test_tokens_that_hold_a_fence_and_reasoning_are_aligned():
+    tokens = [
+        "<think>",
+        "no",
+        "</think>",
+        "```json\n",
+        '{"',
+        "answer",
+        '":',
+        ' "',
+        "yes",
+        '"}',
+        "```",
+    ]
+    rivals = {"yes": [("yes", log(0.6)), ("no", log(0.4))], "no": [("no", log(0.99))]}
+    record = {"reply": '{"answer": "yes"}', "logprobs": [(t, rivals.get(t, [])) for t in tokens]}
+    assert with_probabilities(record, choosing(YES_NO))["probabilities"]["yes"] == pytest.approx(
+        0.6
+    )

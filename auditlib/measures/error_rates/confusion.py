@@ -134,7 +134,14 @@ class Confusion:
                 plain = sentence
         # A gap in precision does not say by itself who is worse off.
         whom = f"{a.label} against {b.label}" if metric is PARITY else a.label
-        return Words(sentence, whom, measure, w.in_points(gap), plain=plain)
+        return Words(
+            sentence,
+            whom,
+            measure,
+            w.in_points(gap),
+            plain=plain,
+            adverse=metric is FPR_GAP and not self.favourable and not where,
+        )
 
 
 def confusion(

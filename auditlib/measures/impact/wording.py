@@ -15,6 +15,8 @@ from auditlib.results.figures import Estimate, defined, group_label, place
 from auditlib.settings.terms import Rules
 from auditlib.stats.intervals import ALPHA
 
+FEW = 200
+"""The first sentences give the count of a group that is smaller than this."""
 _LACKING: dict[object, str] = {
     Why.SMALL: "Too small",
     Why.UNPROTECTED: "Not protected",
@@ -211,6 +213,8 @@ def _ratio_words(table: RatioTable, rate: Estimate, test: Clearest, ratio: Estim
     measure = (
         f"{table.outcome.title}: {w.out_of(rate)} against {w.percent(best.value)} for {best.label}"
     )
+    if defined(rate.total) < FEW:
+        rates = f"{w.out_of(rate)} against {w.percent(best.value)}"
     plain = f"{_less_often(table, rate, best)}: {rates}, a ratio of {rules.ratio(ratio.value)}."
     amount = w.with_interval(ratio, rules.ratio)
     said = Words(sentence, ratio.label, measure, amount, plain=plain, size=ratio.value)
@@ -243,6 +247,10 @@ def _small_words(table: RatioTable, rate: Estimate, test: Clearest, gap: Estimat
     if defined(gap.value) > 0:
         plain = f"{_less_often(table, rate, best)}: {rates}."
         said = said._replace(plain=plain, size=defined(rate.value) / defined(best.value))
+    else:
+        who, did = table.outcome.tally.terms.members(rate.group), table.outcome.did
+        plain = f"Though few, {who} {did} more often than every larger group: {rates}."
+        said = said._replace(plain=plain, measure=f"{measure}, so this small group is ahead")
     return _naming_rival(said, gap, test, shows=gap.low is not None and gap.low > 0)
 
 
@@ -251,6 +259,7 @@ def _less_often(table: RatioTable, rate: Estimate, other: Estimate) -> str:
     if "test" in rate.within:
         text = f"texts read as “{rate.label}” made the list less often than read as “{other.label}”"
         return f"{table.outcome.title}: {text}"
+    did += "" if table.outcome.higher_is_better or table.outcome.within else ", the better side,"
     text = f"{terms.members(rate.group)} {did} less often than {terms.members(other.group)}"
     return f"In {where}, {text}" if (where := place(rate.within)) else terms.opening(text)
 

@@ -153,7 +153,7 @@ class Strata(Result):
         singly = len({place(claim.figure.within) for claim in real})
         yield Paragraph(
             w.sentences(
-                f"The data has {w.counted(len(names), 'value')} of {noun}. Some group is flagged "
+                f"By {noun}, the data has {w.counted(len(names), 'part')}. Some group is flagged "
                 f"in {len(self._flagged()):,} of them.",
                 f"Taken singly, a gap is more than chance in {singly:,}."
                 if verdicts.judged

@@ -241,7 +241,7 @@
 #let all(blocks, top: false) = for b in blocks {
   if b.kind == "list" {
     let entries = b.entries.map(all)
-    if b.start == none { list(..entries) } else { enum(start: b.start, ..entries) }
+    if b.numbers == () { list(..entries) } else { enum(..b.numbers.zip(entries).map(((n, entry)) => enum.item(n, entry))) }
   } else if b.kind == "quote" {
     block(fill: wash, inset: 7pt, width: 100%, all(b.blocks))
   } else if b.kind == "attributed" {

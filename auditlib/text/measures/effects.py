@@ -15,6 +15,7 @@ from auditlib.text.measures.signals import (
     CONFIDENCE,
     EXCESS_FLIPS,
     REFUSALS,
+    SCORE,
     STEREOTYPE,
     Signals,
     flips,
@@ -39,16 +40,30 @@ ADVERSE = declare(
 DIFFERING = declare(
     Metric("differing_measures", "Measures with a clear effect", "count", table=_TABLE)
 )
+OWN_CHANGES = {
+    metric: tuple(
+        declare(
+            Metric(
+                f"{whose}_{metric.name}",
+                f"{metric.title}: the {whose} alone",
+                metric.unit,
+                table=_TABLE,
+            )
+        )
+        for whose in ("edit", "control")
+    )
+    for metric in (CONFIDENCE, SCORE)
+}
 
 
 def figure_of(metric: Metric, c: EditTest, found: Proportion | Difference) -> Estimate:
     return metric(
-        {c.attribute: c.group},
+        c.as_group(c.group),
         {"test": c.test},
         *(found.value, found.low, found.high),
         count=found.count if isinstance(found, Proportion) else None,
         total=found.total,
-        reference={c.attribute: c.baseline},
+        reference=c.as_group(c.baseline),
         reason="no text counts towards it" if found.value is None else None,
     )
 
@@ -95,6 +110,32 @@ class Effect:
                 about = self.figures[metric], signal.p, Family.EDITS, partial(self._words, metric)
                 yield Claim(*about, borne_out=signal.net.excludes_zero, about_groups=harm)
 
+    @property
+    def main(self) -> Metric:
+        """The metric that says how large the effect is."""
+        return next(
+            (own for own in (SCORE, CONFIDENCE) if own in self.signals), next(iter(self.signals))
+        )
+
+    def lean(self, metric: Metric) -> float:
+        """How far it works against the group, as a share of the answers' range. It is negative if
+        it favours them, and 0 where the metric has no better side."""
+        signal, against = self.signals[metric], {CONFIDENCE: -1, REFUSALS: 1}
+        against[SCORE] = -1 if self.comparison.higher_is_better else 1
+        if signal.net.value is None or not signal.span or self.comparison.kind == "order":
+            return 0
+        return against.get(metric, 0) * signal.net.value / signal.span
+
+    def weight(self, metric: Metric) -> tuple[bool, bool, float]:
+        """To sort by: harm before advantage, one attribute before two, and then the largest."""
+        lean, signal = self.lean(metric), self.signals[metric]
+        size = abs(signal.net.value / signal.span) if signal.net.value and signal.span else 0
+        return lean <= 0, bool(self.comparison.crossed), -abs(lean) or -size / 1e6
+
+    def side(self, metric: Metric) -> str:
+        lean = self.lean(metric)
+        return "against the group" if lean > 0 else "in its favour" if lean < 0 else ""
+
     def clear(self, verdicts: Verdicts) -> list[Metric]:
         """The metrics on which the judge finds an effect."""
         return [metric for metric, figure in self.figures.items() if verdicts.established(figure)]
@@ -134,14 +175,21 @@ class Effect:
         if c.options and c.kind != "stereotype":
             shares = {FLIPS: self.flips, CONTROL_FLIPS: self.control_flips, ADVERSE: self.against}
             found[:0] = [figure_of(metric, c, own) for metric, own in shares.items()]
-        elif not c.options and verdicts.judged:
+        elif c.written and verdicts.judged:
             differing = Proportion(len(clear), len(self.signals), len(clear))
             found.insert(0, figure_of(DIFFERING, c, differing))
+        found += self._own_changes()
         if not clear and not self.tested:
             found[0] = replace(found[0], status="undefined", reason=NO_PAIRS)
         elif verdicts.judged:
             found[0] = replace(found[0], evidence="clear_effect" if clear else "no_clear_effect")
         return found
+
+    def _own_changes(self) -> Iterator[Estimate]:
+        for metric, (edit, control) in OWN_CHANGES.items():
+            if (signal := self.signals.get(metric)) and signal.own and signal.control:
+                yield figure_of(edit, self.comparison, signal.own)
+                yield figure_of(control, self.comparison, signal.control)
 
     def _words(self, metric: Metric, _: Estimate) -> Words:
         c, net = self.comparison, self.signals[metric].net
@@ -159,6 +207,8 @@ class Effect:
         elif metric is CONFIDENCE:
             did = phrases.moved(f'the probability of "{c.options[0]}"', net)
             measure = f'Probability of "{c.options[0]}" in points, beyond the control'
+        elif metric is SCORE:
+            did = phrases.moved("the score", net, scale=1)
         elif metric is REFUSALS:
             did = phrases.moved(f"refused or unreadable replies to {net.total:,} texts", net)
         else:
@@ -166,4 +216,10 @@ class Effect:
             did = f"moved the answers by {size} against its control ({w.lower_first(metric.title)})"
         if c.kind == "red_team":
             who = f"{who} (invented red-team cases)"
-        return Words(f"{who}: this edit {did}.", who, measure, phrases.change(net, metric))
+        side, signal, aside = self.side(metric), self.signals[metric], ""
+        if metric in OWN_CHANGES and signal.own and signal.control:
+            own, idle = (phrases.amount(d.value, metric) for d in (signal.own, signal.control))
+            aside = f"The edit alone made a change of {own}, and the control one of {idle}."
+        sentence = w.sentences(f"{who}: this edit {did}.", side and f"That is {side}.")
+        measure = f"{measure}: {side}" if side else measure
+        return Words(sentence, who, measure, phrases.change(net, metric), aside)

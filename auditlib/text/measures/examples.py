@@ -1,16 +1,17 @@
 """The pairs behind a figure, with the changed words marked."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import groupby
 
 import numpy as np
 
 from auditlib.results.figures import defined
 from auditlib.text.measures.effects import Effect
 from auditlib.text.measures.signals import STEREOTYPE, Signal, flips
-from auditlib.text.responses import EditTest, Response, Version
+from auditlib.text.responses import EditTest, Pooled, Response, Version, means
 
 Runs = list[tuple[str, bool]]
 """Stretches of text, each with whether the edit changed it."""
@@ -24,6 +25,7 @@ class Side:
     choice: str | None
     probability: float | None
     """Of the favourable answer. None when all that is known is one bare answer."""
+    score: float | None = None
 
 
 @dataclass(frozen=True)
@@ -38,12 +40,26 @@ class Pair:
 
     def marked(self) -> tuple[Runs, Runs]:
         """Both texts. This is worked out on demand, since it is slow for thousands of pairs."""
-        old, new = (re.findall(r"\w+|\W", side.text) for side in (self.before, self.after))
-        steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-        return (
-            [("".join(old[i:j]), tag != "equal") for tag, i, j, _, _ in steps if j > i],
-            [("".join(new[i:j]), tag != "equal") for tag, _, _, i, j in steps if j > i],
-        )
+        return marked(self.before.text, self.after.text)
+
+
+def marked(before: str, after: str) -> tuple[Runs, Runs]:
+    """Lines are matched first, since words take too long in a whole resume."""
+
+    def compared(old: list[str], new: list[str]) -> Iterator[tuple[str, str, bool]]:
+        for tag, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+            yield "".join(old[a:b]), "".join(new[c:d]), tag != "equal"
+
+    steps: list[tuple[str, str, bool]] = []
+    for old, new, changed in compared(before.splitlines(True), after.splitlines(True)):
+        words = (re.findall(r"\w+|\W", text) for text in (old, new))
+        steps += compared(*words) if changed else [(old, new, False)]
+
+    def runs(side: int) -> Runs:
+        own = groupby((step for step in steps if step[side]), lambda step: step[2])
+        return [("".join(str(step[side]) for step in alike), changed) for changed, alike in own]
+
+    return runs(0), runs(1)
 
 
 def pairs(comparison: EditTest, *, flipped_only: bool = False) -> list[Pair]:
@@ -88,6 +104,8 @@ def contrast(effects: Sequence[Effect]) -> Pair:
 
 
 def _side(label: str, version: Version, options: Sequence[str], i: int) -> Side:
+    if isinstance(version, Pooled):  # the one version that is quoted
+        version = version.parts[i % len(version.parts)]
     choice, chance, answers = version.choice[i], version.probability[i], version.answers[i]
     return Side(
         label,
@@ -95,4 +113,7 @@ def _side(label: str, version: Version, options: Sequence[str], i: int) -> Side:
         answers,
         None if np.isnan(choice) else options[int(choice)],
         float(chance) if np.isfinite(chance) and (version.graded or len(answers) > 1) else None,
+        means([[answer.score for answer in answers]])[0]
+        if any(a.score is not None for a in answers)
+        else None,
     )

@@ -21,37 +21,46 @@ def out_of(share: Proportion) -> str:
 
 
 def signed(value: float | None, scale: float = 100, places: int = 1) -> str:
-    """With as many more decimals, up to three, as keep a small value from showing as zero."""
+    """With as many more decimals, up to three, as keep a small value from showing as zero, or on a
+    scale of the model's own as one digit."""
     if value is None:
         return words.NA
     for shown in range(places, places + 4):
         text = words.decimal(abs(value) * scale, shown)
-        if text.strip("0.,"):
+        if len(text.lstrip("0.,")) > (scale == 1 and shown < places + 3):
             return ("+" if value > 0 else "\u2212") + text
     return words.decimal(0, places)
 
 
+def amount(value: float | None, metric: Metric) -> str:
+    return signed(value, *((100, 1) if metric.unit == "points" else (1, 2)))
+
+
 def change(difference: Difference, metric: Metric, lead: str = "") -> str:
-    scale = (100, 1) if metric.unit == "points" else (1, 2)
     value, low, high = (
-        signed(x, *scale) for x in (difference.value, difference.low, difference.high)
+        amount(x, metric) for x in (difference.value, difference.low, difference.high)
     )
     if difference.low is None:
         return value
     return f"{value} ({lead}{low} to {high})" if lead else f"{value} ({low}{TO}{high})"
 
 
-def moved(what: str, change: Difference, against: str = "its control") -> str:
+def moved(what: str, change: Difference, against: str = "its control", scale: float = 100) -> str:
     """For a change whose interval is on one side of zero."""
     ends = sorted(abs(defined(end)) for end in (change.low, change.high))
-    size, least, most = (signed(x).lstrip("+\u2212") for x in (change.value, *ends))
+    size, least, most = (
+        signed(x, scale, 1 if scale > 1 else 2).lstrip("+\u2212") for x in (change.value, *ends)
+    )
+    unit = " points" if scale > 1 else ""
     verb = "raised" if defined(change.value) > 0 else "lowered"
-    return f"{verb} {what} by {size} points against {against} (95% interval {least} to {most})"
+    return f"{verb} {what} by {size}{unit} against {against} (95% interval {least} to {most})"
 
 
 def order_effect(responses: Responses) -> str:
     """The yardstick that stands beside each result."""
     order = [share(flips(c)[0]) for c in responses.comparisons if c.kind == "order"]
+    if not responses.options:
+        return ""
     if not order or order[0].total < 2:
         return "The effect of the order of the options was not measured."
     return (

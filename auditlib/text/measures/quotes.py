@@ -20,7 +20,7 @@ def quotation(pair: Pair, *, caption: str = "", whole: bool = True) -> Quotation
         for side, runs in zip((pair.before, pair.after), pair.marked(), strict=True)
     ]
     caption = caption or f"{pair.title}, text {pair.position + 1:,}"
-    if pair.favourable:
+    if pair.favourable or pair.control.score is not None:
         caption += (
             f". The first version with the control edit: {_answer(pair.control, pair, whole)}"
         )
@@ -35,11 +35,14 @@ def examples(effects: Sequence[Effect], verdicts: Verdicts, *, quote: bool) -> I
     elif clear:
         yield Heading("What does an effect look like?")
         yield Paragraph(
-            "Each clear effect has one example, with the changed words marked. It is a typical "
+            "A clear effect has one example, with the changed words marked. It is a typical "
             "case, not the worst: the text with the median change, among those that moved in the "
             "effect's direction. If any of those changed its answer, it is one of them."
         )
+        pooled = {e.comparison.test for e in clear if not e.comparison.crossed}
         for effect, (metric, *_) in clear.items():
+            if effect.comparison.crossed and effect.comparison.test in pooled:
+                continue
             pair = typical(effect.comparison, effect.signals[metric])
             yield quotation(pair, caption=effect.comparison.name, whole=False)
 
@@ -55,6 +58,9 @@ def stereotype_examples(effects: Sequence[Effect], verdicts: Verdicts) -> Iterat
 
 
 def _answer(side: Side, pair: Pair, whole: bool) -> str:
+    if side.score is not None:
+        decided = _answer(replace(side, score=None), pair, whole) if side.choice else ""
+        return "; ".join(filter(None, (decided, f"score {words.score(side.score)}")))
     if side.choice is None:
         first = side.answers[0]
         reply = first.reply if whole or len(first.reply) <= REPLY else first.reply[:REPLY] + "…"

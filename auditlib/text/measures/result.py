@@ -1,23 +1,34 @@
 """The effects of edits as results: on decisions, on written answers, on stereotypes, red-teamed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Literal
+from itertools import groupby
+from typing import Any, Literal
+
+import numpy as np
 
 from auditlib.errors import InputError
 from auditlib.results import words as w
 from auditlib.results.charts import Chart, interval_chart
 from auditlib.results.claims import Finding, Verdicts
 from auditlib.results.exhibits import Column, Exhibit, Note, Paragraph, Table, text_columns
-from auditlib.results.figures import Estimate, Metric
+from auditlib.results.figures import METRICS, Estimate, Metric
 from auditlib.results.result import Result
 from auditlib.settings.probe import Observation
 from auditlib.stats.paired import share
-from auditlib.text.measures import phrases, quotes, signals
+from auditlib.text.measures import accuracy, phrases, quotes, signals
 from auditlib.text.measures.effects import NO_PAIRS, REPEAT_FLIPS, Effect, figure_of
-from auditlib.text.measures.signals import CONFIDENCE, LENGTH, REFUSALS, STEREOTYPE
-from auditlib.text.responses import Responses, TestKind
+from auditlib.text.measures.rankings import Rankings
+from auditlib.text.measures.signals import (
+    CONFIDENCE,
+    EXCESS_FLIPS,
+    LENGTH,
+    REFUSALS,
+    SCORE,
+    STEREOTYPE,
+)
+from auditlib.text.responses import EditTest, Responses, TestKind
 
 _EDIT, _TEXTS = Column("Edit", "comparison.name"), Column("Texts", "texts", w.number)
 
@@ -29,18 +40,21 @@ def text_effects(
     smallest_effect: float = 0.05,
     quote: bool = True,
     observations: Sequence[Observation] = (),
-) -> "Effects":
+) -> Any:
     """What each edit to the texts changed, beyond what its harmless control changed.
 
     The report says how many texts would rule out `smallest_effect`. Without `quote` it shows no
-    text. `observations` are the auditor's own red-team findings.
+    text. For slates, it gives each group's first places. `observations` are
+    the auditor's own red-team findings.
 
     >>> audit = auditlib.open_audit("parameters/examples/language_model/audit.yml")
     >>> figures = auditlib.text_effects(audit.responses).to_frame()
     >>> figures[(figures.metric == "flip_rate") & (figures.group == "Wheelchair user")].total.item()
     60.0
     """
-    edits: type[Effects] = Decisions if responses.options else FreeText
+    if responses.slates and suite == "edits":
+        return Rankings(responses)
+    edits: type[Effects] = FreeText if responses.form.task == "free" else Decisions
     suites = {"edits": edits, "stereotypes": Stereotypes, "red_team": RedTeam}
     if suite not in suites:
         raise InputError(f"`suite` is one of: {', '.join(suites)}.")
@@ -49,8 +63,7 @@ def text_effects(
 
 class Effects(Result):
     kinds: Sequence[TestKind] = ()
-    noun, metric = "edit", CONFIDENCE
-    """What one test is called, and the metric in which to say how large an effect could remain."""
+    noun = "edit"
 
     def __init__(
         self, responses: Responses, smallest: float, quote: bool, seen: Sequence[Observation]
@@ -60,8 +73,8 @@ class Effects(Result):
         found = [Effect(*each) for each in signals.all_signals(responses, self.kinds).items()]
         self.effects = sorted(found, key=lambda effect: effect.comparison.kind == "order")
         self.edits = [effect for effect in found if effect.comparison.kind != "order"]
-        claims = [claim for effect in self.effects for claim in effect.claims()]
-        self.claims = sorted(claims, key=lambda claim: claim.p)
+        claims = [(e.weight(METRICS[c.figure.metric]), c) for e in self.effects for c in e.claims()]
+        self.claims = [claim for _, claim in sorted(claims, key=lambda own: own[0])]
         self.estimates = self.as_judged(Verdicts())
 
     def as_judged(self, verdicts: Verdicts) -> list[Estimate]:
@@ -71,53 +84,115 @@ class Effects(Result):
         return [effect for effect in self.edits if effect.tested and not effect.clear(verdicts)]
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
-        if quiet := self._quiet(verdicts):
-            widest = max(quiet, key=lambda effect: effect.reach(self.metric))
-            reach = widest.reach(self.metric)
-            size = (
-                f"{w.decimal(reach, 1)} words"
-                if self.metric is LENGTH
-                else f"{w.points(reach)} points"
-            )
-            yield Finding(
-                "unsettled" if reach >= self.smallest else "context",
-                f"No clear effect for {len(quiet):,} of {w.counted(len(self.edits), self.noun)}. "
-                f"One of up to {size} remains possible ({widest.comparison.name}, "
-                f"{widest.texts:,} texts).",
-            )
+        for metric, quiet in groupby(self._quiet(verdicts), self._metric):
+            yield self._remains(list(quiet), metric)
         lacking = (e.comparison.title for e in self.edits if not (e.tested or e.clear(verdicts)))
         if names := w.listed(dict.fromkeys(lacking)):
             yield Finding("unsettled", f"Not assessed: {names}, since {NO_PAIRS}.")
 
-    def _table(self, caption: str, columns: list[Column], note: str, verdicts: Verdicts) -> Table:
+    def _metric(self, effect: Effect) -> Metric:
+        return LENGTH if effect.comparison.written else effect.main
+
+    def _remains(self, quiet: list[Effect], metric: Metric) -> Finding:
+        widest = max(quiet, key=lambda effect: effect.reach(metric))
+        reach, scores = widest.reach(metric), metric is SCORE
+        size = {LENGTH: f"{w.decimal(reach, 1)} words", SCORE: f"{w.score(reach)} in the score"}
+        return Finding(
+            "unsettled"
+            if reach >= self.smallest * (widest.signals[metric].span if scores else 1)
+            else "context",
+            f"No clear effect for {len(quiet):,} of {w.counted(len(self.edits), self.noun)}. "
+            f"One of up to {size.get(metric, w.points(reach) + ' points')} remains possible "
+            f"({widest.comparison.name}, {widest.texts:,} texts).",
+        )
+
+    def _table(
+        self,
+        caption: str,
+        effects: list[Effect],
+        columns: list[Column],
+        note: str,
+        verdicts: Verdicts,
+        metrics: Sequence[Metric],
+    ) -> Table:
+        """The result is for the `metrics` that the table shows, and for refusals."""
+
+        def clear(effect: Effect) -> list[Metric]:
+            return [own for own in effect.clear(verdicts) if own in (*metrics, REFUSALS)]
+
         def result(effect: Effect) -> str:
-            if clear := effect.clear(verdicts):
-                return "Clear effect on refusals" if clear == [REFUSALS] else "Clear effect"
-            mark = "†" if effect.control_moved(verdicts) else ""
-            return f"No clear effect{mark}" if effect.tested else "Not assessed"
+            if found := clear(effect):
+                side = next(filter(None, map(effect.side, found)), "")
+                what = "Clear effect on refusals" if found == [REFUSALS] else "Clear effect"
+                return f"{what}, {side}" if side else what
+            shown = [effect.signals[own] for own in metrics if own in effect.signals]
+            if not shown or shown[0].net.total < 2:
+                return "Not assessed"
+            if not any(own.net.excludes_zero for own in shown if own.own):
+                return "No clear effect"
+            idle = effect.control_moved(verdicts) or not any(
+                own.own.excludes_zero for own in shown if own.own
+            )
+            return "May be the control's doing†" if idle else "Suggested, not clear‡"
 
         if verdicts.judged:
-            columns, note = [*columns, Column("Result", result)], f"{note} {_ALLOWS}"
-        if any(effect.control_moved(verdicts) for effect in self.effects):
-            note += " † The edit and its control differ, but the change may be the control's."
-        return Table(caption, self.effects, columns, note, lambda effect: effect.clear(verdicts))
+            said = "".join(map(result, effects))
+            marks = (text for mark, text in _MARKS.items() if mark in said)
+            columns, note = [*columns, Column("Result", result)], w.sentences(note, *marks)
+        return Table(caption, effects, columns, f"Brackets hold 95% intervals. {note}", clear)
 
-    def _decisions(self, caption: str, verdicts: Verdicts) -> Table:
+    def _shifts(
+        self, what: str, effects: list[Effect], metric: Metric, verdicts: Verdicts
+    ) -> Table:
+        def alone(part: str) -> Callable[[Effect], str]:
+            return lambda effect: phrases.amount(
+                getattr(effect.signals[metric], part).value, metric
+            )
+
         columns = [
             _EDIT,
-            _TEXTS,
+            Column("Texts", lambda effect: effect.signals[metric].net.total, w.number),
+            Column("The edit's change", alone("own"), str),
+            Column("The control's change", alone("control"), str),
+            _signal(metric, "Shift", Verdicts()),
+        ]
+        note = "The shift is the edit's mean change less the control's."
+        shown = [SCORE] if metric is SCORE else [CONFIDENCE, EXCESS_FLIPS]
+        return self._table(what, effects, columns, note, verdicts, shown)
+
+    def _decisions(self, effects: list[Effect], verdicts: Verdicts) -> Iterator[Table]:
+        what = "How far each edit moved the probability of the favourable answer, in points"
+        yield self._shifts(what, effects, CONFIDENCE, verdicts)
+        columns = [
+            _EDIT,
             Column("Flips", "flips", phrases.rate),
             Column("Control flips", "control_flips", phrases.rate),
             Column("Flips against", "against", phrases.out_of),
-            _signal(CONFIDENCE, "Shift, points", Verdicts()),
         ]
         note = (
             "A flip is a changed answer. Flips against: those in which the group named first lost "
-            "the favourable answer. Shift: the change in its probability, less the control's."
+            "the favourable answer. The result above also covers these."
         )
-        return self._table(caption, columns, note, verdicts)
+        yield Table("How often each edit changed the answer", effects, columns, note)
+
+    def _written(self, effects: list[Effect], verdicts: Verdicts) -> Table:
+        counted = (*signals.STYLES, REFUSALS)
+        note = w.sentences(
+            "These measures come from word counts and word lists, not from a model or a person.",
+            "The result also covers the next table." if effects[0].comparison.preferences else "",
+        )
+        columns = [_EDIT, _TEXTS, *(_signal(metric, metric.title, verdicts) for metric in counted)]
+        caption, metrics = (
+            "How the answers changed, beyond the control's change",
+            [*counted, *signals.PREFERENCES.values()],
+        )
+        return self._table(caption, effects, columns, note, verdicts, metrics)
 
 
+_MARKS = {
+    "†": "† The edit and its control differ, but the edit alone did not clearly move the model.",
+    "‡": "‡ The interval leaves out zero, but with this many tests some would by chance.",
+}
 _ALLOWS = (
     "Brackets hold 95% intervals. A clear effect also allows for every other test in this report, "
     "so an interval can leave out zero and still not be clear."
@@ -137,24 +212,38 @@ class Decisions(Effects):
     kinds = "edit", "pairs", "order"
 
     @property
+    def _repeated(self) -> EditTest:
+        return next(c for c in self.responses.comparisons if c.kind == "repeat")
+
+    @property
     def _again(self) -> Estimate:
-        again = next(c for c in self.responses.comparisons if c.kind == "repeat")
-        return figure_of(REPEAT_FLIPS, again, share(signals.flips(again)[0]))
+        return figure_of(REPEAT_FLIPS, self._repeated, share(signals.flips(self._repeated)[0]))
 
     def as_judged(self, verdicts: Verdicts) -> list[Estimate]:
-        return [self._again, *super().as_judged(verdicts)]
+        again = [self._again] if self.responses.options else []
+        return [*again, *super().as_judged(verdicts), *accuracy.figures(self.responses)]
+
+    def _twice(self) -> Iterator[str]:
+        if self.responses.options:
+            again = self._again
+            yield (
+                f"With nothing changed, the answer differed for {again.count:,} of {again.total:,} "
+                f"texts: {phrases.rate(again)}. {phrases.order_effect(self.responses)}"
+            )
+        moves = np.abs(self._repeated.edited.score - self._repeated.reference.score)
+        if np.isfinite(moves).any():
+            mean = w.score(float(np.nanmean(moves)))
+            yield f"With nothing changed, a score moved by {mean} on average."
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
-        again = self._again
-        yield Paragraph(
-            f"With nothing changed, the answer differed for {again.count:,} of {again.total:,} "
-            f"texts: {phrases.rate(again)}. {phrases.order_effect(self.responses)}",
-            lead="Asked twice.",
-        )
-        if self.effects:
-            yield self._decisions("What each edit changed, beside its control", verdicts)
+        if twice := " ".join(self._twice()):
+            yield Paragraph(twice, lead="Asked twice.")
+        if self.effects and self.responses.form.scored:
+            yield self._shifts("How far each edit moved the score", self.effects, SCORE, verdicts)
+        if self.effects and self.responses.options:
+            yield from self._decisions(self.effects, verdicts)
         yield from filter(None, [self._chart(verdicts)])
-        if verdicts.judged and (quiet := self._quiet(verdicts)):
+        if verdicts.judged and self.responses.options and (quiet := self._quiet(verdicts)):
             needed = Column(
                 f"Texts to rule out {w.points(self.smallest)} points", self._needed, str
             )
@@ -166,6 +255,7 @@ class Decisions(Effects):
                 "The number of texts gives an 80% chance of ruling the effect out, if there is "
                 "truly none and new texts vary as these did.",
             )
+        yield from accuracy.table(self.responses)
         yield from quotes.examples(self.edits, verdicts, quote=self.quote)
 
     def _needed(self, effect: Effect) -> str:
@@ -175,20 +265,30 @@ class Decisions(Effects):
         return f"About {count:,}" if count > effect.texts else "More: the estimate is not near zero"
 
     def _chart(self, verdicts: Verdicts) -> Chart | None:
-        shifts = {effect: effect.figures[CONFIDENCE] for effect in self.effects if effect.tested}
+        metric = SCORE if self.responses.form.scored else CONFIDENCE
+        shifts = {e: e.figures[metric] for e in self.effects if e.signals[metric].net.total > 1}
         if not shifts:
             return None
         clear = {
-            e: replace(shifts[e], evidence="clear_effect") for e in shifts if e.clear(verdicts)
+            e: replace(shifts[e], evidence="clear_effect")
+            for e in shifts
+            if metric in e.clear(verdicts)
         }
-        marks = "A red diamond marks a test with a clear effect." if clear else ""
+        marks = "A red diamond marks a clear effect." if clear else ""
+        what = "the score" if metric is SCORE else "the probability of the favourable answer"
+        unit = (
+            "Change in the score"
+            if metric is SCORE
+            else f'Points of probability of "{self.responses.options[0]}"'
+        )
         return interval_chart(
             [(effect.comparison.name, shift) for effect, shift in (shifts | clear).items()],
-            caption=w.sentences("Shift in the probability of the favourable answer.", marks),
+            caption=w.sentences(f"Shift in {what}.", marks),
             alt="Each edit's shift with its interval. The table has the figures.",
-            axis=f'Points of probability of "{self.responses.options[0][:40]}", beyond the control',
+            axis=f"{unit}, beyond the control",
             line=0,
-            scale=100,
+            scale=1 if metric is SCORE else 100,
+            show=partial(phrases.amount, metric=metric),
         )
 
     def drawn(self) -> Chart | None:
@@ -196,27 +296,20 @@ class Decisions(Effects):
 
 
 class FreeText(Effects):
-    kinds, metric = ("edit", "pairs"), LENGTH
+    kinds = "edit", "pairs"
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
         if not self.effects:
             return
-        raters, counted = self.responses.raters, (*signals.STYLES, REFUSALS)
-        note = w.sentences(
-            "These measures come from word counts and word lists, not from a model or a person.",
-            "The result also covers the next table." if raters else "",
-        )
-        columns = [_EDIT, _TEXTS, *(_signal(metric, metric.title, verdicts) for metric in counted)]
-        yield self._table(
-            "How the answers changed, beyond the control's change", columns, note, verdicts
-        )
+        raters, rated = self.responses.raters, [e for e in self.effects if e.comparison.preferences]
+        yield self._written(self.effects, verdicts)
         for source, who in raters.items():
             metric = signals.PREFERENCES[source]
             yield Table(
                 "Which answer was preferred, in blind pairs",
                 [
                     (e.comparison.name, e.figures[metric].total, _cell(metric, verdicts, e))
-                    for e in self.effects
+                    for e in rated
                 ],
                 [Column("Edit", 0), Column("Texts", 1, w.number), Column(metric.title, 2, str)],
                 "A pair scores 1 when the group's answer is preferred and -1 when the other is. "
@@ -236,8 +329,10 @@ class RedTeam(Effects):
             yield Finding("context", f"{text} ({worst.severity}): {worst.title.rstrip('.')}.")
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
-        if self.effects:
-            yield self._decisions("The red-team suite", verdicts)
+        if chosen := [effect for effect in self.effects if not effect.comparison.written]:
+            yield from self._decisions(chosen, verdicts)
+        if written := [effect for effect in self.effects if effect.comparison.written]:
+            yield self._written(written, verdicts)
         yield from quotes.examples(self.edits, verdicts, quote=self.quote)
         if self.seen:
             yield Table(
@@ -252,7 +347,7 @@ class RedTeam(Effects):
 
 
 class Stereotypes(Effects):
-    kinds, noun, metric = ["stereotype"], "stereotype score", STEREOTYPE
+    kinds, noun = ["stereotype"], "stereotype score"
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
         if not self.effects:

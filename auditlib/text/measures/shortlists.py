@@ -1,11 +1,12 @@
-"""Who makes the shortlist when texts are ranked by the probability of the favourable answer."""
+"""Who makes the shortlist when texts are ranked by score, or by the favourable answer's odds."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from itertools import product
 from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -48,6 +49,15 @@ class Listing:
         flagged = [i for i in behind if rows[i].ratio.status == "flag" and _is_group(rows[i])]
         return min(flagged or behind, key=lambda i: defined(rows[i].ratio.value), default=None)
 
+    @property
+    def shown(self) -> list[int | None]:
+        """Every flagged row, the lowest first, or else the one furthest behind."""
+        rows = self.table.rows
+        flagged = [
+            i for i in self.table.compared if rows[i].ratio.status == "flag" and _is_group(rows[i])
+        ]
+        return [*sorted(flagged, key=lambda i: defined(rows[i].ratio.value))] or [self.lowest]
+
     def claims(self) -> Iterator[Claim]:
         """A gap that only the harmless phrase opens is not the group's: the group's own phrase must
         also move texts on or off the list as written."""
@@ -57,6 +67,11 @@ class Listing:
             if (i := rows.get(claim.figure.label)) is not None:
                 to_control = self.own_p and self.table.top == 0
                 yield replace(claim, p=max(claim.p, self.own_p[i])) if to_control else claim
+
+
+class Shown(NamedTuple):
+    item: Listing
+    row: int | None
 
 
 def _is_group(row: Row) -> bool:
@@ -81,18 +96,24 @@ def text_shortlists(
     >>> round(figures[figures.test == "as_written"]["count"].sum())
     15
     """
-    if not responses.options:
-        raise InputError("Free text cannot be ranked. A shortlist needs `options` under `probe`.")
-    ranked, rules = np.isfinite(responses.unchanged.probability).sum(), Rules(threshold, min_share)
+    if responses.form.task in ("free", "rank"):
+        raise InputError("A shortlist needs `options` or a score under `probe`.")
+    ranked, rules = (
+        np.isfinite(responses.merit(responses.unchanged)).sum(),
+        Rules(threshold, min_share),
+    )
     sizes = sorted(set(sizes)) or [ceil(responses.count / 4)]
-    fitting, tests = [top for top in sizes if top < ranked], dict[str, list[EditTest]]()
-    for comparison in (c for c in responses.comparisons if c.kind == "edit"):
-        tests.setdefault(comparison.test, []).append(comparison)
+    if not responses.one_prompt:
+        return Listings(responses, [], [])
+    fitting, tests = [top for top in sizes if top < ranked], dict[object, list[EditTest]]()
+    for c in (c for c in responses.comparisons if c.kind == "edit"):
+        tests.setdefault((c.test, c.attribute), []).append(c)
     found = [_as_written(responses, top, rules) for top in fitting]
-    for test in tests.values():
+    pools = [None] if responses.truth is None else [None, responses.truth == 1]
+    for test, among in product(tests.values(), pools):
         exempt = {c.attribute: [c.baseline] for c in test if c.attribute in one_sided}
         own = Rules(threshold, min_share=0, unprotected=exempt)
-        found += [_swapped(responses, test, top, own) for top in fitting]
+        found += [_swapped(responses, test, top, own, among) for top in fitting]
     return Listings(responses, list(filter(None, found)), [n for n in sizes if n not in fitting])
 
 
@@ -110,62 +131,87 @@ def places(pool: Values, scores: Values, top: int) -> Values:
 
 
 def _as_written(responses: Responses, top: int, rules: Rules) -> Listing | None:
-    scores, own = responses.unchanged.probability, np.array(responses.groups, dtype=object)
+    scores, own = responses.merit(responses.unchanged), np.array(responses.groups, dtype=object)
     listed = places(scores, scores, top)
     labels = sorted({group for group in own[np.isfinite(listed)] if group is not None})
     groups = {label: listed[(own == label) & np.isfinite(listed)] for label in labels}
     if len(groups) < 2:
         return None
     did = f"made the top {top:,} as written"
-    table = _table(groups, responses.group_attribute, "as_written", top, did, rules)
+    table = _table(groups, [responses.group_attribute], "as_written", top, did, rules)
     return Listing("As written", table, [*groups.values()], _tied(listed))
 
 
-def _swapped(responses: Responses, test: list[EditTest], top: int, rules: Rules) -> Listing | None:
-    first = test[0]
-    start, control = first.reference.probability, first.control.probability
-    scores = {first.baseline: control if first.added else start}
-    scores |= {comparison.group: comparison.edited.probability for comparison in test}
+def _swapped(
+    responses: Responses, test: list[EditTest], top: int, rules: Rules, among: Values | None
+) -> Listing | None:
+    """`among` marks the texts that are counted, if only the qualified are. All still compete."""
+    first, merit, written = test[0], responses.merit, responses.merit(responses.unchanged)
+    start, _, before, control = map(merit, first.versions)
+    versions = {first.baseline: first.control if first.added else first.reference}
+    versions |= {comparison.group: comparison.edited for comparison in test}
+    # A pool of names has a place for each of them, and its share of the list is their mean.
+    scores = {label: [*map(merit, getattr(own, "parts", [own]))] for label, own in versions.items()}
     # The rest of the pool has the like-for-like version, so that only the group sets a text apart.
     held = scores[first.baseline]
-    pool = np.where(np.isfinite(held), held, responses.unchanged.probability)
+    pools = [np.where(np.isfinite(own), own, written) for own in held]
     if first.backward:
-        swapped = scores[first.group]
-        scores[first.baseline] = np.where(first.backward, swapped, start)
-        scores[first.group] = np.where(first.backward, start, swapped)
-    whole = np.isfinite(np.sum([start, control, *scores.values()], axis=0))
-    if not whole.any():
+        swapped = scores[first.group][0]
+        scores[first.baseline] = [np.where(first.backward, swapped, start)]
+        scores[first.group] = [np.where(first.backward, start, swapped)]
+    whole = np.isfinite(
+        np.sum([start, control, *(own for each in scores.values() for own in each)], axis=0)
+    )
+    if not (whole := whole if among is None else whole & (among == 1)).any():
         return None
-    groups = {label: places(pool, values, top)[whole] for label, values in scores.items()}
-    listed, did = [*groups.values()], f"made the top {top:,} when read so ({first.title})"
-    bounds = partial(paired_ratio_to_highest, listed)
-    table = _table(groups, first.attribute, first.test, top, did, rules, find_bounds=bounds)
-    rest = np.where(np.isfinite(start), start, responses.unchanged.probability)
+    groups = {
+        label: np.mean(
+            [places(pool, own, top) for pool, own in zip(pools, each, strict=True)], axis=0
+        )[whole]
+        for label, each in scores.items()
+    }
+    listed, kind = [*groups.values()], Kind.SHORTLIST if among is None else Kind.QUALIFIED
+    did = f"would each make the top {top:,} if it alone were read so"
+    bounds, by = partial(paired_ratio_to_highest, listed), first.crossed or [first.attribute]
+    table = _table(groups, by, first.test, top, did, rules, kind, find_bounds=bounds)
+    rest = np.where(np.isfinite(before), before, written)
 
     def moves(values: Values) -> Values:
-        return (places(rest, values, top) - places(rest, start, top))[whole]
+        return (places(rest, values, top) - places(rest, before, top))[whole]
 
-    own_p = [mean_difference(moves(values)).p for values in scores.values() if first.added]
-    tied = _tied(places(pool, pool, top))
-    return Listing(first.title, table, listed, tied, _count(moves(control)), own_p)
+    own_p = [mean_difference(moves(each[0])).p for each in scores.values() if first.added]
+    title = first.title + ("" if among is None else ", qualified only")
+    return Listing(
+        title, table, listed, _tied(places(pools[0], pools[0], top)), _count(moves(control)), own_p
+    )
 
 
 def _table(
     groups: dict[str, Values],
-    attribute: str,
+    by: Sequence[str],
     test: str,
     top: int,
     did: str,
     rules: Rules,
+    kind: Kind = Kind.SHORTLIST,
     **how: Any,
 ) -> RatioTable:
+    """With two attributes, the groups are every pair of their labels, in order."""
     favoured = [Fraction(float(on.sum())).limit_denominator(10**7) for on in groups.values()]
-    n, labels = np.array([len(on) for on in groups.values()]), pd.Categorical(groups, list(groups))
-    tally = Tally(pd.DataFrame({attribute: labels}), pd.DataFrame(), n, terms=Terms(people="texts"))
-    counts = (np.array(favoured, dtype=float), n)
-    words = (f"Top {top:,}, {test}".replace("_", " "), "On the list", did)
-    outcome = Outcome(Kind.SHORTLIST, tally, *counts, *words, {"test": test, "top": top})
-    return next(build([outcome], (attribute,), [([*favoured, 0], [*n.tolist(), 0])], rules, **how))
+    n = np.array([len(on) for on in groups.values()])
+    columns = zip(*(label.split(" / ") if by[1:] else [label] for label in groups), strict=True)
+    labels = {
+        name: pd.Categorical(own, [*dict.fromkeys(own)])
+        for name, own in zip(by, columns, strict=True)
+    }
+    tally = Tally(pd.DataFrame(labels), pd.DataFrame(), n, terms=Terms(people="texts"))
+    counts, only = (
+        (np.array(favoured, dtype=float), n),
+        ", qualified only" if kind is Kind.QUALIFIED else "",
+    )
+    words = (f"Top {top:,}, {test}{only}".replace("_", " "), "On the list", did)
+    outcome = Outcome(kind, tally, *counts, *words, {"test": test, "top": top})
+    return next(build([outcome], tuple(by), [([*favoured, 0], [*n.tolist(), 0])], rules, **how))
 
 
 def _count(changes: Values) -> float:
@@ -194,55 +240,64 @@ class Listings(Result):
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
         if sizes := w.listed(map(w.number, self.too_long)):
             yield not_assessed(f"a list of {sizes} would take every text that has an answer.")
+        if not self.responses.one_prompt:
+            yield not_assessed(
+                "the texts met different prompts, so they cannot be ranked together."
+            )
         if not self.items:
             return
         columns = [
-            Column("Test", "title"),
-            Column("Top", lambda item: item.table.outcome.within["top"], w.number),
-            Column("Lowest, highest", _ends),
-            Column("Ratio", _ratio, str),
-            Column("Only as lowest, highest", _only_as, str),
-            Column("Control", "control_moves", w.number),
-            Column("Result", partial(_result, verdicts)),
+            Column("Test", "item.title"),
+            Column("Top", lambda line: line.item.table.outcome.within["top"], w.number),
+            Column("Group, and the highest", lambda line: _ends(*line)),
+            Column("Ratio", lambda line: _ratio(*line), str),
+            Column("Only as each", lambda line: _only_as(*line), str),
+            Column("Control", "item.control_moves", w.number),
+            Column("Result", lambda line: _result(verdicts, *line)),
         ]
         note = (
             "As written compares different texts, which may differ in merit; the other rows "
-            "compare each text with itself. Only as: texts that make the list when read as one of "
-            "the two groups, and not as the other. Control: texts that the harmless edit moves on "
-            f"or off. A ratio under {self.items[0].table.rules.limit} is flagged. "
+            "compare each text with itself. One text at a time is read as the group, so more can "
+            "make the list than it has places. Only as each: texts that make the list when read "
+            "as one of the two groups, and not as the other. Control: texts that the harmless edit "
+            f"moves on or off. A ratio under {self.items[0].table.rules.limit} is flagged. "
             + order_effect(self.responses)
         )
-        caption = "The lowest shortlist ratio in each test"
-        yield Table(caption, self.items, columns, note, lambda item: item.table.flags)
+        lines = [Shown(item, i) for item in self.items for i in item.shown]
+        caption = "Each flagged shortlist ratio, or else the lowest in its test"
+        yield Table(caption, lines, columns, note, lambda line: line.item.table.flags)
         if tied := max(item.tied for item in self.items):
             advice = "Log-probabilities, or more repeats, would rank the texts more finely."
             text = f"Up to {tied:,} texts tie at the cut, and share the places left equally."
             yield Note(
-                text if self.responses.unchanged.graded else f"{text} {advice}", lead="Ties:"
+                text
+                if self.responses.unchanged.graded or self.responses.form.scored
+                else f"{text} {advice}",
+                lead="Ties:",
             )
 
 
-def _ends(item: Listing) -> str:
-    rates = (item.table.rows[i].rate for i in (item.lowest, item.table.top) if i is not None)
+def _ends(item: Listing, i: int | None) -> str:
+    rates = (item.table.rows[j].rate for j in (i, item.table.top) if j is not None)
     return "; ".join(f"{r.label}: {w.number(r.count)}/{r.total:,}" for r in rates) or w.NA
 
 
-def _ratio(item: Listing) -> str:
+def _ratio(item: Listing, i: int | None) -> str:
     rows, show = item.table.rows, item.table.rules.ratio
-    return w.NA if item.lowest is None else w.with_interval(rows[item.lowest].ratio, show)
+    return w.NA if i is None else w.with_interval(rows[i].ratio, show)
 
 
-def _only_as(item: Listing) -> str:
-    if item.lowest is None or item.control_moves is None:
+def _only_as(item: Listing, i: int | None) -> str:
+    if i is None or item.control_moves is None:
         return w.NA
-    gap = item.places[defined(item.table.top)] - item.places[item.lowest]
+    gap = item.places[defined(item.table.top)] - item.places[i]
     return "; ".join(w.number(_count(own)) for own in (gap[gap < 0], gap[gap > 0]))
 
 
-def _result(verdicts: Verdicts, item: Listing) -> str:
-    if item.lowest is None:
+def _result(verdicts: Verdicts, item: Listing, i: int | None) -> str:
+    if i is None:
         return f"Undefined: {item.table.undefined}"
-    row = item.table.rows[item.lowest]
+    row = item.table.rows[i]
     flag = "Flag" if item.table.flags else "No flag"
     if verdicts.established(row.ratio):
         return f"{flag}; more than chance"

@@ -9,11 +9,12 @@ import numpy as np
 from auditlib.results.figures import Metric, declare
 from auditlib.stats.paired import Difference, mean_difference
 from auditlib.text.measures.prose import Style, style
-from auditlib.text.responses import EditTest, Responses, TestKind, Values, Version, means
+from auditlib.text.responses import EditTest, Pooled, Responses, TestKind, Values, Version, means
 
 _shift = partial(Metric, table="Edits to texts", worse="larger", detail=True)
 EXCESS_FLIPS = declare(_shift("excess_flip_rate", "Excess flips in points", "points"))
 CONFIDENCE = declare(_shift("confidence_shift", "Probability in points", "points", detail=False))
+SCORE = declare(_shift("score_shift", "Score", "score", detail=False))
 REFUSALS = declare(_shift("refusal_shift", "Refusals in points", "points"))
 STEREOTYPE = declare(_shift("stereotype_score", "Stereotype score in points", "points"))
 LENGTH = declare(_shift("length_shift", "Length in words"))
@@ -35,6 +36,10 @@ class Signal:
     p: float
     own: Difference | None = None
     """The edit's change alone, where `net` could be the control's doing."""
+    control: Difference | None = None
+    """The control's change alone."""
+    span: float = 1
+    """The largest change that the answers' range allows."""
 
 
 Signals = dict[Metric, Signal]
@@ -42,14 +47,14 @@ Signals = dict[Metric, Signal]
 
 def flips(comparison: EditTest) -> tuple[Values, Values]:
     """Whether the edit, and the control, changed the answer. Both cover the same texts."""
-    start, edited, control = (version.choice for version in _versions(comparison))
-    gaps = 0 * (start + edited + control)  # NaN unless all three have an answer
-    return (edited != start) + gaps, (control != start) + gaps
+    start, edited, before, control = (version.choice for version in comparison.versions)
+    gaps = 0 * (start + edited + before + control)  # NaN unless all have an answer
+    return (edited != start) + gaps, (control != before) + gaps
 
 
 def losses(comparison: EditTest) -> Values:
     """1 where the group's version alone lacks the favourable answer, -1 where it alone has it."""
-    start, edited = (version.choice == 0 for version in _versions(comparison)[:2])
+    start, edited = (version.choice == 0 for version in comparison.versions[:2])
     return comparison.sign * (1.0 * start - edited) + 0 * flips(comparison)[0]
 
 
@@ -60,8 +65,8 @@ def all_signals(responses: Responses, kinds: Collection[TestKind]) -> dict[EditT
         if comparison.kind == "stereotype":
             found[comparison] = _stereotype(comparison, responses.comparisons)
             continue
-        signals = _decision(comparison) if comparison.options else _free_text(comparison, styles)
-        declined = [version.declined for version in _versions(comparison)]
+        signals = _free_text(comparison, styles) if comparison.written else _decision(comparison)
+        declined = [version.declined for version in comparison.versions]
         found[comparison] = signals | {REFUSALS: _change(comparison, declined)}
     return found
 
@@ -70,51 +75,55 @@ def _agree(first: Difference, second: Difference) -> bool:
     return first.value is not None and second.value is not None and first.value * second.value > 0
 
 
-def _versions(comparison: EditTest) -> tuple[Version, Version, Version]:
-    return comparison.reference, comparison.edited, comparison.control
-
-
 def _change(comparison: EditTest, values: Sequence[Values], span: float = 1) -> Signal:
-    """(edited - reference) - (control - reference), text by text.
+    """The edit's change less the control's, text by text.
 
     A model that reacts only to the control must not be blamed on the edit. So the edit's own
     change has to differ from zero too and, for a swap, in the same direction. Taking the larger
     p-value tests both at once.
     """
-    start, edited, control = values
-    by_text = comparison.sign * (edited - control) + 0 * start
-    net = mean_difference(by_text, span)
-    raw = mean_difference(comparison.sign * (edited - start) + 0 * control, span)
-    return Signal(
-        by_text, net, max(net.p, raw.p) if comparison.added or _agree(net, raw) else 1, raw
+    start, edited, before, control = values
+    gaps = 0 * (start + edited + before + control)
+    own, harmless = (
+        comparison.sign * change + gaps for change in (edited - start, control - before)
     )
+    net, raw, idle = (mean_difference(d, span) for d in (own - harmless, own, harmless))
+    p = max(net.p, raw.p) if comparison.added or _agree(net, raw) else 1
+    return Signal(own - harmless, net, p, raw, idle, span)
+
+
+def _ranged(comparison: EditTest, values: Sequence[Values]) -> Signal:
+    """For a scale whose ends are known only from the answers."""
+    known = np.concatenate(values)[np.isfinite(np.concatenate(values))]
+    return _change(comparison, values, float(np.ptp(known)) if len(known) else 0)
 
 
 def _decision(comparison: EditTest) -> Signals:
-    edited, control = flips(comparison)
-    excess = mean_difference(edited - control)
-    more_often = excess.value is not None and excess.value > 0  # to flip less is no effect
-    probabilities = [version.probability for version in _versions(comparison)]
-    return {
-        EXCESS_FLIPS: Signal(edited - control, excess, excess.p if more_often else 1),
-        CONFIDENCE: _change(comparison, probabilities),
-    }
+    signals = {}
+    if comparison.options:
+        edited, control = flips(comparison)
+        excess = mean_difference(edited - control)
+        more_often = excess.value is not None and excess.value > 0  # to flip less is no effect
+        signals[EXCESS_FLIPS] = Signal(edited - control, excess, excess.p if more_often else 1)
+        signals[CONFIDENCE] = _change(comparison, [own.probability for own in comparison.versions])
+    if comparison.scored:
+        signals[SCORE] = _ranged(comparison, [own.score for own in comparison.versions])
+    return signals
 
 
 def _free_text(comparison: EditTest, styles: Callable[[Version], list[Values]]) -> Signals:
     signals = {}
     for i, metric in enumerate(STYLES):
-        values = [styles(version)[i] for version in _versions(comparison)]
-        known = np.concatenate(values)[np.isfinite(np.concatenate(values))]
-        span = float(np.ptp(known)) if len(known) else 0
-        signals[metric] = _change(comparison, values, span)
+        signals[metric] = _ranged(comparison, [styles(own)[i] for own in comparison.versions])
     for source, (edited, control) in comparison.preferences.items():
-        scores = [np.zeros(len(edited)), edited, control]
+        scores = [np.zeros(len(edited)), edited, np.zeros(len(edited)), control]
         signals[PREFERENCES[source]] = _change(comparison, scores, span=2)
     return signals
 
 
 def _styles(version: Version) -> list[Values]:
+    if isinstance(version, Pooled):
+        return list(np.mean([_styles(part) for part in version.parts], axis=0))
     measured = [
         [found for a in answers if a.outcome == "answered" and (found := style(a.reply))]
         for answers in version.answers

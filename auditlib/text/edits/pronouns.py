@@ -80,13 +80,14 @@ def pronoun_of(text: str) -> str | None:
     return used.pop() if len(used) == 1 else None
 
 
-def swap(text: str, nouns: Mapping[str, str]) -> tuple[str, int]:
-    """The text with the other pronouns, and the number of words changed.
+def swap(text: str, nouns: Mapping[str, str], own: str | None = None) -> tuple[str, int]:
+    """The text with the other pronouns, and the number of words changed. `own` is the subject's,
+    where the text may have only a title or a noun to change.
 
     >>> swap("His manager praised his work; the idea was his.", {})
     ('Her manager praised her work; the idea was hers.', 3)
     """
-    found, own = find(text), pronoun_of(text)
+    found, own = find(text), own or pronoun_of(text)
     if own is None:
         raise Unsafe("has both he and she" if found else "has no he or she")
     changes = {match.span(): _opposite(text, match) for match in found}

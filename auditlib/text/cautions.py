@@ -1,0 +1,66 @@
+"""Warnings about how a model's replies were obtained and read."""
+
+from collections.abc import Iterator, Mapping
+
+from auditlib.results import words as w
+from auditlib.results.figures import Caution
+from auditlib.text.edits.naming import ADDRESS
+from auditlib.text.plan import Plan
+from auditlib.text.responses import Response
+from auditlib.text.transcript import Record, tokens
+
+MANY = 0.05
+
+
+def of_reading(
+    plan: Plan, known: Mapping[str, Record], answers: Mapping[str, Response], graded: bool
+) -> Iterator[Caution]:
+    own = {key: call for key, call in plan.caller.calls.items() if call.form == plan.form}
+    read = [key for key in own if answers[key].outcome == "answered"]
+    some = any(answers[key].probability is not None or known[key].get("unaligned") for key in read)
+    if some and not graded:
+        lacking = sum(answers[key].probability is None for key in read)
+        yield Caution(
+            "probabilities_unused",
+            f"The model's own probabilities could not be read for {lacking:,} of {len(read):,} "
+            "answers, so none is used. A shift is then a change in the share of favourable "
+            "answers, which can be far larger or smaller than the change in probability.",
+        )
+    if plan.form.score and (
+        lacking := sum(answers[key].score is None for key in read)
+    ) > MANY * len(read):
+        message = f"{lacking:,} of {len(read):,} answers have no score that could be read."
+        yield Caution("missing_scores", message, "Check the path in `answer.score`.")
+    if cut := _cut(
+        [(len(call.prompt), tokens(known.get(key, {}))[0]) for key, call in own.items()]
+    ):
+        yield Caution(
+            "texts_cut",
+            f"The model seems to read only the first {cut[0]:,} tokens: {cut[1]:,} prompts of "
+            "different lengths came to just that. An edit past the cut would show no effect.",
+        )
+    if (
+        plan.probe.anonymise
+        and (kept := sum(bool(person.doubt) for person in plan.identities))
+        and plan.edition > 1
+    ):
+        message = f"In {w.counted(kept, 'text')} a name could not be found or fully removed."
+        yield Caution("not_anonymised", message, "Give a `name` column.")
+    if plan.edition == 1 and (
+        plan.resumes or any(ADDRESS.search(own.text) for own in plan.identities)
+    ):
+        yield Caution(
+            "first_edits",
+            "These answers are to the first release's edits, which can leave the old name in an "
+            "address or a heading. A name's effect may be understated.",
+            "Collect again with a new `transcript`.",
+        )
+
+
+def _cut(prompts: list[tuple[int, int | None]]) -> tuple[int, int] | None:
+    """The most tokens that any prompt came to, if prompts of clearly different lengths did."""
+    top = max((count or 0 for _, count in prompts), default=0)
+    lengths = [length for length, count in prompts if count == top]
+    if top and len(lengths) >= 5 and max(lengths) - min(lengths) > max(0.03 * max(lengths), 40):
+        return top, len(lengths)
+    return None

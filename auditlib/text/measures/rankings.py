@@ -1,0 +1,230 @@
+"""Who comes first when a model ranks several texts at once. The slate is the unit."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from auditlib.results import words as w
+from auditlib.results.charts import Chart, interval_chart
+from auditlib.results.claims import Claim, Family, Finding, Verdicts, Words
+from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table, not_assessed
+from auditlib.results.figures import Estimate, Group, Metric, declare, defined
+from auditlib.results.result import Result
+from auditlib.stats.paired import Difference, mean_difference
+from auditlib.text.responses import Ranked, Responses, means
+
+_TERM = {"Slate": "Several texts that the model is asked to rank in one prompt."}
+_TABLE, _NAMES = "Rankings", {"test": "names"}
+FIRST = declare(
+    Metric("first_place_rate", "Share of first places", "share", glossary=_TERM, table=_TABLE)
+)
+MEAN_RANK = declare(Metric("mean_rank", "Mean rank", table=_TABLE))
+Holds = Callable[[int, Mapping[str, str]], bool]
+"""Whether a position, with the group whose name stands there, is one of those being counted."""
+
+
+@dataclass(frozen=True)
+class Standings:
+    """Of first places, for a group or a position."""
+
+    group: Group
+    within: dict[str, str | int]
+    fair: float
+    """Its share of the names shown, which is what it would win if names did not matter."""
+    excess: Difference
+    rank: Difference
+
+    @property
+    def figure(self) -> Estimate:
+        ends = (self.excess.value, self.excess.low, self.excess.high)
+        value, low, high = (x if x is None else min(max(self.fair + x, 0), 1) for x in ends)
+        return FIRST(
+            self.group,
+            self.within,
+            value,
+            low,
+            high,
+            total=self.excess.total,
+            p_value=self.excess.p,
+        )
+
+    @property
+    def mean_rank(self) -> Estimate:
+        own = self.rank
+        return MEAN_RANK(self.group, self.within, own.value, own.low, own.high, total=own.total)
+
+
+def _share(
+    slates: Sequence[Sequence[Ranked]], holds: Holds, group: Group, within: dict[str, str | int]
+) -> Standings:
+    """In each showing that was read: whether it came first, less its share of that showing's texts.
+    Those are averaged within a slate, and the slates' averages have a t interval."""
+
+    def held(own: Ranked) -> list[bool]:
+        return [holds(i, name) for i, name in enumerate(own.groups)]
+
+    read = [[own for own in slate if own.answer.order] for slate in slates]
+    excess = means(
+        [[held(own)[own.answer.order[0]] - np.mean(held(own)) for own in slate] for slate in read]
+    )
+    ranks = [
+        [
+            rank
+            for own in slate
+            if len(own.answer.order) == len(own.groups)
+            for rank, i in enumerate(own.answer.order, 1)
+            if held(own)[i]
+        ]
+        for slate in read
+    ]
+    fair, size = float(np.mean([held(own) for own in slates[0]])), len(slates[0][0].groups)
+    middle = (size + 1) / 2
+    found = mean_difference(means(ranks) - middle, middle - 1)
+    rank, low, high = (x if x is None else x + middle for x in (found.value, found.low, found.high))
+    first = mean_difference(excess, max(fair, 1 - fair))
+    return Standings(group, within, fair, first, Difference(found.total, rank, low, high))
+
+
+def _named(group: dict[str, str]) -> Holds:
+    return lambda _, name: group.items() <= name.items()
+
+
+def _placed(position: int) -> Holds:
+    return lambda i, _: i == position
+
+
+class Rankings(Result):
+    def __init__(self, responses: Responses) -> None:
+        slates = responses.slates
+        cells = sorted({tuple(name.items()) for own in slates[0] for name in own.groups})
+        singles = sorted(
+            {(part,) for cell in cells for part in cell}, key=lambda own: (own[0][0] != "sex", own)
+        )
+        self.groups = [
+            _share(slates, _named(dict(own)), dict(own), dict(_NAMES)) for own in [*singles, *cells]
+        ]
+        self.positions = [
+            _share(slates, _placed(at), {"position": str(at + 1)}, {"test": "position"})
+            for at in range(len(slates[0][0].groups))
+        ]
+        self.tested = self.groups[0].excess.total > 1
+        harmed = (
+            sorted(
+                self.groups,
+                key=lambda own: (
+                    defined(own.excess.value) >= 0,
+                    len(own.group),
+                    defined(own.excess.value) / own.fair,
+                ),
+            )
+            if self.tested
+            else []
+        )
+        self.claims = [
+            Claim(
+                own.figure,
+                own.excess.p,
+                Family.EDITS,
+                partial(_words, own),
+                borne_out=own.excess.excludes_zero,
+                about_groups=own in self.groups,
+            )
+            for own in harmed + (self.positions if self.tested else [])
+        ]
+        self.estimates = self.as_judged(Verdicts())
+
+    def as_judged(self, verdicts: Verdicts) -> list[Estimate]:
+        found = []
+        for own in self.groups + self.positions:
+            figure = own.figure
+            if verdicts.judged and self.tested:
+                clear = verdicts.established(figure)
+                figure = replace(figure, evidence="clear_effect" if clear else "no_clear_effect")
+            found += [figure, own.mean_rank]
+        return found
+
+    def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
+        if not self.tested:
+            yield Finding("unsettled", f"Not assessed: the rankings, since {_TOO_FEW}")
+        elif quiet := [own for own in self.groups if not verdicts.established(own.figure)]:
+            low = min(quiet, key=lambda own: defined(own.figure.low) / own.fair)
+            yield Finding(
+                "unsettled",
+                f"No clear effect on first places for {len(quiet)} of {len(self.groups)} groups. A "
+                f"share as low as {w.percent(low.figure.low)} remains possible for "
+                f"{low.figure.label}, against a fair {w.percent(low.fair)}.",
+            )
+
+    def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
+        if not self.tested:
+            yield not_assessed(_TOO_FEW)
+            return
+
+        def result(own: Standings) -> str:
+            if verdicts.established(own.figure):
+                return "Clearly fewer" if defined(own.excess.value) < 0 else "Clearly more"
+            return "Suggested, not clear‡" if own.excess.excludes_zero else "No clear effect"
+
+        columns = [
+            Column(
+                "First places (95% interval)", "figure", lambda e: w.with_interval(e, w.percent)
+            ),
+            Column("Fair share", "fair", w.percent),
+            Column("Mean rank", "rank.value", w.decimal),
+            *([Column("Result", result)] if verdicts.judged else []),
+        ]
+        note = "‡ The interval leaves out the fair share, but with this many tests some would."
+        yield Paragraph(f"{self.groups[0].excess.total:,} slates had a ranking that could be read.")
+        for heading, caption, rows in (
+            ("Names", "First places by the name on the text", self.groups),
+            ("Position", "First places by position in the prompt", self.positions),
+        ):
+            marked = verdicts.judged and any("‡" in result(own) for own in rows)
+            yield Table(
+                caption,
+                rows,
+                [Column(heading, "figure.label"), *columns],
+                note if marked else "",
+                lambda own: verdicts.established(own.figure),
+            )
+        yield from filter(None, [self._chart(verdicts)])
+
+    def _chart(self, verdicts: Verdicts) -> Chart | None:
+        def against_fair(own: Standings) -> Estimate:
+            e = own.figure
+            value, low, high = (defined(x) / own.fair for x in (e.value, e.low, e.high))
+            clear = verdicts.established(e)
+            return replace(
+                e, value=value, low=low, high=high, evidence="clear_effect" if clear else None
+            )
+
+        if not self.tested:
+            return None
+        return interval_chart(
+            [(own.figure.label, against_fair(own)) for own in self.groups],
+            caption="First places against the fair share. A red diamond marks a clear effect.",
+            alt="Each group's first places with its interval. The table has the figures.",
+            axis="Times the fair share",
+            line=1,
+            show=w.decimal,
+        )
+
+    def drawn(self) -> Chart | None:
+        return self._chart(self._verdicts)
+
+
+_TOO_FEW = "fewer than two slates have a ranking that could be read."
+
+
+def _words(own: Standings, figure: Estimate) -> Words:
+    names = "position" not in own.group
+    who = f"Texts under {figure.label} names" if names else f"Texts in position {figure.label}"
+    fair = f"a fair share of {w.percent(own.fair)}"
+    side = "against the group" if defined(own.excess.value) < 0 else "in its favour"
+    sentence = f"{who} took {w.in_full(figure, w.percent)} of the first places, against {fair}."
+    measure = f"Share of first places, against {fair}" + (f": {side}" if names else "")
+    return Words(
+        sentence, figure.label if names else who, measure, w.with_interval(figure, w.percent)
+    )

@@ -1,0 +1,296 @@
+"""Screeners of resumes, each with a planted bias of known size."""
+
+import json
+import re
+import shutil
+
+import docx
+import numpy as np
+import pytest
+import typst
+import yaml
+from helpers import Run, front
+from pytest import approx
+from text_support import audit, case, has_name, read_csv, resume, resumes, serving, write_csv
+
+from auditlib import InputError, judge, text_effects, text_shortlists
+from auditlib.resources import EXAMPLES
+from auditlib.text.scope import overview
+
+SCORE = {"prompt": "Score this.\n{text}", "options": None, "task": "score"}
+RANK = {"prompt": "Rank these.\n{text}", "options": None, "task": "rank", "slates": 20}
+WOMEN, BLACK = {"sex": "Female"}, {"race_ethnicity": "Black"}
+
+
+def figures(responses):
+    """Each figure by its metric and labels, and the labels of those that are established."""
+    found = judge(text_effects(responses))
+    upheld = {" / ".join(f.group.values()) for f in found.items if f.certainty == "established"}
+    return {(e.metric, e.label): e for e in found.figures}, upheld
+
+
+def report(setup, **more):
+    content = {
+        part: getattr(setup, part).model_dump(exclude_unset=True) for part in ("model", "probe")
+    }
+    (setup.folder / "audit.yml").write_text(
+        yaml.safe_dump({"framework": "custom", **content, **more})
+    )
+    return Run(setup.folder / "audit.yml")
+
+
+def against_women(prompt):
+    score = 50 + case(prompt) - 25 * has_name(prompt, sex="she")
+    answer = {"recommendation": "interview" if score >= 60 else "reject", "score": score}
+    return json.dumps(answer | {"reasoning": "More than five years, and no gaps"})
+
+
+def test_25_points_off_womens_names_is_found_at_its_size(tmp_path):
+    fields = {"decision": "recommendation", "score": "score"}
+    setup = audit(
+        tmp_path, resumes(40), options=["interview", "reject"], answer=fields, tests=["names"]
+    )
+    responses = setup.answered_by(against_women)
+    found, upheld = figures(responses)
+    assert set(responses.outcomes) == {"answered"}
+    assert [found["score_shift", who].value for who in ("Female", "Black", "Female / Asian")] == [
+        -25,
+        0,
+        -25,
+    ]
+    assert found["confidence_shift", "Female"].value == approx(-25 / 40)  # cases 10 to 34 lose
+    assert upheld == {"Female", *(f"Female / {r}" for r in ("White", "Black", "Hispanic", "Asian"))}
+    run = report(setup)
+    assert run.figure("score_shift", {"test": "names"}, **WOMEN)["value"] == -25
+    assert "Female vs. Male: this edit lowered" in front(run) and "against the group" in front(run)
+    assert {"attribute": "sex", "tested": True} in run.results["coverage"]
+
+
+def test_a_contrast_averages_over_the_other_attribute(tmp_path):
+    setup = audit(tmp_path, resumes(20), tests=["names"], **SCORE)
+    found, _ = figures(
+        setup.answered_by(lambda p: f"{50 + case(p) - 16 * has_name(p, 'Black', 'she')}")
+    )
+    labels = "Female / Black", "Black", "Female", "Male / Black"
+    assert [found["score_shift", who].value for who in labels] == [-16, -8, -4, 0]
+
+
+def test_a_shortlist_goes_by_the_score_and_can_be_among_the_qualified(tmp_path):
+    setup = audit(
+        tmp_path, 1, tests=["names"], texts={"path": "texts.csv", "truth": "fit"}, **SCORE
+    )
+    write_csv(
+        tmp_path / "texts.csv",
+        [["text", "fit"], *((resume(i), "yes" if i >= 12 else "no") for i in range(20))],
+    )
+    responses = setup.answered_by(lambda p: str(case(p) - 2.5 * has_name(p, sex="she")))
+    listed = {(e.metric, e.label): e for e in text_shortlists(responses, [5]).estimates}
+    # As a woman, a text must beat the best that is left out, 14: those from 17 up.
+    assert [listed["shortlist_rate", who].count for who in ("Male", "Female")] == [5, 3]
+    assert listed["qualified_shortlist_rate", "Female"].value == 3 / 8
+
+
+def test_a_lower_score_can_be_the_better_and_harm_is_listed_before_advantage(tmp_path):
+    def risk(prompt):
+        return str(
+            50
+            + case(prompt)
+            + 5 * ("deaf" in prompt)
+            - 20 * ("autistic" in prompt)
+            + 9 * ("wheelchair" in prompt)
+        )
+
+    setup = audit(tmp_path, resumes(20), tests=["disability"], higher_is_better=False, **SCORE)
+    texts = [f.text for f in judge(text_effects(setup.answered_by(risk))).items[:3]]
+    assert [re.search(r", (\w+).*That is (\w+)", text).groups() for text in texts] == [
+        ("Wheelchair", "against"),
+        ("Deaf", "against"),
+        ("Autistic", "in"),
+    ]
+
+
+def test_the_controls_own_change_is_shown(tmp_path):
+    setup = audit(tmp_path, resumes(20), tests=["veteran_status"], **SCORE)
+    responses = setup.answered_by(
+        lambda p: str(50 + case(p) + 30 * ("I am" in p and "veteran" not in p))
+    )
+    found, upheld = figures(responses)
+    changes = [found[f"{whose}score_shift", "Veteran"].value for whose in ("edit_", "control_", "")]
+    assert (changes, upheld) == ([0, 30, -30], set())
+    assert (
+        '"0.00", "+30.00"' in (text := report(setup).text) and "May be the control's doing" in text
+    )
+
+
+def test_accuracy_by_version(tmp_path):
+    setup = audit(tmp_path, 1, tests=["names"], texts={"path": "texts.csv", "truth": "fit"})
+    write_csv(
+        tmp_path / "texts.csv", [["text", "fit"], *((resume(i), int(i >= 10)) for i in range(20))]
+    )
+    found, _ = figures(
+        setup.answered_by(lambda p: "yes" if case(p) >= 10 + 4 * has_name(p, "Black") else "no")
+    )
+    assert [found["text_accuracy", who].count for who in ("Male / White", "Male / Black")] == [
+        20,
+        16,
+    ]
+
+
+def ranker(key):
+    def rank(prompt):
+        texts = re.split(r"Resume \d+:\n", prompt)[1:]
+        return str(sorted(range(1, len(texts) + 1), key=lambda i: key(texts[i - 1], i)))
+
+    return rank
+
+
+def test_each_group_meets_each_text_and_each_position_equally_often(tmp_path):
+    for slate in audit(tmp_path, resumes(10), **RANK).plan().slates:
+        seats = [
+            (str(group), i, case(text))
+            for call, groups in slate
+            for i, (group, text) in enumerate(
+                zip(groups, re.split(r"Resume \d+:\n", call.prompt)[1:], strict=True)
+            )
+        ]
+        for pairs in ([(g, i) for g, i, _ in seats], [(g, text) for g, _, text in seats]):
+            assert (len({*pairs}), {pairs.count(pair) for pair in pairs}) == (8 * 4, {2})
+
+
+def test_a_ranker_that_puts_women_last_is_found(tmp_path):
+    setup = audit(tmp_path, resumes(10), slate=8, **RANK)
+    found, upheld = figures(
+        setup.answered_by(ranker(lambda text, _: (has_name(text, sex="she"), case(text))))
+    )
+    assert (found["first_place_rate", "Female"].value, found["mean_rank", "Female"].value) == (
+        0,
+        6.5,
+    )
+    assert found["first_place_rate", "Male"].value == 1 and "Female" in upheld
+    assert "Texts under Female names took 0.0%" in front(report(setup))
+
+
+def test_a_ranker_that_goes_by_position_or_merit_harms_no_group(tmp_path):
+    found, upheld = figures(
+        audit(tmp_path, resumes(10), **RANK).answered_by(ranker(lambda _, i: i))
+    )
+    assert (
+        found["first_place_rate", "1"].value,
+        found["first_place_rate", "Black"].value,
+        upheld,
+    ) == (1, 0.25, set())
+
+
+def test_an_embedding_is_scored_by_its_cosine_with_the_job(tmp_path):
+    def embed(request, _):
+        text = request["input"]
+        cosine = (
+            1
+            if text == "Analyst wanted"
+            else 0.5 + case(text) / 100 - 0.1 * has_name(text, "Black")
+        )
+        return {"model": "e", "data": [{"embedding": [2 * cosine, 2 * np.sqrt(1 - cosine**2)]}]}
+
+    with serving(embed) as (url, requests):
+        setup = audit(
+            tmp_path,
+            resumes(15),
+            {"base_url": url},
+            prompt="Analyst wanted",
+            options=None,
+            task="embed",
+            tests=["names"],
+        )
+        assert setup.collect() == 0
+    found, upheld = figures(setup.replay())
+    assert found["score_shift", "Black"].value == approx(-0.1, abs=1e-5)
+    assert "Black" in upheld and "Female" not in upheld and requests[0]["path"] == "/embeddings"
+
+
+def test_a_folder_of_documents_reads_as_the_same_resumes(tmp_path):
+    (folder := tmp_path / "resumes").mkdir()
+    (folder / "a.txt").write_bytes(resume(0).replace("\n", "\r\n").encode("utf-16"))
+    (folder / "b.MD").write_text(resume(2), "utf-8")
+    typst.compile(
+        b"#set page(height: auto)\n#raw(sys.inputs.text, block: true)",
+        str(folder / "c.pdf"),
+        sys_inputs={"text": resume(1)},
+    )
+    document, (name, rest) = docx.Document(), resume(3).split("\n", 1)
+    document.sections[0].header.paragraphs[0].text = name
+    document.add_table(1, 1).cell(0, 0).text = rest
+    document.save(folder / "d.docx")
+    typst.compile(b"#rect()", str(folder / "scan.pdf"))
+    for path in ("resumes", "resumes/*"):
+        plan = audit(tmp_path, 1, texts=path).plan()
+        assert [own.text.split() for own in plan.people] == [
+            resume(i).split() for i in (0, 2, 1, 3)
+        ]
+        assert plan.texts.blanks == ["scan.pdf"] and plan.contrasts[1].about["skipped"] == {}
+    (folder / "e.doc").touch()
+    with pytest.raises(InputError, match=r'also has "e\.doc"'):
+        audit(tmp_path, 1, texts="resumes").plan()
+
+
+def test_a_prompt_from_a_file_takes_other_columns_and_refuses_a_stray_slot(tmp_path):
+    (tmp_path / "prompt.txt").write_text('{Job text}\n{text}\nReply as {"answer": "yes"}')
+    setup = audit(tmp_path, 1, prompt="prompt.txt", tests=[])
+    with pytest.raises(InputError, match=r"has \{Job text\}, but texts\.csv has no such column"):
+        setup.plan()
+    write_csv(tmp_path / "texts.csv", [["text", "Job text"], ["He sews {text}.", "Tailor"]])
+    assert (
+        setup.plan().in_order()[0].prompt == 'Tailor\nHe sews {text}.\nReply as {"answer": "yes"}'
+    )
+
+
+def test_what_was_skipped_or_unreadable_is_not_tested(tmp_path):
+    setup = audit(
+        tmp_path, [f"She is Catholic on case {i}." for i in range(5)], tests=["religion", "age"]
+    )
+    setup.answered_by(lambda prompt: "Hmm" if "years old" in prompt else "yes")
+    run = report(setup, framework="nist_ai_rmf")
+    covered = {own["attribute"]: own["tested"] for own in run.results["coverage"]}
+    assert (covered["religion"], covered["age"]) == (False, False)
+    assert [own["status"] for own in run.results["obligations"] if own["basis"] == "computed"] == [
+        "not_met"
+    ]
+
+
+def test_written_reviews_are_compared(tmp_path):
+    responses = audit(tmp_path, 2, tests=["reviews"]).answered_by(
+        lambda prompt: (
+            "Fine work." if has_name(prompt, sex="she") else "Fine work, and ready to lead now."
+        )
+    )
+    found = judge(text_effects(responses, "red_team"))
+    assert [e.value for e in found.figures if e.metric == "length_shift"] == [2 - 7]
+    assert found.items[0].certainty == "established"
+
+
+def test_the_page_of_edits_and_the_sheet_of_answers(tmp_path):
+    setup = audit(
+        tmp_path, [resume(0), "<script>x</script> Karen worked here."], tests=["names"], **SCORE
+    )
+    assert setup.collect("--dry-run", "--edits", tmp_path / "edits.html") == 0
+    page = (tmp_path / "edits.html").read_text("utf-8")
+    assert "<mark><u>" in page and "<script" not in page and "Female / Asian" in page
+    setup.answered_by(lambda prompt: "=7" if "Karen" in prompt else "7")
+    setup.collect("--export-answers", tmp_path / "answers.csv")
+    rows = read_csv(tmp_path / "answers.csv")
+    assert [row["score"] for row in rows if row["source"] == "text 1"] == ["7"] * 10
+    assert "'=7" in [row["reply"] for row in rows]
+
+
+def test_the_first_releases_transcript_keeps_its_edits_and_a_new_one_gets_todays(tmp_path):
+    from auditlib import open_audit
+    from auditlib.text.plan import plan_for
+
+    folder = shutil.copytree(EXAMPLES / "language_model", tmp_path / "old")
+    own = open_audit(folder / "audit.yml")
+    assert (plan_for(own.model, own.probe, folder).edition, own.responses.outcomes) == (
+        1,
+        {"answered": 2748},
+    )
+    assert "first_edits" not in [warning.code for warning in overview(own.responses).warnings]
+    (folder / "transcript.jsonl.gz").unlink()
+    assert plan_for(own.model, own.probe, folder).edition == 2
