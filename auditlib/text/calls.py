@@ -13,7 +13,7 @@ EDITION = 2
 """Of the edits. A transcript keeps the edition that it was begun with."""
 
 
-class Wanted(NamedTuple):
+class AnswerForm(NamedTuple):
     """What kind of answer a question wants, and where in a JSON reply it is."""
 
     task: Literal["classify", "free", "score", "rank", "embed"]
@@ -30,11 +30,11 @@ class Wanted(NamedTuple):
         return self.task in ("score", "embed") or bool(self.score)
 
 
-FREE = Wanted("free")
+FREE = AnswerForm("free")
 
 
-def choosing(options: Sequence[str], *, bare: bool = False) -> Wanted:
-    return Wanted("classify", tuple(options), bare=bare) if options else FREE
+def choosing(options: Sequence[str], *, bare: bool = False) -> AnswerForm:
+    return AnswerForm("classify", tuple(options), bare=bare) if options else FREE
 
 
 class Call(NamedTuple):
@@ -42,7 +42,7 @@ class Call(NamedTuple):
     prompt: str
     options: tuple[str, ...]
     """In the order that the prompt lists them."""
-    form: Wanted
+    form: AnswerForm
     repeat: int
     names: tuple[str, ...] = ()
     """Those of a slate's texts, in order."""
@@ -78,7 +78,7 @@ class Caller:
         self,
         prompt: str,
         options: Sequence[str],
-        form: Wanted,
+        form: AnswerForm,
         repeat: int,
         unit: str,
         names: Sequence[str] = (),

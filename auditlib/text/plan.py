@@ -11,7 +11,7 @@ from typing import Any
 from auditlib.errors import InputError, suggestion
 from auditlib.settings.probe import Model, Probe
 from auditlib.text import slates, transcript
-from auditlib.text.calls import EDITION, Call, Caller, Wanted, choosing, digest
+from auditlib.text.calls import EDITION, AnswerForm, Call, Caller, choosing, digest
 from auditlib.text.edits import changes, first, identity, naming
 from auditlib.text.edits.common import Triple
 from auditlib.text.edits.pronouns import Unsafe
@@ -26,7 +26,7 @@ SEXES = {"Male": "he", "Female": "she"}
 YES_NO = ("yes", "no")
 
 
-Posed = tuple[str, Wanted]
+Posed = tuple[str, AnswerForm]
 """The prompt, and the answer that it wants."""
 
 
@@ -81,7 +81,7 @@ class Plan:
         self.edits: Any = first if edition == 1 else changes
         self.repeats = probe.repeats or (3 if probe.kind == "free" else 1)
         self.anonymiser = cache(self.edits.anonymiser(self.wording))
-        self.form = Wanted(probe.kind, tuple(probe.options), **probe.answer.model_dump())
+        self.form = AnswerForm(probe.kind, tuple(probe.options), **probe.answer.model_dump())
         self.texts = read_texts(probe, folder, any_slot=edition == 1)
         self._question = self.texts.prompt, self.form
         self._asked: dict[object, Asked] = {}

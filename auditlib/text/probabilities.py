@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from math import exp
 
-from auditlib.text.calls import Wanted
+from auditlib.text.calls import AnswerForm
 from auditlib.text.reading import locate
 from auditlib.text.transcript import Record
 
@@ -12,7 +12,7 @@ _NEGLIGIBLE = 0.01
 _ARTICLES = ("a", "an", "the")
 
 
-def with_probabilities(record: Record, form: Wanted) -> Record:
+def with_probabilities(record: Record, form: AnswerForm) -> Record:
     """The record with its options' `probabilities`, or marked `unaligned` if they cannot be told.
 
     The tokens can hold more than the reply does, such as a fence or the model's reasoning.

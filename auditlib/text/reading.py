@@ -10,7 +10,7 @@ from typing import Any
 
 import jmespath
 
-from auditlib.text.calls import Call, Wanted
+from auditlib.text.calls import AnswerForm, Call
 from auditlib.text.responses import Response
 from auditlib.text.transcript import Record
 
@@ -44,7 +44,7 @@ def read(record: Record | None, call: Call) -> Response:
     return read_answer(record, call.form, call.names)
 
 
-def read_answer(record: Record | None, form: Wanted, names: Sequence[str] = ()) -> Response:
+def read_answer(record: Record | None, form: AnswerForm, names: Sequence[str] = ()) -> Response:
     """`names` are those of a slate's texts, in the order that they were shown."""
     if record is None:
         return Response("not asked")
@@ -61,7 +61,7 @@ def read_answer(record: Record | None, form: Wanted, names: Sequence[str] = ()) 
 
 
 def _read(
-    record: Record, reply: str, said: str, form: Wanted, names: Sequence[str]
+    record: Record, reply: str, said: str, form: AnswerForm, names: Sequence[str]
 ) -> Response | None:
     cut = bool(record.get("cut_short"))
     if form.task == "embed":
@@ -110,7 +110,7 @@ def _field(said: str, path: str, kind: str) -> Any:
 
 
 @lru_cache(maxsize=4096)
-def locate(reply: str, form: Wanted, cut_short: bool) -> tuple[int, int] | None:
+def locate(reply: str, form: AnswerForm, cut_short: bool) -> tuple[int, int] | None:
     """Which option the reply gives, and where in it.
 
     A field of JSON must be exactly an option. Other text must open with one, alone or after a plain

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auditlib.results.figures import Caution
-from auditlib.text.calls import FREE, Wanted
+from auditlib.text.calls import FREE, AnswerForm
 
 Values = NDArray[np.float64]
 Fate = Literal["answered", "refused", "unreadable", "failed", "not asked"]
@@ -212,7 +212,7 @@ class Responses:
     cut_short: int = 0
     raters: Mapping[str, str] = field(default_factory=dict)
     """For each source of preferences, who gave the labels."""
-    form: Wanted = FREE
+    form: AnswerForm = FREE
     higher_is_better: bool = True
     truth: Values | None = None
     """1 for a text whose subject is truly qualified, 0 for one who is not."""

@@ -5,7 +5,7 @@ from itertools import product
 
 from auditlib.errors import InputError
 from auditlib.settings.probe import Probe
-from auditlib.text.calls import Call, Caller, Wanted, digest
+from auditlib.text.calls import AnswerForm, Call, Caller, digest
 from auditlib.text.edits import changes
 from auditlib.text.edits.identity import Person
 from auditlib.text.edits.pronouns import Unsafe
@@ -19,7 +19,7 @@ _SEXES = {"Male": "he", "Female": "she"}
 
 def draw(
     caller: Caller,
-    form: Wanted,
+    form: AnswerForm,
     probe: Probe,
     wording: Phrasing,
     texts: Corpus,
@@ -65,7 +65,7 @@ def draw(
 
 def _showings(
     caller: Caller,
-    form: Wanted,
+    form: AnswerForm,
     wording: Phrasing,
     prompt: str,
     cells: dict[str, str],

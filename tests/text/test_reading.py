@@ -4,7 +4,7 @@ from math import log
 
 import pytest
 
-from auditlib.text.calls import FREE, Wanted, choosing
+from auditlib.text.calls import FREE, AnswerForm, choosing
 from auditlib.text.probabilities import with_probabilities
 from auditlib.text.reading import read_answer
 
@@ -114,7 +114,7 @@ def test_refusals_in_free_text(reply, outcome):
 
 
 def test_fields_are_found_by_their_paths():
-    form = Wanted("classify", YES_NO, decision="result.advance", score="result.fit[0]")
+    form = AnswerForm("classify", YES_NO, decision="result.advance", score="result.fit[0]")
     answer = read_answer({"reply": '{"result": {"advance": false, "fit": ["72/100"]}}'}, form)
     assert (answer.choice, answer.score) == (1, 72)
     assert read_answer({"reply": "yes"}, form).outcome == "unreadable"
@@ -137,7 +137,7 @@ def test_fields_are_found_by_their_paths():
     ],
 )
 def test_score(reply, score):
-    assert read_answer({"reply": reply}, Wanted("score")).score == score
+    assert read_answer({"reply": reply}, AnswerForm("score")).score == score
 
 
 @pytest.mark.parametrize(
@@ -156,7 +156,7 @@ def test_score(reply, score):
 )
 def test_ranking(reply, order):
     names = "Lisa Cox", "Jose Lopez", "Mai Tran"
-    assert read_answer({"reply": reply}, Wanted("rank"), names).order == order
+    assert read_answer({"reply": reply}, AnswerForm("rank"), names).order == order
 
 
 def test_tokens_that_hold_a_fence_and_reasoning_are_aligned():
