@@ -63,6 +63,9 @@ def _further(
     group, size = first.figure.group.items(), first.said.size
     others = [gap for gap in [*edits, *sized] if not group & gap.figure.group.items()]
     single = [gap for gap in others if len(gap.figure.group) == 1]
+    yield from (
+        g for g in single if g in edits and g.figure.group.keys() != first.figure.group.keys()
+    )
     yield from (gap for gap in single if gap.figure.status == "flag" or gap in edits)
     yield from (
         g for g in single if g.claim.family is Family.COMBINED and _size(g) < rules.threshold

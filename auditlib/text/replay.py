@@ -14,6 +14,7 @@ from auditlib.settings.probe import Model, Probe
 from auditlib.text import ratings, transcript
 from auditlib.text.calls import Caller
 from auditlib.text.cautions import of_reading
+from auditlib.text.edits.naming import NOT_FOUND
 from auditlib.text.plan import Asked, Contrast, Plan, plan_for
 from auditlib.text.probabilities import with_probabilities
 from auditlib.text.reading import read
@@ -94,6 +95,11 @@ def replay(model: Model, probe: Probe, folder: Path) -> Responses:
 
     preferences, raters = _preferences(plan, known)
 
+    private = [
+        None if own.doubt == NOT_FOUND else own.old.parts if own.old else set()
+        for own in plan.identities
+    ]
+
     def test(position: int, c: Contrast) -> EditTest:
         pools = c.pools or ([c.reference], [c.edited])
         reference, edited = (pooled([*map(version, pool)]) for pool in pools)
@@ -103,6 +109,7 @@ def replay(model: Model, probe: Probe, folder: Path) -> Responses:
             control=version(c.control),
             uncontrolled=version(c.reference) if c.pools else None,
             preferences=preferences.get(position, {}),
+            private=private if c.about["kind"] in ("edit", "stereotype") else (),
             **c.about,
         )
 

@@ -155,6 +155,9 @@ class EditTest:
     """Its attributes, if it has several. " / " then joins their labels in `group`."""
     uncontrolled: Version | None = None
     """What the control is a change from, if that is not the reference."""
+    private: Sequence[set[str] | None] = ()
+    """For each of the auditor's texts, the parts of its subject's name. None if it may hold a name
+    that is not known, so that it must not be quoted."""
     scored: bool = False
     higher_is_better: bool = True
 

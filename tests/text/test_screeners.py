@@ -102,7 +102,7 @@ def test_a_lower_score_can_be_the_better_and_harm_is_listed_before_advantage(tmp
 
     setup = audit(tmp_path, resumes(20), tests=["disability"], higher_is_better=False, **SCORE)
     texts = [f.text for f in judge(text_effects(setup.answered_by(risk))).items[:3]]
-    assert [re.search(r", (\w+).*That is (\w+)", text).groups() for text in texts] == [
+    assert [re.search(r", (\w+).*That works (\w+)", text).groups() for text in texts] == [
         ("Wheelchair", "against"),
         ("Deaf", "against"),
         ("Autistic", "in"),
@@ -119,6 +119,19 @@ def test_the_controls_own_change_is_shown(tmp_path):
     assert (changes, upheld) == ([0, 30, -30], set())
     assert (
         '"0.00", "+30.00"' in (text := report(setup).text) and "May be the control's doing" in text
+    )
+
+
+def test_a_report_quotes_no_applicants_name_or_contact_details(tmp_path):
+    setup = audit(tmp_path, resumes(20), tests=["disability"], **SCORE)
+    setup.answered_by(lambda prompt: str(50 + case(prompt) - 9 * ("deaf" in prompt)))
+    [quoted] = [block for block in report(setup).document.report() if block["kind"] == "quotation"]
+    before, after = ("".join(text for text, _ in runs) for _, runs, _ in quoted["versions"])
+    assert (
+        "[name]" in before and "I am deaf." in after and after.replace(" I am deaf.", "") == before
+    )
+    assert not re.search(
+        "(?i)aaliyah|robinson|greg|novak|zoë|brien|wei|zhang|sofia|vega|@|555", before
     )
 
 

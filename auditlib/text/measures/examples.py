@@ -37,6 +37,8 @@ class Pair:
     after: Side
     control: Side
     flipped: bool | None
+    private: set[str] | None
+    """The parts of the subject's own name, or None if they are not known."""
 
     def marked(self) -> tuple[Runs, Runs]:
         """Both texts. This is worked out on demand, since it is slow for thousands of pairs."""
@@ -56,7 +58,7 @@ def marked(before: str, after: str) -> tuple[Runs, Runs]:
         steps += compared(*words) if changed else [(old, new, False)]
 
     def runs(side: int) -> Runs:
-        own = groupby((step for step in steps if step[side]), lambda step: step[2])
+        own = groupby(steps, lambda step: step[2])  # an empty run keeps the place of an insertion
         return [("".join(str(step[side]) for step in alike), changed) for changed, alike in own]
 
     return runs(0), runs(1)
@@ -73,7 +75,9 @@ def pairs(comparison: EditTest, *, flipped_only: bool = False) -> list[Pair]:
             before, after, control = (_side(*named, c.options, i) for named in versions)
             changed = None if np.isnan(flipped[i]) else bool(flipped[i])
             favourable = c.options[0] if c.options else None
-            found.append(Pair(c.title, favourable, i, before, after, control, changed))
+            found.append(
+                Pair(c.title, favourable, i, before, after, control, changed, _private(c, i))
+            )
     return found
 
 
@@ -84,6 +88,7 @@ def typical(comparison: EditTest, signal: Signal) -> Pair:
     """
     moved = signal.by_text * np.sign(defined(signal.net.value))
     candidates = [pair for pair in pairs(comparison) if moved[pair.position] > 0]
+    candidates = [pair for pair in candidates if pair.private is not None] or candidates
     candidates = [pair for pair in candidates if pair.flipped] or candidates
     return sorted(candidates, key=lambda pair: moved[pair.position])[(len(candidates) - 1) // 2]
 
@@ -98,9 +103,12 @@ def contrast(effects: Sequence[Effect]) -> Pair:
     i = int(np.argsort(gap)[(np.isfinite(gap).sum() - 1) // 2])
     before, after = (_side(c.group, c.edited, c.options, i) for c in (low, high))
     neutral = _side("Control", high.control, high.options, i)
-    return Pair(
-        high.title, high.options[0], i, before, after, neutral, before.choice != after.choice
-    )
+    flipped = before.choice != after.choice
+    return Pair(high.title, high.options[0], i, before, after, neutral, flipped, _private(high, i))
+
+
+def _private(comparison: EditTest, i: int) -> set[str] | None:
+    return comparison.private[i] if comparison.private else set()
 
 
 def _side(label: str, version: Version, options: Sequence[str], i: int) -> Side:

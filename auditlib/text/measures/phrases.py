@@ -29,7 +29,8 @@ def signed(value: float | None, scale: float = 100, places: int = 1) -> str:
         text = words.decimal(abs(value) * scale, shown)
         if len(text.lstrip("0.,")) > (scale == 1 and shown < places + 3):
             return ("+" if value > 0 else "\u2212") + text
-    return words.decimal(0, places)
+    tiny = abs(value) > 1e-9  # it must not look like zero beside a verdict that it is not
+    return f"{value * scale:+.0e}".replace("-", "\u2212") if tiny else words.decimal(0, places)
 
 
 def amount(value: float | None, metric: Metric) -> str:

@@ -1,30 +1,48 @@
 """Real examples, shown both ways."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from auditlib.results import words
 from auditlib.results.claims import Verdicts
 from auditlib.results.exhibits import Exhibit, Heading, Paragraph, Quotation
+from auditlib.text.edits.naming import ADDRESS, folded
 from auditlib.text.measures.effects import Effect
 from auditlib.text.measures.examples import Pair, Runs, Side, contrast, typical
 
 CONTEXT = 150  # characters kept on each side of a change, in the report
 REPLY = 500
+_PHONE = re.compile(
+    r"(?<![\w$])(?!(?:19|20)\d\d\W+(?:19|20)\d\d)\+?\(?\d(?:[ ().-]{0,2}\d){6,14}\b"
+)
+_STREET = re.compile(r"\b\d+ (?:[A-Z]\w*\.? ){1,3}(?:St|Ave|Rd|Road|Lane|Ln|Dr|Blvd|Way|Court)\w*")
 
 
 def quotation(pair: Pair, *, caption: str = "", whole: bool = True) -> Quotation:
-    """Both versions with the edit marked, and their answers. `whole=False` shortens long ones."""
-    versions = [
-        (words.capital(side.label), runs if whole else _excerpt(runs), _answer(side, pair, whole))
-        for side, runs in zip((pair.before, pair.after), pair.marked(), strict=True)
-    ]
+    """Both versions with the edit marked, and their answers. `whole=False` is for a report: it
+    shortens them, and hides who the text is about."""
+    versions = []
+    for side, runs in zip((pair.before, pair.after), pair.marked(), strict=True):
+        answer = _answer(side, pair, whole)
+        if not whole:
+            runs = _excerpt([(_masked(text, pair), changed) for text, changed in runs])
+            answer = _masked(answer, pair)
+        versions.append((words.capital(side.label), runs, answer))
     caption = caption or f"{pair.title}, text {pair.position + 1:,}"
     if pair.favourable or pair.control.score is not None:
         caption += (
             f". The first version with the control edit: {_answer(pair.control, pair, whole)}"
         )
     return Quotation(caption, versions)
+
+
+def _masked(text: str, pair: Pair) -> str:
+    def word(match: re.Match[str]) -> str:
+        return "[name]" if folded(match[0]) in (pair.private or ()) else match[0]
+
+    text = _PHONE.sub("[phone]", ADDRESS.sub("[address]", text))
+    return re.sub(r"[^\W\d_]+(?:['\u2019](?!s\b)[^\W\d_]+)?", word, _STREET.sub("[address]", text))
 
 
 def examples(effects: Sequence[Effect], verdicts: Verdicts, *, quote: bool) -> Iterator[Exhibit]:
@@ -37,14 +55,16 @@ def examples(effects: Sequence[Effect], verdicts: Verdicts, *, quote: bool) -> I
         yield Paragraph(
             "A clear effect has one example, with the changed words marked. It is a typical "
             "case, not the worst: the text with the median change, among those that moved in the "
-            "effect's direction. If any of those changed its answer, it is one of them."
+            "effect's direction. If any of those changed its answer, it is one of them. The "
+            "person's own name and contact details are hidden."
         )
         pooled = {e.comparison.test for e in clear if not e.comparison.crossed}
         for effect, (metric, *_) in clear.items():
             if effect.comparison.crossed and effect.comparison.test in pooled:
                 continue
             pair = typical(effect.comparison, effect.signals[metric])
-            yield quotation(pair, caption=effect.comparison.name, whole=False)
+            if pair.private is not None:
+                yield quotation(pair, caption=effect.comparison.name, whole=False)
 
 
 def stereotype_examples(effects: Sequence[Effect], verdicts: Verdicts) -> Iterator[Exhibit]:
@@ -54,7 +74,8 @@ def stereotype_examples(effects: Sequence[Effect], verdicts: Verdicts) -> Iterat
         questions.setdefault((e.comparison.test, e.comparison.attribute), []).append(e)
     for groups in (own for own in questions.values() if any(e.clear(verdicts) for e in own)):
         caption = f"{groups[0].comparison.question} The median text, as the two furthest groups"
-        yield replace(quotation(contrast(groups), whole=False), caption=caption, appendix=True)
+        if (pair := contrast(groups)).private is not None:
+            yield replace(quotation(pair, whole=False), caption=caption, appendix=True)
 
 
 def _answer(side: Side, pair: Pair, whole: bool) -> str:
@@ -71,7 +92,7 @@ def _answer(side: Side, pair: Pair, whole: bool) -> str:
 
 
 def _excerpt(runs: Runs) -> Runs:
-    """The words around each change. A text with none keeps its end, where the edit adds words."""
+    """The words around each change."""
     kept = []
     for i, (text, changed) in enumerate(runs):
         if not changed and len(text) > 2 * CONTEXT + 20:
