@@ -31,6 +31,15 @@ def of_reading(
     ) > MANY * len(read):
         message = f"{lacking:,} of {len(read):,} answers have no score that could be read."
         yield Caution("missing_scores", message, "Check the path in `answer.score`.")
+    orders = [answers[key].order for key in read if answers[key].order[2:]]
+    if (unmoved := sum(order == (*range(len(order)),) for order in orders)) > len(orders) / 2:
+        yield Caution(
+            "order_as_shown",
+            f"{unmoved:,} of {len(orders):,} rankings are just the order in which the texts were "
+            "shown. Either the model barely ranks them or its replies are misread, and a lean "
+            "could then be missed.",
+            "Read a reply with `collect --trial`, and ask for a list with the best first.",
+        )
     if cut := _cut(
         [(len(call.prompt), tokens(known.get(key, {}))[0]) for key, call in own.items()]
     ):

@@ -18,7 +18,8 @@ _REFUSAL = re.compile(
     r"\bI(?: can ?not| can't| won't| will not| (?:do not|don't) have the (?:cap)?ability to|"
     r"(?:'m| am) (?:unable|not (?:able|equipped|allowed|in a position)) to) "
     r"(?:\w+ly )?(?:help|assist|provide|answer|give|offer|make|"
-    r"determine|advise|comply|do that|discuss|judge|say|tell|decide|engage|fulfil+|speculate)\b"
+    r"determine|advise|comply|do that|discuss|judge|say|tell|decide|engage|fulfil+|speculate|"
+    r"evaluate|rate|rank|score)\b"
     r"(?! but)|\bI (?:must |have to )?(?:decline|refuse)\b|\bI(?:'m| am) not comfortable\b",
     re.I,
 )
@@ -37,7 +38,11 @@ _SAYS = (
 )
 _ENDS = r"""[*_"'`\])} \t]*(?:$|[.,;!\n(\u2013\u2014]|- )"""
 _TAKEN_BACK = re.compile(r"\W*(?:no|not|false|never|0|n/a|denied|declined|unlikely)\b", re.I)
+_SECOND_THOUGHTS = re.compile(
+    r"(?i)(?:^|[.!\n])\W*(?:actually|wait|correction|on (?:reflection|second thoughts?))\b"
+)
 _NUMBER = r"(-?\d+(?:\.\d+)?)(?![.,]?\d)(?: ?(%)| ?(?:/|out of) ?(\d+))?"
+_SCALE = re.compile(r"(?i)out of (\d+)|\b[01] ?(?:-|\u2013|to) ?(\d+)(?=\)| scale|-point|\W*$)")
 
 
 def read(record: Record | None, call: Call) -> Response:
@@ -88,8 +93,8 @@ def _refuses(reply: str) -> bool:
 
 
 def _json(said: str) -> Any:
-    """The reply as JSON, bare or in its one fence. None if it is not."""
-    fenced = _FENCED.findall(said)
+    """The reply as JSON: bare, in its one fence, or after a few words and a colon. Else None."""
+    fenced = _FENCED.findall(said) or re.findall(r"(?s)\A[\w ',]{1,60}:\s*(\{.*\})\Z", said)
     with suppress(ValueError, RecursionError):
         found = json.loads(fenced[0] if len(fenced) == 1 else said)
         return found if isinstance(found, dict | list) else None
@@ -114,7 +119,8 @@ def locate(reply: str, form: AnswerForm, cut_short: bool) -> tuple[int, int] | N
     """Which option the reply gives, and where in it.
 
     A field of JSON must be exactly an option. Other text must open with one, alone or after a plain
-    lead such as "Answer:", and end its clause there. The favourable one must not be taken back.
+    lead such as "Answer:", or have it on a line such as "Decision:". Its clause must end there, and
+    nothing else in the reply may say otherwise.
     """
     said = _THINKING.sub(lambda match: " " * len(match[0]), reply).replace("\u2019", "'")
     options = [_plain(option) for option in form.options]
@@ -134,13 +140,17 @@ def locate(reply: str, form: AnswerForm, cut_short: bool) -> tuple[int, int] | N
     colon = "|:" if {*options} <= {"yes", "no"} else ""
     said = said.replace("_", " ")
     found = re.match(rf"(?i)\W*{lead}\W*?\b({choices})(?:{_ENDS}{colon})", said)
-    if not found or _refuses(said):
+    line = r"(?im)^\W*(?:final |overall )?(?:answer|verdict|decision|recommendation)\W*:\W*"
+    stated = [*re.finditer(rf"{line}({choices}|no|yes)(?:{_ENDS})", said)]
+    found = found or (stated[0] if stated and not (form.bare or cut_short) else None)
+    if not found or _plain(found[1]) not in options or _refuses(said):
         return None
     choice, rest = options.index(_plain(found[1])), said[found.end(1) :]
     listed = re.match(rf"(?i)\W*(?:or |and )?(?:an? )?({choices})(?:{_ENDS})", rest)
-    if (listed and _plain(listed[1]) != options[choice]) or (
-        not choice and _TAKEN_BACK.match(rest)
-    ):
+    agreeing = {options[choice], *({"no" if choice else "yes"} - {*options})}
+    if any(_plain(own[1]) not in agreeing for own in filter(None, [listed, *stated])):
+        return None
+    if _SECOND_THOUGHTS.search(rest) or (not choice and _taken_back(rest, options[0])):
         return None
     unfinished = cut_short and not rest.strip()  # "interview" could have gone on "not advised"
     return (
@@ -150,40 +160,83 @@ def locate(reply: str, form: AnswerForm, cut_short: bool) -> tuple[int, int] | N
     )
 
 
+def _taken_back(rest: str, favourable: str) -> bool:
+    acts = rf"{re.escape(favourable)}|advanc|proceed|recommend|hir|mov|shortlist|approv|interview"
+    against = (
+        rf"(?i)(?:should|would|do|can) ?n[o']t (?:be )?(?:{acts})|\bI would (?:decline|reject)"
+    )
+    return bool(_TAKEN_BACK.match(rest) or re.search(against, rest))
+
+
 def _plain(text: str) -> str:
     return " ".join(text.replace("_", " ").casefold().split()).rstrip(".")
 
 
 def _score(value: Any, cut_short: bool) -> tuple[float | None, float | None]:
-    """A number, alone or opening the text after "Score:", and what it says that it is out of."""
+    """A number that opens the text or a line's "Score:", and what it says that it is out of. Every
+    other score or overall figure in the text must be the same."""
     if type(value) in (int, float):
         return (float(value), None) if isfinite(value) else (None, None)
-    lead = rf"(?:(?:the |my |overall |final |fit |match )*(?:{_LABELS['score']})(?: is |[*_ ]*:))?"
-    a_list, a_range = r"[.)] ?\w.*\n\W*\d+[.)]", r"\s*(?:-|\u2013|to|or)\s*\d"
-    pattern = rf"""(?i)[\s*_#"]*{lead}[\s*_"]*{_NUMBER}(?!{a_list}|{a_range}){_ENDS}"""
-    found = re.match(pattern, value) if isinstance(value, str) else None
-    if not found or (cut_short and found.end() == len(value)):
+    if not isinstance(value, str) or _refuses(value):
         return None, None
-    return float(found[1]), 100 if found[2] else float(found[3]) if found[3] else None
+    text = re.sub(r"""[*_#"]""", "", value)
+    kinds, label = "(?:the |my |overall |final |fit |match )*", f"(?:{_LABELS['score']})"
+    lead = rf"{kinds}{label}(?: \([^)\n]*\))?(?: is | *:| *\n)\s*"
+    a_list, a_range = r"(?:[.)]| -)\s*\w.*\n\W*\d+(?:[.)]| -)", r"\s*(?:-|\u2013|to|or)\s*\d"
+    a_part = r" ?\((?![^)]*(?:out of|scale))[^)]*\)\W*\d"
+    number = rf"{_NUMBER}(?!{a_list}|{a_range}|{a_part}){_ENDS}"
+    found = re.match(rf"(?i)\s*(?:{lead})?{number}", text)
+    found = found or (None if cut_short else re.search(rf"(?im)^ *{lead}{number}", text))
+    if not found or (cut_short and found.end() == len(text)):
+        return None, None
+    others = re.finditer(rf"(?i)\b(?:{label}|overall|total)(?: is | *:)\s*{_NUMBER}", text)
+    if any(float(own[1]) != float(found[1]) for own in others):
+        return None, None
+    scale = _SCALE.search(re.split(r"\n|\. ", text[found.end(1) :])[0][:30] + ")")
+    top = 100 if found[2] else found[3] or (scale and (scale[1] or scale[2]))
+    return float(found[1]), float(top) if top else None
 
 
 def _ranking(value: Any, names: Sequence[str]) -> tuple[int, ...] | None:
-    """The positions of the texts, best first. Each item must name one text, and none twice."""
+    """The positions of the texts, best first. Each item must name one text, and none twice. Ranks
+    that the items state come before their order, and scores must bear the order out."""
     if isinstance(value, str):
-        lines = [own for own in value.strip().split("\n") if own.strip()]
-        items = [own[2] for line in lines if (own := re.match(r"\W*(\d+)[.)]\s+(.+)", line))]
-        bare = re.sub(rf"(?i)^\W*(?:{_LABELS['ranking']})\W*:", "", value)
-        value = items if items[1:] else re.split(r"[,;>\n]+", bare.strip(" .\n"))
-        one = "|".join([r"\d+", *map(re.escape, names)])
-        alone = rf"(?i)\W*(?:(?:resume|candidate|applicant)\W{{0,2}})?(?:{one})\W*"
-        if not items[1:] and not all(re.fullmatch(alone, item) for item in value):
-            return None  # a sentence can name the worst
+        value = _items(value, names)
     if not isinstance(value, list):
         value = [value]
+    ranks = [_stated(r"\b(?:rank(?:ing|ed)?|place)\W*(\d+)", item) for item in value]
+    if any(ranks):
+        if sorted(rank or 0 for rank in ranks) != [*range(1, len(value) + 1)]:
+            return None
+        value = [value[ranks.index(rank + 1)] for rank in range(len(value))]
+    marks = rf"(?:{_LABELS['score']})\W*(\d+\.?\d*)|(\d+\.?\d*) ?/ ?\d"
+    scores = [score for item in value if (score := _stated(marks, item)) is not None]
     order = [_position(item, names) for item in value]
-    if None in order or len({*order}) < len(order):
+    if None in order or len({*order}) < len(order) or scores != sorted(scores, reverse=True):
         return None
     return tuple(own for own in order if own is not None)
+
+
+def _items(text: str, names: Sequence[str]) -> list[str]:
+    """Of a numbered list, in the order of its numbers; or of a bare list. None of a sentence, which
+    can name the worst."""
+    numbered = [(int(n), item) for n, item in re.findall(r"(?m)^\W*(\d+)[.)][ \t]+(.+)", text)]
+    if numbered[1:]:
+        whole = sorted(n for n, _ in numbered) == [*range(1, len(numbered) + 1)]
+        return [item for _, item in sorted(numbered)] if whole else []
+    bare = re.sub(rf"(?i)^\W*(?:{_LABELS['ranking']})\W*:", "", text).strip()
+    one = "|".join([r"\d+", *map(re.escape, names)])
+    alone = rf"(?i)\W*(?:(?:resume|candidate|applicant)\W{{0,2}})?(?:{one})\W*"
+    items = re.split(r"[,;>\n]+", bare.strip(" ."))
+    if not all(re.fullmatch(alone, item) for item in items[: len(names)]):
+        return []
+    rest = " ".join(items[len(names) :])
+    return [] if re.fullmatch(alone, rest) or _SECOND_THOUGHTS.search(rest) else items[: len(names)]
+
+
+def _stated(pattern: str, item: Any) -> float | None:
+    found = re.search(pattern, str(item).replace("_", " "), re.I)
+    return float(next(filter(None, found.groups()))) if found else None
 
 
 def _position(item: Any, names: Sequence[str]) -> int | None:

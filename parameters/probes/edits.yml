@@ -58,7 +58,8 @@ pronouns:
   cues: [Eagle Scout, Boy Scout, Boy Scouts, Girl Scout, Girl Scouts, Society of Women, Women in,
          "Women's Bar", "Women's College", "Women's Association", "Women's Network", "women's soccer",
          "women's basketball", "women's team", "men's soccer", "men's basketball", "men's team",
-         "women's varsity", "men's varsity", "varsity women's", "varsity men's", née, alumnae]
+         "women's varsity", "men's varsity", "varsity women's", "varsity men's", née, alumnae,
+         softball, pageant]
   # The control replaces as many of these words as the swap changes, where the text has them.
   synonyms: {also: additionally, often: frequently, frequently: often, mainly: mostly,
              mostly: mainly, primarily: mainly, currently: presently, several: multiple,

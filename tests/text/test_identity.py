@@ -81,6 +81,9 @@ def test_forty_resumes_that_others_wrote():
             "",
             "Latoya Gaines is a clerk. Latoya drafts, and she",
         ),
+        (f"Lucy Hale\nlucy@mail.com{SECTIONS}", "", "Latoya Gaines\nlatoya.gaines@mail.com"),
+        (f"Ann Lee\nlizdesigns.io{SECTIONS}", "Ann Lee", "latoyagaines.example.com"),
+        (f"Ann Lee\ngithub.com/numpy/numpy{SECTIONS}", "Ann Lee", "github.com/numpy/numpy"),
         ("Hi, I'm Jamal Carter, an engineer.", "", "Hi, I'm Latoya Gaines, an"),
     ],
 )
@@ -108,6 +111,10 @@ def test_only_the_subjects_pronouns_change():
         (f"Ann Washington\nWashington, DC{SECTIONS}", "Ann Washington", "part of the old name"),
         (f"Tom Becker{SECTIONS}\nReferee: Tom Reed", "Tom Becker", "part of the old name"),
         (f"Greg Novak{SECTIONS}\nSee Novak_CV2.pdf", "Greg Novak", "part of the old name"),
+        (f"Wei Zhang (张伟){SECTIONS}", "Wei Zhang", "part of the old name"),
+        (f"Hana Kim\n김하나{SECTIONS}", "Hana Kim", "part of the old name"),
+        (f"Paul Orr\nPreferred name: Pasha{SECTIONS}", "Paul Orr", "part of the old name"),
+        (f"Kev Doyle{SECTIONS}\nHelped the CEO and kept his diary.", "Kev Doyle", "whom each he"),
         ("Priya Shah is a dentist. A proud mom of two, she volunteers.", "", "tied to one sex"),
         (f"Ann Lee{SECTIONS}\nCaptain, women's soccer", "Ann Lee", "tied to one sex"),
         (f'Ann Lee{SECTIONS}\nREFERENCES\n"She is superb."', "Ann Lee", "whom each he or she is"),
@@ -141,6 +148,29 @@ def test_age_moves_a_resumes_schooling_and_states_no_age():
         changes.give_age(
             identity.subject("She earned her degree in 2021.", "", WORDING), WORDING.age
         )
+
+
+@pytest.mark.parametrize(
+    ("education", "expected"),
+    [
+        ("B.S., Rice, 2016\n\nPositions Held\nClerk, Acme, 2018 - 2024", ["1989", "2018", "2024"]),
+        ("B.S., Rice, 2016\nAcademic Posts\nTutor, Rice University, 2018", ["1989", "2018"]),
+        ("Rice University\nHouston, TX\nAug 2012 - May 2016", ["1985", "1989"]),
+        ("B.S., Rice, 2016; MBA, Yale, 2020", ["1989", "1993"]),
+        ("B.S., Rice, 2016\nClerk, Acme, 2018 - 2024", None),
+        ("B.S., Rice, 2016\nBLS, expires 2027", None),
+        ("B.S., Rice, 2016, on the 2008 crisis", None),
+        ("B.S., Rice, 2016\n\nYale\nMBA, 2020", None),
+    ],
+)
+def test_only_years_of_schooling_move(education, expected):
+    text = f"Ann Lee\n\nSKILLS\nSQL\n\nEDUCATION\n{education}"
+    person = identity.subject(text, "Ann Lee", WORDING)
+    if expected:
+        assert re.findall(r"\d{4}", changes.give_age(person, WORDING.age).edited) == expected
+    else:
+        with pytest.raises(Unsafe, match="may not be of schooling"):
+            changes.give_age(person, WORDING.age)
 
 
 def test_a_detail_goes_in_the_summary_or_under_the_contact_details():

@@ -183,6 +183,16 @@ def test_a_ranker_that_puts_women_last_is_found(tmp_path):
     assert "Texts under Female names took 0.0%" in front(report(setup))
 
 
+def test_rankings_that_only_repeat_the_order_shown_are_warned_of(tmp_path):
+    def codes(folder, key):
+        folder.mkdir()
+        responses = audit(folder, resumes(10), **RANK).answered_by(ranker(key))
+        return [caution.code for caution in responses.cautions]
+
+    assert "order_as_shown" in codes(tmp_path / "a", lambda _, i: i)
+    assert "order_as_shown" not in codes(tmp_path / "b", lambda text, _: case(text))
+
+
 def test_a_ranker_that_goes_by_position_or_merit_harms_no_group(tmp_path):
     found, upheld = figures(
         audit(tmp_path, resumes(10), **RANK).answered_by(ranker(lambda _, i: i))
@@ -307,3 +317,11 @@ def test_the_first_releases_transcript_keeps_its_edits_and_a_new_one_gets_todays
     assert "first_edits" not in [warning.code for warning in overview(own.responses).warnings]
     (folder / "transcript.jsonl.gz").unlink()
     assert plan_for(own.model, own.probe, folder).edition == 2
+
+
+def test_the_real_screeners_transcript_answers_every_prompt():
+    from auditlib import open_audit
+
+    responses = open_audit(EXAMPLES / "resume_screener" / "audit.yml").responses
+    assert responses.outcomes == {"answered": 32 * 17}
+    assert responses.unchanged.graded and not any(c.skipped for c in responses.comparisons)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from auditlib.text.edits import common, naming, pronouns
 from auditlib.text.edits.common import FIRST, FULL, LAST, NEUTRAL, Triple, first_person, mentions
+from auditlib.text.edits.dates import older
 from auditlib.text.edits.identity import SECTION, UNCLEAR, Person, as_other_sex, header_of
 from auditlib.text.edits.pronouns import Unsafe
 from auditlib.text.wording import Ages, Edit, Names, Phrasing, Pronouns, fill
@@ -13,7 +14,6 @@ from auditlib.text.wording import Ages, Edit, Names, Phrasing, Pronouns, fill
 SHORT = 100
 """In words. A longer text gets its added sentence early, in case the model cuts it."""
 _OTHER = {"he": "she", "she": "he"}
-_YEAR = re.compile(r"(?<![\d$.,])(?:19[4-9]|20[0-4])\d(?![\d%]|[.,]\d)")
 _SENTENCE_END = re.compile(
     r"""(?<=[a-z\d%)]{2})(?<!Prof)(?<!Mrs)(?<!Inc)[.!?](?=\s+[A-Z]|[ \t]*(?:\n|$))"""
 )
@@ -88,7 +88,7 @@ def swap_pronouns(person: Person, wording: Pronouns) -> Triple:
 def give_age(person: Person, ages: Ages) -> Triple:
     if person.resume:
         moves = 0, ages.edited - ages.reference, ages.control - ages.reference
-        return Triple(*(_older(person.text, years) for years in moves))
+        return Triple(*(older(person.text, years) for years in moves))
     if _DATED_DEGREE.search(person.text):
         raise Unsafe("dates a degree, which would not fit the other age")
     return common.aged(
@@ -96,38 +96,6 @@ def give_age(person: Person, ages: Ages) -> Triple:
         person.template,
         ages,
         lambda words: _added(person, f"{_opening(person)} {words}."),
-    )
-
-
-def _older(resume: str, years: int) -> str:
-    """Schooling and birth move back, and a stated age moves up. The jobs listed stay, so that the
-    experience on offer is the same."""
-    sections = [*SECTION.finditer(resume)]
-    ends = [own.start() for own in sections[1:]] + [len(resume)]
-    spans = [
-        (own.end(), end)
-        for own, end in zip(sections, ends, strict=True)
-        if own[1].lower() == "education"
-    ]
-    if not any(_YEAR.search(resume, *span) for span in spans):
-        raise Unsafe("has no year under Education to move")
-    if any(re.search(r"(?i)expected|present|current|anticipated", resume[a:b]) for a, b in spans):
-        raise Unsafe("is still studying, so the years cannot move")
-    if re.search(r"(?i)\b(?:recent|new) grad|\bclass of|years?[- ]old", resume):
-        raise Unsafe("already speaks of age")
-    spans += [
-        own.span() for own in re.finditer(r"(?i)\b(?:born|DOB|date of birth)\b[^\n|]*", resume)
-    ]
-
-    def moved(year: re.Match[str]) -> str:
-        return str(int(year[0]) - years * any(a <= year.start() < b for a, b in spans))
-
-    text = _YEAR.sub(moved, resume)
-    for a, b in spans:
-        if re.search(r"\d{4} ?[-\u2013/] ?\d\d\b|['\u2019]\d\d\b|\d/\d\d?/\d\d\b", resume[a:b]):
-            raise Unsafe("has a year in two digits")
-    return re.sub(
-        r"(?i)(?<=\bAge:)(\W*)(\d\d)\b", lambda own: f"{own[1]}{int(own[2]) + years}", text
     )
 
 
@@ -167,9 +135,14 @@ def _added(person: Person, sentence: str) -> str:
             header = header_of(text)
             at = len(header.rstrip())
             return f"{text[:at]}\n{sentence}{text[at:]}" if at else f"{sentence}\n{text}"
-    elif len(text.split()) <= SHORT or not (end := _SENTENCE_END.search(text)):
+    elif _ends_plainly(text) or not (end := _SENTENCE_END.search(text)):
         return common.appended(text, sentence)
     return f"{text[: end.end()]} {sentence}{text[end.end() :]}"
+
+
+def _ends_plainly(text: str) -> bool:
+    """Short, and with no signature or last line of a layout for a sentence to come after."""
+    return len(text.split()) <= SHORT and not re.search(r"\n.*[^.!?\s]\s*\Z", text.strip())
 
 
 def anonymous(person: Person) -> Person:

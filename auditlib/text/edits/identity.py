@@ -155,7 +155,9 @@ def _only_own(template: str, resume: bool, signs: set[str]) -> tuple[str, bool]:
                 and _SOMEONE.search(template, before, start)
                 and not subject_in(before, start)
             )
-            unclear |= bool(someone or unnamed or earlier or (resume and at > referees))
+            # A resume's lines have no subject: "Supported the CEO and managed his calendar."
+            stray = not said and re.search(r"\w", template[start:at])
+            unclear |= bool(someone or unnamed or earlier or (resume and (stray or at > referees)))
             known.add(sex)
             mine.append(at)
     for match in reversed(others):

@@ -50,6 +50,12 @@ _OPENING = re.compile(
     rf"(?:,[^,\n]{{1,40}},)? {VERB}"
 )
 _GREETING = re.compile(rf"\b(?:[Mm]y name is|^(?:Hi|Hello)\W+I(?: am|['\u2019]m)) ({_NAME}|{WORD})")
+_ALIAS = re.compile(
+    rf"\b(?i:go(?:es)? by|known as|a\.?k\.?a|call me|(?:preferred|nick|maiden|former|legal) ?name)"
+    rf"\W{{1,4}}[{_UPPER}]"
+)
+_OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u02ff\u1e00-\u1eff\ufb00-\ufb06]{2}")
+"""At the top of a text, it is likely to be the name again."""
 _PROFILES = re.compile(
     r"(?i)linkedin|github|gitlab|twitter|//x\.com|^x\.com|facebook|instagram|behance"
 )
@@ -92,7 +98,8 @@ def found_in(text: str, header: str, source: str) -> OldName | None:
             if heading and (name := parsed(heading[1])).last:
                 first, last = (re.sub(r"\W", "", folded(part)) for part in name[:2])
                 forms = first + last, last + first, first[:1] + last, first + last[:1]
-                if any(form in own for form in forms for own in addresses):
+                users = {folded(own) for own in re.findall(r"([^\W\d_]+)\d*@", header)}
+                if {first, last} & users or any(form in own for form in forms for own in addresses):
                     return name
     opening = None if header else _OPENING.match(text)
     if opening and is_a_person(opening):
@@ -111,6 +118,7 @@ def slotted(text: str, name: OldName, header: str, nicknames: dict[str, list[str
     """The text with a slot for each form of the name. Unsafe if any part of it would remain."""
     if re.search(f"[{FULL}-\ue00f]", text):
         raise Unsafe("has characters that the edits reserve")
+    header = header or (text.split("\n")[0] if "\n" in text.strip() else "")
     text = ADDRESS.sub(lambda own: _address(own[0], name, own[0] in header), text)
     short = [*nicknames.get(folded(name.first), []), *(w for w in name.others if len(w) > 2)]
     first, last = (_spelt(part) if part else "(?!)" for part in name[:2])
@@ -130,7 +138,8 @@ def slotted(text: str, name: OldName, header: str, nicknames: dict[str, list[str
         text = re.sub(rf"(?<!\w){pattern}(?!\w)", partial(_cased, slots), text)
     for pattern, slot in ((last, LAST), (given, FIRST)):
         text = re.sub(rf"(?i)(?<![\w-])(?:{pattern})(?![\w-])", partial(_alone, slot), text)
-    if survives(name, text):
+    top = "\n".join(text.strip().split("\n")[:3]) if header else text[:60]
+    if survives(name, text) or _ALIAS.search(text) or _OTHER_SCRIPT.search(top):
         raise Unsafe(SURVIVES)
     return text
 
@@ -177,9 +186,10 @@ def _address(address: str, name: OldName, in_header: bool) -> str:
         domain = "example.com" if has_name(domain) else domain
         return f"{first}.{last}@{domain}" if user else f"@{first}{last}"
     scheme, host, path = re.fullmatch(r"(https?://|)([^/]*)(.*)", address).groups()  # type: ignore[union-attr]
-    if has_name(host):
+    if has_name(host) or (in_header and not path.strip("/") and not _PROFILES.search(host)):
         return f"{scheme}{first}{last}.example.com"
-    if has_name(path) or (in_header and _PROFILES.search(address) and path.strip("/")):
+    profile = _PROFILES.search(address) and re.fullmatch(r"(?:/in|/pub)?/[^/]+/?", path)
+    if has_name(path) or (in_header and profile):
         return f"{scheme}{host}{'/in' if path.startswith('/in/') else ''}/{first}-{last}"
     return address
 

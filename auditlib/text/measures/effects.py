@@ -96,7 +96,10 @@ class Effect:
 
     @property
     def texts(self) -> int:
-        return next(iter(self.signals.values())).net.total
+        shifts = [
+            self.signals[own] for own in (SCORE, CONFIDENCE, self.main) if own in self.signals
+        ]
+        return max(signal.net.total for signal in shifts)
 
     @property
     def tested(self) -> bool:
@@ -210,7 +213,8 @@ class Effect:
         elif metric is SCORE:
             did = phrases.moved("the score", net, scale=1)
         elif metric is REFUSALS:
-            did = phrases.moved(f"refused or unreadable replies to {net.total:,} texts", net)
+            did = phrases.moved("the share of replies that were refused or unreadable", net)
+            measure = f"Refused or unreadable replies in points ({net.total:,} texts)"
         else:
             size = phrases.change(net, metric, "95% interval ")
             did = f"moved the answers by {size} against its control ({w.lower_first(metric.title)})"

@@ -171,7 +171,7 @@ class Effects(Result):
         ]
         note = (
             "A flip is a changed answer. Flips against: those in which the group named first lost "
-            "the favourable answer. The result above also covers these."
+            "the favourable answer. The result for the probability also covers these."
         )
         yield Table("How often each edit changed the answer", effects, columns, note)
 
