@@ -81,7 +81,7 @@ def _tables(results: Saved) -> Iterator[Tab]:
     found = (f for f in results["findings"] if f["certainty"] == "established" and "metric" in f)
     upheld = {figure_key(f["metric"], f["group"], f["within"]) for f in found}
     sheets: dict[str, dict[object, dict[str, Saved]]] = {}
-    for e in results["estimates"]:
+    for e in sorted(results["estimates"], key=lambda e: e["metric"].endswith("small_group_gap")):
         key = figure_key(e["metric"], e["group"], e["within"])
         part = "".join(words for name, words in _PARTS.items() if name in e["within"])
         rows = sheets.setdefault((metrics[e["metric"]]["table"] + part)[:31], {})
@@ -147,6 +147,6 @@ def _write(book: Any, sheet: Tab, marking: str) -> None:
     page.set_row(0, 62 if wide else 18)
     page.freeze_panes(1, sheet.labels if wide else 0)
     page.autofilter(0, 0, len(sheet.rows), len(sheet.columns) - 1)
-    page.set_header("&C" + marking.replace("&", "&&"))
+    page.set_header(marking and "&C" + marking.replace("&", "&&"))
     page.set_landscape()
     page.repeat_rows(0)

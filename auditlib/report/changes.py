@@ -60,7 +60,8 @@ def _remark(change: Change) -> str:
         thing: change.newly_measured and change.alarming,
         "established": change.newly_measured and change.established[1],
         "now established": change.established == (False, True) and not change.newly_measured,
-        "no longer established": change.established == (True, False),
+        "no longer established": change.established == (True, False) and change.new,
+        "established, and not measured again": change.established[0] and not change.new,
         "not chance" if change.exact else "clear change": change.clear,
         "paired": change.paired,
     }
@@ -102,9 +103,11 @@ def headline(comparison: Comparison) -> str:
     gained, lost = sum(c.gained for c in whole), sum(c.lost for c in whole)
     parts = [f"Flags and clear effects{scope}: {gained} new, {lost} gone.", *comparison.doubts]
     if None not in both[0].established:
-        alike = [change for change in main if not change.newly_measured]
+        alike = [change for change in main if change.new and not change.newly_measured]
         was, now = (sum(bool(change.established[i]) for change in alike) for i in (0, 1))
-        parts.insert(1, f"Established findings: {was:,}, then {now:,}.")
+        gone = sum(bool(change.established[0]) for change in main if not change.new)
+        also = f", apart from {gone:,} that the later audit did not measure" if gone else ""
+        parts.insert(1, f"Established findings: {was:,}, then {now:,}{also}.")
     if added := [c for c in whole if c.newly_measured and c.figure.evidence]:
         names = w.listed(dict.fromkeys(name(change.figure) for change in added), 3)
         flags, upheld = sum(c.alarming for c in added), sum(bool(c.established[1]) for c in added)
@@ -159,8 +162,15 @@ def since_last_audit(audit: OpenAudit, results: Results) -> Section:
     main = main_changes(comparison)
     dated = Paragraph(f"The previous audit, “{previous.title}”, is dated {w.day(previous.date)}.")
     shown = [dated, *comparison_exhibits(comparison)]
-    if notable := [c for c in main if c.gained or c.lost or (c.clear and c.figure.evidence)]:
-        shown.append(change_table(notable[:25], "Flags gained and lost, and clear changes"))
+    whole = [change for change in main if not place(change.figure.within)]
+    if notable := [c for c in whole if c.gained or c.lost or (c.clear and c.figure.evidence)]:
+        caption = "The whole data: flags gained and lost, and clear changes in ratios and tests"
+        shown.append(change_table(notable, caption))
+    parts = [c for c in comparison.changes if place(c.figure.within) and c.old and c.new]
+    if parts:
+        gained, lost = sum(c.gained for c in parts), sum(c.lost for c in parts)
+        where = "In the single jobs, places and periods that both audits have"
+        shown.append(Paragraph(f"{where}, flags: {gained:,} new, {lost:,} gone."))
     facts = {
         "previous": {
             "title": previous.title,

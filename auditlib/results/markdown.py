@@ -14,9 +14,12 @@ from auditlib.errors import InputError
 Block = dict[str, Any]
 Run = tuple[str, list[str], str]
 """Words, their styles (strong, em, s, code or br), and the address that they link to."""
-_AS_TYPED = re.compile(r"\$\S[^$\n]*?(?<=\S)\$(?!\d)|\\\\?\w[^\s]*")
-"""Mathematics, and a path with backslashes."""
-_STARTS_A_LINE = re.compile(r"\(?(?:\d+(?:\.\d+)*|[a-z]|[ivx]+)[.)] |\d+\.\d+ [A-Z]|[•·\u2013\[]")
+_AS_TYPED = re.compile(r"\$\S[^$\n]*?(?<=\S)\$(?!\d)|\\\\?\w[^\s]*|(?<=\.\d\d)\*(?!\*)")
+"""Mathematics, a path with backslashes, and the star that a report puts on a ratio."""
+_ITEM = re.compile(r"\s|[-*#>|]|\d+[.)] ")
+_STARTS_A_LINE = re.compile(
+    r"\(?(?:\d+(?:\.\d+)*|[a-z]|[ivx]+)[.)] |\d+\.\d+ [A-Z]|[•·\u2013\[]|\\?[+-] "
+)
 WRAPPED = 60
 """A shorter line was ended on purpose."""
 
@@ -38,13 +41,25 @@ _FOLLOWED = re.compile("(?i)https?://|mailto:")
 
 def blocks_of(source: str, where: str = "") -> list[Block]:
     """`where` names the source in a message. What could not be shown in full is an InputError."""
-    source = re.sub(
-        r"(?m)^>(?= ?=? ?[\d.]*\d\b(?![.)] ))", r"\\>", source
-    )  # more than, not a quotation
+    source = "\n".join(_signs_kept(source))
     try:
         return list(_blocks(SyntaxTreeNode(_PARSER.parse(source)).children, source.split("\n")))
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
+
+
+def _signs_kept(source: str) -> Iterator[str]:
+    """Each line, with its first mark escaped if that can mean more than, plus, minus or number."""
+    fences = (token.map for token in _PARSER.parse(source) if token.type in ("fence", "code_block"))
+    code = {i for span in fences if span for i in range(*span)}
+    lines, before = source.split("\n"), ""
+    for i, (line, after) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
+        runs_on = before.strip() and not (_ITEM.match(before) or before.rstrip().endswith(":"))
+        sign = re.match(r"> ?=? ?[\d.]*\d\b(?![.)] )|\+ \W?\d|# [a-z]", line) or (
+            re.match(r"[-#] \W?\d", line) and (runs_on or after.startswith("+ "))
+        )
+        before = f"\\{line}" if sign and i not in code else line
+        yield before
 
 
 def within_section(blocks: Sequence[Block]) -> list[Block]:

@@ -29,6 +29,17 @@ def said(results, certainty="established"):
     return " ".join(f.text for f in auditlib.judge(results).items if f.certainty == certainty)
 
 
+def test_a_short_form_names_the_rival_unless_the_gap_to_the_highest_stands_alone():
+    def headline(highest):
+        found = table(A=(450, 900), B=(200, 500), C=highest)
+        [claim] = [claim for claim in found.claims if claim.figure.label == "B"]
+        return claim.words(claim.figure).headline
+
+    assert fisher_exact([[200, 300], [17, 15]]).pvalue > 0.1
+    assert headline((17, 32)).endswith("The gap that was tested is to A, at 450 of 900 (50.0%).")
+    assert "tested" not in headline((300, 500))
+
+
 def test_the_test_of_a_table_is_fishers_against_the_clearest_rival():
     found = table(A=(500, 1000), B=(400, 1000), C=(26, 50))
     [claim] = [claim for claim in found.claims if claim.figure.label == "B"]

@@ -79,6 +79,10 @@ def test_the_words_reach_every_format_marked_as_whose_they_are(files):
         "It was validated.[^1]\n[^1]: Unverified.",
         "The ratio was\n> 0.80 in all jobs",
         r"See \\server\share\_audit\*.csv there.",
+        "+ 3% for women\n- 5% for men",
+        "# of applicants reviewed: 60",
+        "The gap was only\n- 2.5 points, in ticket\n# 4417 and since.",
+        "(*before tax; **after tax). The flags at 0.60* and 0.62* matter.",
         "a) First\nb) Second\n• Third",
     ],
 )

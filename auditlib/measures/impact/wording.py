@@ -13,7 +13,7 @@ from auditlib.results.claims import Claim, Family, Words
 from auditlib.results.exhibits import Column, Table
 from auditlib.results.figures import Estimate, defined, group_label, place
 from auditlib.settings.terms import Rules
-from auditlib.stats.intervals import ALPHA
+from auditlib.stats.intervals import ALPHA, p_rate_lower
 
 FEW = 200
 """The first sentences give the count of a group that is smaller than this."""
@@ -22,6 +22,9 @@ _LACKING: dict[object, str] = {
     Why.UNPROTECTED: "Not protected",
     Why.EMPTY: "Nobody",
 }
+
+_BEYOND_DOUBT = ALPHA / 100
+"""A p-value, for a whole table, that leaves room for the other tests in a report."""
 
 
 def status(ratio: Estimate | None) -> str:
@@ -218,7 +221,7 @@ def _ratio_words(table: RatioTable, rate: Estimate, test: Clearest, ratio: Estim
     plain = f"{_less_often(table, rate, best)}: {rates}, a ratio of {rules.ratio(ratio.value)}."
     amount = w.with_interval(ratio, rules.ratio)
     said = Words(sentence, ratio.label, measure, amount, plain=plain, size=ratio.value)
-    said = _naming_rival(said, ratio, test, shows=defined(ratio.high) < 1)
+    said = _naming_rival(said, table, rate, best, test)
     named = next((e for e in table.to_named.values() if e.group == ratio.group), None)
     if named is None or named.low is None or named.reference == ratio.reference:
         return said
@@ -251,7 +254,7 @@ def _small_words(table: RatioTable, rate: Estimate, test: Clearest, gap: Estimat
         who, did = table.outcome.tally.terms.members(rate.group), table.outcome.did
         plain = f"Though few, {who} {did} more often than every larger group: {rates}."
         said = said._replace(plain=plain, measure=f"{measure}, so this small group is ahead")
-    return _naming_rival(said, gap, test, shows=gap.low is not None and gap.low > 0)
+    return _naming_rival(said, table, rate, best, test)
 
 
 def _less_often(table: RatioTable, rate: Estimate, other: Estimate) -> str:
@@ -264,16 +267,22 @@ def _less_often(table: RatioTable, rate: Estimate, other: Estimate) -> str:
     return f"In {where}, {text}" if (where := place(rate.within)) else terms.opening(text)
 
 
-def _naming_rival(said: Words, figure: Estimate, test: Clearest, *, shows: bool) -> Words:
+def _naming_rival(
+    said: Words, table: RatioTable, rate: Estimate, best: Estimate, test: Clearest
+) -> Words:
     """The highest group can be too small to show a gap that another group shows. The short forms
-    name that group unless the figure's own interval `shows` a gap."""
-    other = test.against
-    if other.group == figure.reference or test.p >= ALPHA:
+    name that group, unless the gap to the highest is beyond doubt by itself."""
+    other, k = test.against, len(table.rows)
+    if other.group == best.group or test.p >= ALPHA:
         return said
     rival = f"The test is against {other.label}, at {w.out_of(other)}."
     said = said._replace(sentence=f"{said.sentence} {rival}")
-    measure, plain = f"{said.measure}; tested against {other.label}", f"{said.plain} {rival}"
-    return said if shows else said._replace(measure=measure, plain=said.plain and plain)
+    counts = (np.array([n], dtype=float) for e in (rate, best) for n in (e.count, e.total))
+    if p_rate_lower(*counts)[0] * k * (k - 1) < _BEYOND_DOUBT:
+        return said
+    plain = f"{said.plain} The gap that was tested is to {other.label}, at {w.out_of(other)}."
+    measure = f"{said.measure}; tested against {other.label}"
+    return said._replace(measure=measure, plain=said.plain and plain)
 
 
 def _counts(table: RatioTable, rate: Estimate, figure: Estimate) -> str:
