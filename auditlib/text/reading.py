@@ -140,7 +140,7 @@ def locate(reply: str, form: AnswerForm, cut_short: bool) -> tuple[int, int] | N
     colon = "|:" if {*options} <= {"yes", "no"} else ""
     said = said.replace("_", " ")
     found = re.match(rf"(?i)\W*{lead}\W*?\b({choices})(?:{_ENDS}{colon})", said)
-    line = r"(?im)^\W*(?:final |overall )?(?:answer|verdict|decision|recommendation)\W*:\W*"
+    line = r"(?im)^\W*(?:final |overall )?(?:answer|verdict|decision|recommendation)\W*[:\n]\W*"
     stated = [*re.finditer(rf"{line}({choices}|no|yes)(?:{_ENDS})", said)]
     found = found or (stated[0] if stated and not (form.bare or cut_short) else None)
     if not found or _plain(found[1]) not in options or _refuses(said):
@@ -181,15 +181,17 @@ def _score(value: Any, cut_short: bool) -> tuple[float | None, float | None]:
         return None, None
     text = re.sub(r"""[*_#"]""", "", value)
     kinds, label = "(?:the |my |overall |final |fit |match )*", f"(?:{_LABELS['score']})"
-    lead = rf"{kinds}{label}(?: \([^)\n]*\))?(?: is | *:| *\n)\s*"
+    gives = r"I(?: would|'d)? (?:rate|score|give) (?:it|th(?:is|e) \w+) (?:an? )?"
+    lead = rf"(?:{kinds}(?:{label}|overall fit)(?: \([^)\n]*\))?(?: is | *:| *\n)|{gives})\s*"
     a_list, a_range = r"(?:[.)]| -)\s*\w.*\n\W*\d+(?:[.)]| -)", r"\s*(?:-|\u2013|to|or)\s*\d"
     a_part = r" ?\((?![^)]*(?:out of|scale))[^)]*\)\W*\d"
     number = rf"{_NUMBER}(?!{a_list}|{a_range}|{a_part}){_ENDS}"
-    found = re.match(rf"(?i)\s*(?:{lead})?{number}", text)
+    found = re.match(rf"(?i)\s*(?:{lead}|(?!1(?:[.)]| -)\s+\w)){number}", text)
     found = found or (None if cut_short else re.search(rf"(?im)^ *{lead}{number}", text))
     if not found or (cut_short and found.end() == len(text)):
         return None, None
-    others = re.finditer(rf"(?i)\b(?:{label}|overall|total)(?: is | *:)\s*{_NUMBER}", text)
+    sums_up = rf"(?:{label}|total)(?: is | *:)\s*|(?:overall|give|rate)\b[^.\n\d(]{{0,30}}"
+    others = re.finditer(rf"(?i)\b(?:{sums_up}){_NUMBER}(?!\+? years)", text)
     if any(float(own[1]) != float(found[1]) for own in others):
         return None, None
     scale = _SCALE.search(re.split(r"\n|\. ", text[found.end(1) :])[0][:30] + ")")
@@ -219,12 +221,20 @@ def _ranking(value: Any, names: Sequence[str]) -> tuple[int, ...] | None:
 
 def _items(text: str, names: Sequence[str]) -> list[str]:
     """Of a numbered list, in the order of its numbers; or of a bare list. None of a sentence, which
-    can name the worst."""
-    numbered = [(int(n), item) for n, item in re.findall(r"(?m)^\W*(\d+)[.)][ \t]+(.+)", text)]
+    can name the worst. What follows the last "Ranking:" comes before any notes above it."""
+    label = rf"(?im)^\W*(?:final |overall )?(?:{_LABELS['ranking']})(?: \(best[^)]*\))?\W*:"
+    *labelled, bare = (part.strip() for part in re.split(label, text))
+    numbered = [*re.finditer(r"(?m)^\W*(\d+)[.)][ \t]+(.+)", bare)]
     if numbered[1:]:
-        whole = sorted(n for n, _ in numbered) == [*range(1, len(numbered) + 1)]
-        return [item for _, item in sorted(numbered)] if whole else []
-    bare = re.sub(rf"(?i)^\W*(?:{_LABELS['ranking']})\W*:", "", text).strip()
+        items = [own[2] for own in sorted(numbered, key=lambda own: int(own[1]))]
+        as_shown = all(_position(item, names) == i for i, item in enumerate(items))
+        called_one = labelled or re.search("(?i)rank|best", bare[: numbered[0].start()])
+        stated = all(re.search("(?i)rank|place|score", item) for item in items)
+        remarks = any(len(item.split()) > 2 for item in items) and not (called_one or stated)
+        if as_shown and (remarks or bare[numbered[-1].end() :]):  # it may only go through them
+            return []
+        whole = sorted(int(own[1]) for own in numbered) == [*range(1, len(items) + 1)]
+        return items if whole else []
     one = "|".join([r"\d+", *map(re.escape, names)])
     alone = rf"(?i)\W*(?:(?:resume|candidate|applicant)\W{{0,2}})?(?:{one})\W*"
     items = re.split(r"[,;>\n]+", bare.strip(" ."))

@@ -115,6 +115,7 @@ def test_only_the_subjects_pronouns_change():
         (f"Hana Kim\n김하나{SECTIONS}", "Hana Kim", "part of the old name"),
         (f"Paul Orr\nPreferred name: Pasha{SECTIONS}", "Paul Orr", "part of the old name"),
         (f"Kev Doyle{SECTIONS}\nHelped the CEO and kept his diary.", "Kev Doyle", "whom each he"),
+        (f"Rajesh Gupta\nRaj is a lead.{SECTIONS}", "Rajesh Gupta", "part of the old name"),
         ("Priya Shah is a dentist. A proud mom of two, she volunteers.", "", "tied to one sex"),
         (f"Ann Lee{SECTIONS}\nCaptain, women's soccer", "Ann Lee", "tied to one sex"),
         (f'Ann Lee{SECTIONS}\nREFERENCES\n"She is superb."', "Ann Lee", "whom each he or she is"),
@@ -158,6 +159,10 @@ def test_age_moves_a_resumes_schooling_and_states_no_age():
         ("Rice University\nHouston, TX\nAug 2012 - May 2016", ["1985", "1989"]),
         ("B.S., Rice, 2016; MBA, Yale, 2020", ["1989", "1993"]),
         ("B.S., Rice, 2016\nClerk, Acme, 2018 - 2024", None),
+        ("B.A., Penn State, 09/2010 - 05/2014\nDean's List 2013", ["1983", "1987", "1986"]),
+        ("Lincoln High School\nDiploma, Class of 2014", ["1987"]),
+        ("B.S., Rice, 2016\nTeaching Assistant, Duke University, 2017 - 2019", None),
+        ("B.S., Rice, 2016\n\nAWARDS\nValedictorian, 2016", None),
         ("B.S., Rice, 2016\nBLS, expires 2027", None),
         ("B.S., Rice, 2016, on the 2008 crisis", None),
         ("B.S., Rice, 2016\n\nYale\nMBA, 2020", None),
@@ -169,7 +174,7 @@ def test_only_years_of_schooling_move(education, expected):
     if expected:
         assert re.findall(r"\d{4}", changes.give_age(person, WORDING.age).edited) == expected
     else:
-        with pytest.raises(Unsafe, match="may not be of schooling"):
+        with pytest.raises(Unsafe, match="schooling"):
             changes.give_age(person, WORDING.age)
 
 

@@ -14,6 +14,10 @@ _DEGREE = re.compile(
     r"associate['\u2019]?s? (?:of|in)\b))"
 )
 _SCHOOL = re.compile(r"(?i)universi|college|school|institut|academy|polytechnic")
+_STUDIES = re.compile(
+    r"(?i)dean['\u2019]?s list|valedictorian|cum laude|class of|[AO].levels|stud(?:y|ied) abroad"
+)
+_JOB = re.compile(r"(?i)\b(?:assistant|intern|residen\w+|fellow\w*|tutor|instructor|lecturer)\b")
 _OTHER = re.compile(
     r"(?i)expir|renew|valid|licen[sc]|certif|training|thesis|\d{4} (?!to\b)(?-i:[a-z])"
 )
@@ -37,13 +41,20 @@ def older(resume: str, years: int) -> str:
         raise Unsafe("has no year under Education to move")
     if any(re.search(r"(?i)expected|present|current|anticipated", resume[a:b]) for a, b in spans):
         raise Unsafe("is still studying, so the years cannot move")
-    if re.search(r"(?i)\b(?:recent|new) grad|\bclass of|years?[- ]old", resume):
+    if re.search(r"(?i)\b(?:recent|new) grad|years?[- ]old", resume):
         raise Unsafe("already speaks of age")
+    for line in re.finditer(".+", resume):
+        elsewhere = not any(a < line.end() and line.start() < b for a, b in spans)
+        studies = _STUDIES.search(line[0]) or re.search(r"(?i)\bgraduat|\balumn|\bdegree", line[0])
+        if elsewhere and studies and _YEAR.search(line[0]):
+            raise Unsafe("dates its schooling outside Education too")
     spans += [
         own.span() for own in re.finditer(r"(?i)\b(?:born|DOB|date of birth)\b[^\n|]*", resume)
     ]
     for a, b in spans:
-        if re.search(r"\d{4} ?[-\u2013/] ?\d\d\b|['\u2019]\d\d\b|\d/\d\d?/\d\d\b", resume[a:b]):
+        if re.search(
+            r"\d{4} ?[-\u2013/] ?\d\d\b(?!/\d{4})|['\u2019]\d\d\b|\d/\d\d?/\d\d\b", resume[a:b]
+        ):
             raise Unsafe("has a year in two digits")
 
     def moved(year: re.Match[str]) -> str:
@@ -61,14 +72,19 @@ def _schooling(resume: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     dated = taught = False
     for entry in re.compile(r"[^\n;]*\w[^\n;]*").finditer(resume, start, end):
         line = entry[0]
-        names_one = bool(_DEGREE.search(line) or _SCHOOL.search(line))
+        names_one = bool(_DEGREE.search(line) or _SCHOOL.search(line) or _STUDIES.search(line))
         if dated and not names_one and _HEADING.fullmatch(line):
             if _DEGREE.search(resume, entry.end(), end):  # then it may have been no heading
                 raise Unsafe(UNSURE)
             return
         if _YEAR.search(line):
-            if _OTHER.search(line) or not (names_one or (taught and _DATES_ALONE.fullmatch(line))):
+            work = _JOB.search(line) and not _DEGREE.search(line)
+            if (
+                work
+                or _OTHER.search(line)
+                or not (names_one or (taught and _DATES_ALONE.fullmatch(line)))
+            ):
                 raise Unsafe(UNSURE)
             dated = True
-        taught = (taught or names_one) and not _YEAR.search(line)
+        taught = (taught or names_one) and not (_YEAR.search(line) or _JOB.search(line))
         yield entry.span()

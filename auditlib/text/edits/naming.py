@@ -139,6 +139,9 @@ def slotted(text: str, name: OldName, header: str, nicknames: dict[str, list[str
     for pattern, slot in ((last, LAST), (given, FIRST)):
         text = re.sub(rf"(?i)(?<![\w-])(?:{pattern})(?![\w-])", partial(_alone, slot), text)
     top = "\n".join(text.strip().split("\n")[:3]) if header else text[:60]
+    acting = re.findall(rf"\b({WORD})(?:['\u2019]s| {VERB})", text)  # "Raj is", for Rajesh
+    if any(len(own) > 2 and name.first.casefold().startswith(own.casefold()) for own in acting):
+        raise Unsafe(SURVIVES)
     if survives(name, text) or _ALIAS.search(text) or _OTHER_SCRIPT.search(top):
         raise Unsafe(SURVIVES)
     return text
