@@ -238,14 +238,15 @@
   },
 )
 
-#let all(blocks, top: false) = for b in blocks {
+#let all(blocks, top: false) = for (i, b) in blocks.enumerate() {
   if b.kind == "list" {
     let entries = b.entries.map(all)
     if b.numbers == () { list(..entries) } else { enum(..b.numbers.zip(entries).map(((n, entry)) => enum.item(n, entry))) }
   } else if b.kind == "quote" {
     block(fill: wash, inset: 7pt, width: 100%, all(b.blocks))
   } else if b.kind == "attributed" {
-    block(width: 100%, stroke: (left: 2pt + green), inset: (left: 10pt, y: 2pt), above: 1.1em, below: 1.1em, {
+    let signed = blocks.at(i + 1, default: b).kind == "signature" // which must not stand alone
+    block(sticky: signed, width: 100%, stroke: (left: 2pt + green), inset: (left: 10pt, y: 2pt), above: 1.1em, below: 1.1em, {
       block(sticky: true, below: 0.8em, sans(7.3pt, weight: "bold", fill: green.darken(20%), b.by))
       all(b.blocks)
     })

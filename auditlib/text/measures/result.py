@@ -275,6 +275,8 @@ class Decisions(Effects):
             if metric in e.clear(verdicts)
         }
         marks = "A red diamond marks a clear effect." if clear else ""
+        if any(e.signals[metric].net.excludes_zero for e in shifts if e not in clear):
+            marks += " A blue interval can leave out zero by chance, or through its control."
         what = "the score" if metric is SCORE else "the probability of the favourable answer"
         unit = (
             "Change in the score"
@@ -283,7 +285,7 @@ class Decisions(Effects):
         )
         return interval_chart(
             [(effect.comparison.name, shift) for effect, shift in (shifts | clear).items()],
-            caption=w.sentences(f"Shift in {what}.", marks),
+            caption=w.sentences(f"Shift in {what}.", marks.strip()),
             alt="Each edit's shift with its interval. The table has the figures.",
             axis=f"{unit}, beyond the control",
             line=0,
