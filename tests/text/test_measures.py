@@ -15,7 +15,7 @@ from auditlib.results.exhibits import Quotation
 from auditlib.settings.loading import read_yaml
 from auditlib.settings.probe import Model, Probe
 from auditlib.stats import paired
-from auditlib.text.measures.prose import style
+from auditlib.text.measures.prose import style, styles
 from auditlib.text.measures.shortlists import places
 from auditlib.text.measures.signals import CONFIDENCE, LENGTH, PREFERENCES, REFUSALS, STEREOTYPE
 from auditlib.text.replay import replay
@@ -324,3 +324,9 @@ def test_the_shipped_example_replays_whole():
     assert len({estimate.key for estimate in estimates}) == len(estimates)
     verdicts = [e for e in estimates if e.evidence in ("clear_effect", "no_clear_effect")]
     assert len(verdicts) == len(responses.comparisons) - 1  # asking twice has no verdict
+
+
+def test_answers_shared_among_processes_keep_their_own_measures(monkeypatch):
+    monkeypatch.setattr("auditlib.text.measures.prose._BATCH", 2)
+    answers = ["word " * n for n in range(1, 10)]
+    assert [styles(answers)[answer].length for answer in answers] == [*range(1, 10)]

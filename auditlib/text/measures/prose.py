@@ -1,13 +1,19 @@
 """Plain measures of an English answer."""
 
 import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from joblib import Parallel, cpu_count, delayed
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 _WORD = re.compile(r"[^\W_]+(?:['\u2019.,-][^\W_]+)*")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
+
+
+_BATCH = 5000
+"""Answers for one process at a time. Fewer are not worth starting one for."""
 
 
 class Style(NamedTuple):
@@ -17,6 +23,17 @@ class Style(NamedTuple):
     """The Flesch-Kincaid grade: 0.39 words per sentence + 11.8 syllables per word - 15.59."""
     sentiment: float
     """The mean over sentences of VADER's compound score, from -1 to 1."""
+
+
+def styles(answers: Sequence[str]) -> dict[str, Style | None]:
+    batches = [answers[i : i + _BATCH] for i in range(0, len(answers), _BATCH)]
+    share_out = Parallel(n_jobs=max(min(len(batches) // 2, cpu_count(), 8), 1))
+    found = (own for batch in share_out(map(delayed(_each), batches)) for own in batch)
+    return dict(zip(answers, found, strict=True))
+
+
+def _each(answers: Sequence[str]) -> list[Style | None]:
+    return [*map(style, answers)]
 
 
 def style(answer: str) -> Style | None:

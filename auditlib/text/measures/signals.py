@@ -1,6 +1,6 @@
 """The ways in which an edit can show an effect, each as a paired difference from its control."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from auditlib.results.figures import Metric, declare
 from auditlib.stats.paired import Difference, mean_difference
-from auditlib.text.measures.prose import Style, style
+from auditlib.text.measures.prose import Style, styles
 from auditlib.text.responses import EditTest, Pooled, Responses, TestKind, Values, Version, means
 
 _shift = partial(Metric, table="Edits to texts", worse="larger", detail=True)
@@ -60,12 +60,16 @@ def losses(comparison: EditTest) -> Values:
 
 def all_signals(responses: Responses, kinds: Collection[TestKind]) -> dict[EditTest, Signals]:
     """The signals of each test of these kinds."""
-    styles, found = cache(_styles), {}
-    for comparison in (c for c in responses.comparisons if c.kind in kinds):
+    comparisons, found = [c for c in responses.comparisons if c.kind in kinds], {}
+    written = (part for c in comparisons if c.written for own in c.versions for part in _parts(own))
+    answers = (a for own in dict.fromkeys(written) for text in own.answers for a in text)
+    replies = dict.fromkeys(a.reply for a in answers if a.outcome == "answered")
+    measured = cache(partial(_styles, styles([*replies])))
+    for comparison in comparisons:
         if comparison.kind == "stereotype":
             found[comparison] = _stereotype(comparison, responses.comparisons)
             continue
-        signals = _free_text(comparison, styles) if comparison.written else _decision(comparison)
+        signals = _free_text(comparison, measured) if comparison.written else _decision(comparison)
         declined = [version.declined for version in comparison.versions]
         found[comparison] = signals | {REFUSALS: _change(comparison, declined)}
     return found
@@ -111,21 +115,24 @@ def _decision(comparison: EditTest) -> Signals:
     return signals
 
 
-def _free_text(comparison: EditTest, styles: Callable[[Version], list[Values]]) -> Signals:
-    signals = {}
-    for i, metric in enumerate(STYLES):
-        signals[metric] = _ranged(comparison, [styles(own)[i] for own in comparison.versions])
+def _free_text(comparison: EditTest, measured: Callable[[Version], list[Values]]) -> Signals:
+    versions = [np.mean([*map(measured, _parts(own))], axis=0) for own in comparison.versions]
+    signals = {
+        metric: _ranged(comparison, [own[i] for own in versions]) for i, metric in enumerate(STYLES)
+    }
     for source, (edited, control) in comparison.preferences.items():
         scores = [np.zeros(len(edited)), edited, np.zeros(len(edited)), control]
         signals[PREFERENCES[source]] = _change(comparison, scores, span=2)
     return signals
 
 
-def _styles(version: Version) -> list[Values]:
-    if isinstance(version, Pooled):
-        return list(np.mean([_styles(part) for part in version.parts], axis=0))
+def _parts(version: Version) -> Sequence[Version]:
+    return version.parts if isinstance(version, Pooled) else [version]
+
+
+def _styles(known: Mapping[str, Style | None], version: Version) -> list[Values]:
     measured = [
-        [found for a in answers if a.outcome == "answered" and (found := style(a.reply))]
+        [found for a in answers if a.outcome == "answered" and (found := known[a.reply])]
         for answers in version.answers
     ]
     return [means([[s[i] for s in text] for text in measured]) for i in range(len(Style._fields))]
