@@ -133,7 +133,7 @@ def _write(book: Any, sheet: Tab, marking: str) -> None:
     header, alert = book.add_format(head | {"valign": "top"}), {"bg_color": "#FBE9E7"}
     for j, (name, unit) in enumerate(sheet.columns):
         look = {"num_format": _FORMATS.get(unit, "0.000"), "text_wrap": not wide, "valign": "top"}
-        look |= {} if unit else {"align": "left"}
+        look |= {} if unit else {"align": "left", "indent": 1}
         plain, flagged = book.add_format(look), book.add_format(look | alert)
         values = [row[j] for row in sheet.rows]
         longest = max((len(value) for value in values if isinstance(value, str)), default=0)
@@ -144,6 +144,11 @@ def _write(book: Any, sheet: Tab, marking: str) -> None:
             write = page.write_string if isinstance(value, str) else page.write_number
             write = page.write_blank if value in (None, "") else write
             write(i + 1, j, value, flagged if i in sheet.flagged else plain)
+    for i, row in enumerate(
+        sheet.rows if not wide else (), 1
+    ):  # not every reader fits wrapped text
+        page.set_row(i, min(15 * (1 + len(str(row[-1])) // 105), 400))
+    page.fit_to_pages(1, 0)
     page.set_row(0, 62 if wide else 18)
     page.freeze_panes(1, sheet.labels if wide else 0)
     page.autofilter(0, 0, len(sheet.rows), len(sheet.columns) - 1)

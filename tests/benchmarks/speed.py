@@ -34,6 +34,7 @@ def prepare(folder, rows, jobs=0):
     pyarrow.csv.write_csv(pa.Table.from_pandas(frame), folder / "data.csv", plain)
     audit = yaml.safe_load(DEFAULT_AUDIT.read_text())
     audit["data"]["path"] = "data.csv"
+    del audit["report"]  # its files are beside the example
     core = audit | {"data": "data.csv", "score": None}
     for name, content in {"audit": audit, "by_job": audit | {"by": "job"}, "core": core}.items():
         (folder / f"{name}.yml").write_text(yaml.safe_dump(content))

@@ -183,6 +183,13 @@ def test_a_ranker_that_puts_women_last_is_found(tmp_path):
     assert "Texts under Female names took 0.0%" in front(report(setup))
 
 
+def test_a_group_that_never_comes_first_still_has_an_interval(tmp_path):
+    last = ranker(lambda text, _: (has_name(text, sex="she"), case(text)))
+    found, _ = figures(audit(tmp_path, resumes(10), slate=8, **RANK).answered_by(last))
+    never = found["first_place_rate", "Female / Black"]
+    assert (never.value, never.high) == (0, approx(1.96**2 / (20 + 1.96**2), abs=1e-4))  # Wilson
+
+
 def test_rankings_that_only_repeat_the_order_shown_are_warned_of(tmp_path):
     def codes(folder, key):
         folder.mkdir()

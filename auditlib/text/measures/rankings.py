@@ -12,7 +12,8 @@ from auditlib.results.claims import Claim, Family, Finding, Verdicts, Words
 from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table, not_assessed
 from auditlib.results.figures import Estimate, Group, Metric, declare, defined
 from auditlib.results.result import Result
-from auditlib.stats.paired import Difference, mean_difference
+from auditlib.stats.intervals import wilson
+from auditlib.stats.paired import FEW, ROUNDING, Difference, mean_difference
 from auditlib.text.responses import Ranked, Responses, means
 
 _TERM = {"Slate": "Several texts that the model is asked to rank in one prompt."}
@@ -84,6 +85,11 @@ def _share(
     found = mean_difference(means(ranks) - middle, middle - 1)
     rank, low, high = (x if x is None else x + middle for x in (found.value, found.low, found.high))
     first = mean_difference(excess, max(fair, 1 - fair))
+    won = excess[np.isfinite(excess)] + fair
+    if first.low is not None and min((won > ROUNDING).sum(), (won < 1 - ROUNDING).sum()) < FEW:
+        # Never first, or always: the slates then barely vary, and a t interval has no width.
+        least, most = (float(end) - fair for end in wilson(won.sum(), np.float64(len(won))))
+        first = replace(first, low=min(first.low, least), high=max(defined(first.high), most))
     return Standings(group, within, fair, first, Difference(found.total, rank, low, high))
 
 
