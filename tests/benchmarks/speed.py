@@ -122,6 +122,7 @@ def prepare_export(folder, rows=9_000_000, people=4_000_000):
             table, folder / f"{name}.csv", pyarrow.csv.WriteOptions(quoting_style="none")
         )
     audit = yaml.safe_load(DEFAULT_AUDIT.read_text()) | {"truth": None}
+    del audit["report"]
     audit["data"] |= {"path": "data.csv", "id": None, "person": "candidate_id", "date": "updated"}
     audit["data"]["join"] = [{"path": "self_id.csv", "key": "candidate_id"}]
     audit["data"]["one_per"] = ["candidate_id", "requisition"]
