@@ -9,6 +9,8 @@ from scipy.special import betainc, betaincinv, ndtr, ndtri
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 ALPHA = 0.05
+BEYOND_DOUBT = ALPHA / 100
+"""A p-value, for a whole table, that leaves room for the other tests in a report."""
 Z = float(ndtri(1 - ALPHA / 2))
 
 

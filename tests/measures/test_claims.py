@@ -79,6 +79,15 @@ def test_a_gap_in_errors_names_the_pair_that_shows_it():
     assert "The test is of 640 of 1,000 (64.0%) for B against 800 of 1,000 (80.0%) for A" in text
 
 
+def test_a_gap_in_errors_that_another_pair_shows_says_so_in_short_too():
+    rows = [("A", 1, 1, 800), ("A", 0, 1, 200), ("B", 1, 1, 640), ("B", 0, 1, 360)]
+    rows += [("C", 1, 1, 12), ("C", 0, 1, 8), *((g, 0, 0, 500) for g in "ABC")]
+    found = auditlib.error_rates(tally(rows, "g hired good people", truth="good"), "g")
+    claim = min(found.claims, key=lambda claim: claim.p)
+    assert claim.figure.low > 0 and fisher_exact([[12, 8], [800, 200]]).pvalue > 0.04
+    assert "tested on B against A" in claim.words(claim.figure).measure
+
+
 def test_a_small_group_far_ahead_of_all_the_others_is_established():
     assert "A: 60 of 60" in said(table(A=(60, 60), B=(200, 2000), C=(200, 2000)))
     assert "It is ahead of every larger group" in said(table(A=(60, 60), B=(9, 2000), C=(9, 2000)))

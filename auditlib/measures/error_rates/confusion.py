@@ -20,7 +20,7 @@ from auditlib.results.figures import (
     place,
     whole_table,
 )
-from auditlib.stats.intervals import widest_gap, wilson
+from auditlib.stats.intervals import BEYOND_DOUBT, widest_gap, wilson
 from auditlib.stats.significance import p_behind
 from auditlib.tally import NO, YES, Tally, group_list, group_sums
 
@@ -93,7 +93,9 @@ class Confusion:
                 rates = in_gaps(self.rates[GAPS[metric][0]], self.compared)
                 p = p_behind(*_effective(rates, self.effects))
                 (i, j), k = np.unravel_index(p.argmin(), p.shape), len(rates)
-                words = partial(self._words, metric, (rates[0], rates[-1]), (rates[i], rates[j]))
+                pairs = (rates[0], rates[-1]), (rates[i], rates[j])
+                evident = bool(gap.low) and p[0, -1] * k * (k - 1) < BEYOND_DOUBT
+                words = partial(self._words, metric, *pairs, evident)
                 yield Claim(gap, min(float(p[i, j]) * k * (k - 1), 1), family, words)
 
     def _meaning(self, metric: Metric) -> tuple[str, str]:
@@ -109,7 +111,10 @@ class Confusion:
         meanings = {OPPORTUNITY: (case, marked), FPR_GAP: (other, marked), PARITY: (marked, case)}
         return meanings[metric]
 
-    def _words(self, metric: Metric, widest: TwoRates, clearest: TwoRates, gap: Estimate) -> Words:
+    def _words(
+        self, metric: Metric, widest: TwoRates, clearest: TwoRates, evident: bool, gap: Estimate
+    ) -> Words:
+        """`evident`: the widest pair is beyond doubt by itself, so short forms need no other."""
         terms, (who, did) = self.tally.terms, self._meaning(metric)
         a, b = widest if self.favourable else widest[::-1]
         where = f" in {place(gap.within)}" if gap.within else ""
@@ -129,7 +134,7 @@ class Confusion:
         if clearest != widest:
             tested = " against ".join(f"{w.out_of(rate)} for {rate.label}" for rate in clearest)
             sentence += f" The test is of {tested}."
-            if not gap.low:  # its own interval leaves room for no gap
+            if not evident:
                 measure += f"; tested on {clearest[0].label} against {clearest[1].label}"
                 plain = sentence
         # A gap in precision does not say by itself who is worse off.

@@ -13,7 +13,7 @@ from auditlib.results.claims import Claim, Family, Words
 from auditlib.results.exhibits import Column, Table
 from auditlib.results.figures import Estimate, defined, group_label, place
 from auditlib.settings.terms import Rules
-from auditlib.stats.intervals import ALPHA, p_rate_lower
+from auditlib.stats.intervals import ALPHA, BEYOND_DOUBT, p_rate_lower
 
 FEW = 200
 """The first sentences give the count of a group that is smaller than this."""
@@ -22,9 +22,6 @@ _LACKING: dict[object, str] = {
     Why.UNPROTECTED: "Not protected",
     Why.EMPTY: "Nobody",
 }
-
-_BEYOND_DOUBT = ALPHA / 100
-"""A p-value, for a whole table, that leaves room for the other tests in a report."""
 
 
 def status(ratio: Estimate | None) -> str:
@@ -278,7 +275,7 @@ def _naming_rival(
     rival = f"The test is against {other.label}, at {w.out_of(other)}."
     said = said._replace(sentence=f"{said.sentence} {rival}")
     counts = (np.array([n], dtype=float) for e in (rate, best) for n in (e.count, e.total))
-    if p_rate_lower(*counts)[0] * k * (k - 1) < _BEYOND_DOUBT:
+    if p_rate_lower(*counts)[0] * k * (k - 1) < BEYOND_DOUBT:
         return said
     plain = f"{said.plain} The gap that was tested is to {other.label}, at {w.out_of(other)}."
     measure = f"{said.measure}; tested against {other.label}"
