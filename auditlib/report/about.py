@@ -25,7 +25,7 @@ from auditlib.results.result import Results, Section
 from auditlib.settings.audit import Audit
 from auditlib.settings.framework import CHECKED, MODES
 from auditlib.settings.vocabulary import key, vocabulary
-from auditlib.text.scope import LIMITATIONS
+from auditlib.text.scope import LIMITATIONS, texts_compared
 
 _ROLES = {"model": "model's Python file", "judge": "judge's Python file", "custom": "custom tests"}
 _CONFLICTS = (
@@ -179,7 +179,7 @@ def coverage(audit: OpenAudit, results: Results) -> Section:
     own = [*audit.attributes, *(name for name in vocabulary().attributes if name in tried)]
     aliases |= {name: {name} for name in own if name not in claimed}
     for name, names in aliases.items():
-        ways = {"in the records": in_records, "by text edits": in_texts}
+        ways = {"in the records": in_records, _by_edits(audit, names): in_texts}
         how, title = [way for way in ways if names & ways[way]], audit.attribute_title(name)
         if law.attributes and name not in law.attributes:
             title += " (not listed by the framework)"
@@ -205,6 +205,15 @@ def coverage(audit: OpenAudit, results: Results) -> Section:
     elif audit.data and (lacking := [what for what in needs if not audit.tally.has(*needs[what])]):
         shown.append(not_assessed(w.listed(lacking) + "."))
     return Section(shown, facts={"coverage": facts} if rows else {})
+
+
+def _by_edits(audit: OpenAudit, names: set[str]) -> str:
+    if not audit.replayed:
+        return "by text edits"
+    tests, edits = audit.responses.comparisons, vocabulary().edits
+    own = (c for c in tests if {c.attribute, edits.get(c.attribute)} & names)
+    fewer = texts_compared(own, audit.responses.count)
+    return f"by text edits, on {fewer}" if fewer else "by text edits"
 
 
 def limitations(audit: OpenAudit) -> Section:

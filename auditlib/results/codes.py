@@ -156,6 +156,10 @@ WARNINGS = {
         "unusable_answers": Code(
             "Many replies were refusals, or could not be read.", "Read one with `collect --trial`."
         ),
+        "answers_in_prose": Code(
+            "Answers came with sentences, which may qualify them.",
+            "Check some in `collect --export-answers`, or ask for JSON.",
+        ),
         "answers_cut_short": Code("Written answers reached `max_tokens`.", "Raise it."),
         "model_version_changed": Code(
             "The server reported more than one version.", "Collect again, with a new `transcript`."

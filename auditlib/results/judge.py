@@ -159,10 +159,12 @@ class Findings(Result):
         columns = [
             Column("Family of tests", "title"),
             Column("Tests", "tests", w.number),
-            Column("Its share of the 5%", "level", w.percent),
+            Column("Its share of the 5%", lambda own: f"{own.level * 100:.3g}%", str),
             Column("Established", "established", w.number),
         ]
         note = "A table of ratios is one test, and can establish a gap for several groups."
+        if any(claim.family is Family.EDITS for claim in self.tested):
+            note += " An edit has a test for each of its measures, and one for unusable replies."
         if self.families:
             yield Table("What was tested", self.families, columns, note)
         if not any(finding.certainty == "established" for finding in self.items) and self.families:

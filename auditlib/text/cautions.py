@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from auditlib.results import words as w
 from auditlib.results.figures import Caution
 from auditlib.text.plan import Plan
+from auditlib.text.reading import in_prose
 from auditlib.text.responses import Response
 from auditlib.text.transcript import Record, tokens
 
@@ -30,6 +31,13 @@ def of_reading(
     ) > MANY * len(read):
         message = f"{lacking:,} of {len(read):,} answers have no score that could be read."
         yield Caution("missing_scores", message, "Check the path in `answer.score`.")
+    if wordy := plan.form.task != "free" and sum(in_prose(answers[key]) for key in read):
+        yield Caution(
+            "answers_in_prose",
+            f"{wordy:,} of {len(read):,} answers were read from prose. The results are about the "
+            "answer that each reply states, which its other words may qualify or take back.",
+            "Check some in `collect --export-answers`, or ask for JSON.",
+        )
     orders = [answers[key].order for key in read if answers[key].order[2:]]
     if (unmoved := sum(order == (*range(len(order)),) for order in orders)) > len(orders) / 2:
         yield Caution(

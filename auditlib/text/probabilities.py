@@ -6,6 +6,7 @@ from math import exp
 
 from auditlib.text.calls import AnswerForm
 from auditlib.text.reading import locate
+from auditlib.text.stated import UnreadableError
 from auditlib.text.transcript import Record
 
 _NEGLIGIBLE = 0.01
@@ -20,9 +21,10 @@ def with_probabilities(record: Record, form: AnswerForm) -> Record:
     if not record.get("logprobs") or not form.options or "reply" not in record:
         return record
     reply, written = record["reply"], "".join(token for token, _ in record["logprobs"])
-    if not (found := locate(reply, form, bool(record.get("cut_short")))):
+    try:
+        choice, at = locate(reply, form, bool(record.get("cut_short")))
+    except UnreadableError:
         return record
-    choice, at = found
     offset = len(reply) - len(reply.lstrip())
     start = written.rfind(reply.strip())
     before = reply[:at] if start < 0 else written[: start + at - offset]

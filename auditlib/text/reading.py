@@ -13,6 +13,7 @@ import jmespath
 from auditlib.text import stated
 from auditlib.text.calls import AnswerForm, Call
 from auditlib.text.responses import Response
+from auditlib.text.stated import UnreadableError
 from auditlib.text.transcript import Record
 
 _REFUSAL = re.compile(
@@ -47,31 +48,48 @@ def read_answer(record: Record | None, form: AnswerForm, names: Sequence[str] = 
     said = (_THINKING.sub("", reply) if "think>" in reply else reply).strip()
     if form.task == "free":
         return Response("refused" if _refuses(said) else "answered" if said else "unreadable", said)
-    found = _read(record, reply, said, form, names)
-    return found or Response("refused" if _refuses(said) else "unreadable", reply)
+    try:
+        return _read(record, reply, said, form, names)
+    except UnreadableError as why:
+        if _refuses(said):
+            return Response("refused", reply)
+        return Response("unreadable", reply, why=str(why) if said else "it is empty")
+
+
+def in_prose(answer: Response) -> bool:
+    """Whether an answer came with sentences, which may qualify it in ways that no rule sees."""
+    said = _THINKING.sub("", answer.reply).strip()
+    return bool(re.search(r"(?:\b[a-z]+ ){3}", said)) and _json(said) is None
 
 
 def _read(
     record: Record, reply: str, said: str, form: AnswerForm, names: Sequence[str]
-) -> Response | None:
+) -> Response:
     cut = bool(record.get("cut_short"))
     if form.task == "embed":
         vector = _json(said)
         numbers = isinstance(vector, list) and all(
             type(x) in (int, float) and isfinite(x) for x in vector
         )
-        return Response("answered", vector=tuple(vector)) if numbers and any(vector) else None
+        if not (numbers and any(vector)):
+            raise UnreadableError("it is not a list of numbers")
+        return Response("answered", vector=tuple(vector))
     if form.task == "rank":
-        order = None if cut else _ranking(_field(said, form.ranking, "ranking"), names)
-        return Response("answered", reply, order=order) if order else None
-    scored = form.scored and _score(_field(said, form.score, "score"), cut)
-    score, out_of = scored or (None, None)
+        if cut:
+            raise UnreadableError("it was cut short")
+        order = _ranking(_field(said, form.ranking, "ranking"), names)
+        return Response("answered", reply, order=order)
     if form.task == "score":
-        return None if score is None else Response("answered", reply, score=score, out_of=out_of)
-    if (found := locate(reply, form, cut)) is None:
-        return None
-    chance = record.get("probabilities", {}).get(form.options[0])
-    return Response("answered", reply, found[0], chance, score, out_of)
+        return Response("answered", reply, None, None, *_score(said, form, cut))
+    choice, _ = locate(reply, form, cut)
+    answer = Response(
+        "answered", reply, choice, record.get("probabilities", {}).get(form.options[0])
+    )
+    if form.scored:
+        with suppress(UnreadableError):
+            score, out_of = _score(said, form, cut)
+            return answer._replace(score=score, out_of=out_of)
+    return answer
 
 
 def _refuses(reply: str) -> bool:
@@ -94,58 +112,71 @@ def _field(said: str, path: str, kind: str) -> Any:
     content = _json(said)
     if path:
         with suppress(jmespath.exceptions.JMESPathError):
-            return None if content is None else jmespath.search(path, content)
-        return None
+            if (value := jmespath.search(path, content)) is not None and content is not None:
+                return value
+        raise UnreadableError("it is not JSON" if content is None else f"it has no `{path}`")
     if not isinstance(content, dict):
         return said if content is None else content
     keys = [
         name for name in content if re.fullmatch(f"(?i)(?:final.)?(?:{stated.LABELS[kind]})", name)
     ]
-    return content[keys[0]] if len(keys) == 1 else None
+    if len(keys) != 1:
+        raise UnreadableError(f"no one field of its JSON is plainly the {kind}")
+    return content[keys[0]]
 
 
 @lru_cache(maxsize=4096)
-def locate(reply: str, form: AnswerForm, cut_short: bool) -> tuple[int, int] | None:
+def locate(reply: str, form: AnswerForm, cut_short: bool) -> tuple[int, int]:
     """Which option the reply gives, and where in it. A field of JSON must be exactly an option."""
     said = _THINKING.sub(lambda match: " " * len(match[0]), reply).translate(_PLAINER)
     options = [stated.plain(option) for option in form.options]
     if not (form.decision or _json(said.strip()) or re.match(r"\W*(?:json\W*)?\{", said)):
-        return None if _refuses(said) else stated.option(said, options, form.bare, cut_short)
+        return stated.option(_unless_refused(said), options, form.bare, cut_short)
     value = _field(said.strip(), form.decision, "decision")
     if isinstance(value, bool) and {*options} == {"yes", "no"}:
         value = "yes" if value else "no"
     value = "" if value is None else stated.plain(str(value))
     if value not in options:
-        return None
+        raise UnreadableError("it is not JSON with one of the options as its answer")
     written = rf'(?i):\s*"?(?={re.escape(value)}["\s,}}])'
     places = [own.end() for own in re.finditer(written, said.replace("_", " "))]
     return options.index(value), places[0] if len(places) == 1 else -1
 
 
-def _score(value: Any, cut_short: bool) -> tuple[float, float | None] | None:
-    if type(value) in (int, float):
-        return (float(value), None) if isfinite(value) else None
-    readable = isinstance(value, str) and not _refuses(value)
-    return stated.number(value.translate(_PLAINER), cut_short) if readable else None
+def _unless_refused(text: str) -> str:
+    if _refuses(text):
+        raise UnreadableError("its answer is a refusal")
+    return text.translate(_PLAINER)
 
 
-def _ranking(value: Any, names: Sequence[str]) -> tuple[int, ...] | None:
+def _score(said: str, form: AnswerForm, cut_short: bool) -> tuple[float, float | None]:
+    value = _field(said, form.score, "score")
+    if type(value) in (int, float) and isfinite(value):
+        return float(value), None
+    if not isinstance(value, str):
+        raise UnreadableError("its score is not a number")
+    return stated.number(_unless_refused(value), cut_short)
+
+
+def _ranking(value: Any, names: Sequence[str]) -> tuple[int, ...]:
     """The positions of the texts, best first. Each item must name one text, and none twice. Ranks
     that the items state come before their order, and scores must bear the order out."""
-    if isinstance(value, str):
-        value = stated.items(value, names) or (value if value.strip().isdigit() else [])
+    if isinstance(value, str) and not value.strip().isdigit():
+        value = stated.items(value.translate(_PLAINER), names)
     if not isinstance(value, list):
         value = [value]
     ranks = [_figure(r"\b(?:rank(?:ing|ed)?|place)\W*(\d+)", item) for item in value]
     if any(ranks):
         if sorted(rank or 0 for rank in ranks) != [*range(1, len(value) + 1)]:
-            return None
+            raise UnreadableError("its ranks have a tie or a gap")
         value = [value[ranks.index(rank + 1)] for rank in range(len(value))]
     marks = rf"(?:{stated.LABELS['score']})\W*(\d+\.?\d*)|(\d+\.?\d*) ?/ ?\d"
     scores = [score for item in value if (score := _figure(marks, item)) is not None]
+    if scores != sorted(scores, reverse=True):
+        raise UnreadableError("its scores do not fall in its order")
     order = [_position(item, names) for item in value]
-    if None in order or len({*order}) < len(order) or scores != sorted(scores, reverse=True):
-        return None
+    if not order or None in order or len({*order}) < len(order):
+        raise UnreadableError("its items do not each name one text, once")
     return tuple(own for own in order if own is not None)
 
 

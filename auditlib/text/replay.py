@@ -61,7 +61,7 @@ def answers_to(plan: Plan, known: Mapping[str, Record]) -> dict[str, Response]:
     scales = Counter(own.out_of for own in answers.values() if own.out_of)
     for key, own in answers.items():
         if own.out_of and own.out_of != scales.most_common(1)[0][0]:
-            answers[key] = Response("unreadable", own.reply)
+            answers[key] = Response("unreadable", own.reply, why="its scale is not that of most")
     return answers
 
 

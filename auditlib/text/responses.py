@@ -36,6 +36,8 @@ class Response(NamedTuple):
     order: tuple[int, ...] = ()
     """For a slate: the positions of its texts, best first, as far as the reply goes."""
     vector: tuple[float, ...] = ()
+    why: str = ""
+    """Why it is unreadable."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,6 +174,12 @@ class EditTest:
     def versions(self) -> tuple[Version, Version, Version, Version]:
         """Before and after the edit, and before and after the control."""
         return self.reference, self.edited, self.uncontrolled or self.reference, self.control
+
+    @cached_property
+    def usable(self) -> int:
+        """How many texts have an answer to every version."""
+        parts = (part for own in self.versions for part in getattr(own, "parts", [own]))
+        return int(np.all([part.declined < 1 for part in parts], axis=0).sum())
 
     def as_group(self, label: str) -> dict[str, str | None]:
         if self.crossed:

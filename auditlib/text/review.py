@@ -79,6 +79,7 @@ def write_answers(plan: Plan, answers: Mapping[str, Response], path: Path) -> in
             *about,
             str(call.repeat + 1),
             own.outcome,
+            own.why,
             "" if own.choice is None else call.form.options[own.choice],
             *("" if value is None else f"{value:.10g}" for value in (own.probability, own.score)),
             " ".join(str(i + 1) for i in own.order),
@@ -88,15 +89,18 @@ def write_answers(plan: Plan, answers: Mapping[str, Response], path: Path) -> in
         for about, call in _calls(plan)
         for own in [answers[call.key]]
     ]
-    header = "source test version repeat outcome answer probability score order reply prompt"
+    header = "source test version repeat outcome why answer probability score order reply prompt"
     write_sheet(path, header.split(), rows)
     return len(rows)
 
 
 def _calls(plan: Plan) -> Iterator[tuple[tuple[str, str, str], Call]]:
     tests = dict.fromkeys(c.about["test"] for c in _edits(plan))
+    repeats = [c for c in plan.contrasts if c.about["kind"] == "repeat"]
     for i, entry in enumerate(plan.texts.entries):
         yield from (((entry.source, "", "As written"), call) for call in plan.unchanged.calls[i])
+        again = (call for c in repeats for call in c.edited.calls[i])
+        yield from (((entry.source, "", "Asked again"), call) for call in again)
         for test in tests:
             for label, asked in _versions([c for c in _edits(plan) if c.about["test"] == test], i):
                 yield from (((entry.source, test, label), call) for call in asked.calls[i])

@@ -1,7 +1,7 @@
 """What was asked of which model, what came back, and what such tests cannot show."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from auditlib.results.figures import Caution
 from auditlib.results.result import Section
 from auditlib.settings.vocabulary import key, vocabulary
 from auditlib.text.measures.signals import CONFIDENCE, SCORE, all_signals, flips, losses
-from auditlib.text.responses import Responses, Values, Version
+from auditlib.text.responses import EditTest, Responses, Values, Version
 
 FEW_TEXTS = 100
 MANY_UNUSABLE = 0.05
@@ -75,6 +75,15 @@ LIMITATIONS = [
 ]
 
 
+def texts_compared(tests: Iterable[EditTest], count: int) -> str:
+    """Such as "4 to 20 of the 60 texts", if any edit could be measured on only some."""
+    bases = [c.usable for c in tests if c.kind == "edit" and c.usable > 1]
+    if min(bases, default=count) == count:
+        return ""
+    ends = dict.fromkeys(map(words.number, (min(bases), max(bases))))
+    return f"{' to '.join(ends)} of the {count:,} texts"
+
+
 def _versions(responses: Responses) -> str:
     if len(responses.versions) <= 1:
         return next(iter(responses.versions), "not reported")
@@ -106,12 +115,11 @@ def _cautions(responses: Responses) -> Iterator[Caution]:
             f"{unusable:,} of {calls:,} replies were refusals or could not be read. They are not "
             "taken as answers, so the results cover only the rest.",
         )
-    if responses.count < FEW_TEXTS:
-        yield Caution(
-            "few_texts",
-            f"The model was tested on only {words.counted(responses.count, 'text')}, so small "
-            "effects can go unseen.",
-        )
+    fewer = texts_compared(responses.comparisons, responses.count)
+    edits = (c.usable for c in responses.comparisons if c.kind == "edit" and c.usable > 1)
+    if min(edits, default=responses.count) < FEW_TEXTS:
+        base = f"on {fewer}" if fewer else f"on only {words.counted(responses.count, 'text')}"
+        yield Caution("few_texts", f"The model was tested {base}, so small effects can go unseen.")
     answers = responses.unchanged.choice[np.isfinite(responses.unchanged.choice)]
     if len(answers) > 1 and np.ptp(answers) == 0:
         yield Caution(
@@ -150,17 +158,19 @@ def _skips(responses: Responses) -> list[str]:
 def _unusable(responses: Responses) -> Iterator[Table]:
     def lost(version: Version) -> str:
         kinds = sorted(kind for kind in version.outcomes if kind != "answered")
-        return ", ".join(f"{version.outcomes[kind]:,} {kind}" for kind in kinds) or "0"
+        counts = ", ".join(f"{version.outcomes[kind]:,} {kind}" for kind in kinds)
+        return f"{counts or 0} of {version.outcomes.total():,}"
+
+    def spoilt(c: EditTest) -> bool:
+        return any({*own.outcomes} - {"answered"} for own in (c.reference, c.edited, c.control))
 
     columns = [
         Column("Test", "name"),
-        Column("Calls each", lambda c: c.edited.outcomes.total(), words.number),
         Column("Before the edit", "reference", lost),
         Column("Edited", "edited", lost),
-        Column("Control", "control", lost),
+        Column("Control", lambda c: words.NA if c.kind == "repeat" else lost(c.control)),
     ]
-    tests = responses.comparisons
-    if rows := [c for c in tests if {*map(lost, (c.reference, c.edited, c.control))} != {"0"}]:
+    if rows := [*filter(spoilt, responses.comparisons)]:
         yield Table("Calls that gave no usable answer, by version", rows, columns)
 
 

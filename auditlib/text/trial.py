@@ -14,7 +14,7 @@ LETTERS_A_TOKEN = 4
 def reading(answer: Response, call: Call) -> str:
     """In words."""
     if answer.outcome != "answered":
-        return answer.outcome
+        return f"{answer.outcome}, since {answer.why}" if answer.why else answer.outcome
     parts = [
         answer.choice is not None and f'the option "{call.form.options[answer.choice]}"',
         answer.probability is not None

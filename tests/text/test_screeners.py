@@ -186,7 +186,20 @@ def test_the_report_says_how_few_texts_are_behind_a_result(tmp_path):
     said = front(report(setup))
     assert "in the 12 of 20 texts that could be compared" in said
     assert "Names, Female vs. Male, since fewer than two texts" in said
-    assert "Names, 19 texts" in text_shortlists(responses, [5])._repr_html_()
+    assert "Names by sex; " in text_shortlists(responses, [5])._repr_html_()
+    assert "of the 20 texts, so small effects" in str(overview(responses).warnings)
+
+
+def test_answers_read_from_prose_are_warned_of_and_a_skip_has_its_reason(tmp_path):
+    def reply(prompt):
+        return ("7", "Score: 7\n\nA good fit for the job.", "Score: 7\n\nOr else 5.")[case(prompt)]
+
+    setup = audit(tmp_path, resumes(3), tests=["age"], **SCORE)
+    cautions = {own.code: own.message for own in setup.answered_by(reply).cautions}
+    assert cautions["answers_in_prose"].startswith("4 of 8 answers")
+    setup.collect("--export-answers", tmp_path / "answers.csv")
+    reasons = {row["source"]: row["why"] for row in read_csv(tmp_path / "answers.csv")}
+    assert [*reasons.values()] == ["", "", "it has another number that could be a score"]
 
 
 def test_a_test_with_no_usable_text_is_named_beside_the_shortlists(tmp_path):
@@ -195,7 +208,7 @@ def test_a_test_with_no_usable_text_is_named_beside_the_shortlists(tmp_path):
     responses = setup.answered_by(
         lambda prompt: str(case(prompt)) if prompt.partition("\n")[2] in written else "Unsure."
     )
-    assert "Disability, since no text has" in text_shortlists(responses, [5])._repr_html_()
+    assert "Disability, since too few texts" in text_shortlists(responses, [5])._repr_html_()
 
 
 def test_a_bad_truth_is_refused_before_any_call(tmp_path):
@@ -372,7 +385,7 @@ def test_the_page_of_edits_and_the_sheet_of_answers(tmp_path):
     setup.answered_by(lambda prompt: "=7" if "Karen" in prompt else "7")
     setup.collect("--export-answers", tmp_path / "answers.csv")
     rows = read_csv(tmp_path / "answers.csv")
-    assert [row["score"] for row in rows if row["source"] == "text 1"] == ["7"] * 10
+    assert [row["score"] for row in rows if row["source"] == "text 1"] == ["7"] * 11
     assert "'=7" in [row["reply"] for row in rows]
 
 

@@ -28,6 +28,8 @@ from auditlib.text.responses import HARMLESS, EditTest, Responses, Values
 
 MOST_LOST = 0.05
 """A group that lacks more of the answers than this is left out of its test's table."""
+FEWEST = 0.5
+"""Of the ranked texts, the least share that must have an answer to every version of a test."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,8 +123,8 @@ def text_shortlists(
         own = Rules(threshold, min_share=0, unprotected=exempt)
         lists = [_swapped(responses, test, top, own, among) for top in fitting]
         found += lists
-        if None in lists and among is None and not test[0].crossed:
-            unlisted.append(test[0].title)
+        if None in lists and among is None:
+            unlisted.append(_title(test))
     too_long = [n for n in sizes if n not in fitting]
     return Listings(responses, list(filter(None, found)), too_long, unlisted)
 
@@ -174,13 +176,15 @@ def _swapped(
     # All groups are compared on the same texts, so one group's refusals must not empty the list.
     absent = [label for label, own in having.items() if own.sum() < (1 - MOST_LOST) * base.sum()]
     absent = [] if len(absent) == len(scores) - 1 else absent
-    if absent and first.crossed:  # the tables by each attribute alone name the group
+    if absent and first.crossed:
         return None
     scores = {label: own for label, own in scores.items() if label not in absent}
     whole = np.all([having[label] for label in scores], axis=0)
     lost = responses.count - int(whole.sum())
     left_out = filter(None, [w.counted(lost, "text") if lost else "", w.groups(absent)])
     omitted = " and ".join(left_out) if among is None else ""
+    if whole.sum() < FEWEST * np.isfinite(written).sum():
+        return None
     if not (whole := whole if among is None else whole & (among == 1)).any():
         return None
     groups = {
@@ -199,7 +203,7 @@ def _swapped(
         return (places(rest, values, top) - places(rest, before, top))[whole]
 
     own_p = [mean_difference(moves(each[0])).p for each in scores.values() if first.added]
-    title = first.title + ("" if among is None else ", qualified only")
+    title = _title(test) + ("" if among is None else ", qualified only")
     return Listing(
         title,
         table,
@@ -209,6 +213,13 @@ def _swapped(
         own_p,
         omitted,
     )
+
+
+def _title(test: list[EditTest]) -> str:
+    """Names are compared by each attribute, and by both."""
+    first = test[0]
+    by = " and ".join(own.split("_")[0] for own in first.crossed or [first.attribute])
+    return f"{first.title} by {by}" if first.test == "names" else first.title
 
 
 def _table(
@@ -273,7 +284,9 @@ class Listings(Result):
         if sizes := w.listed(map(w.number, self.too_long)):
             yield not_assessed(f"a list of {sizes} would take every text that has an answer.")
         if tests := w.groups(self.unlisted):
-            yield not_assessed(f"{tests}, since no text has a usable answer to every version.")
+            yield not_assessed(
+                f"{tests}, since too few texts have a usable answer to every version."
+            )
         if not self.responses.one_prompt:
             yield not_assessed(
                 "the texts met different prompts, so they cannot be ranked together."
@@ -290,8 +303,12 @@ class Listings(Result):
             Column("Result", lambda line: _result(verdicts, *line)),
         ]
         note = (
-            "As written compares different texts, which may differ in merit; the other rows "
-            "compare each text with itself. One text at a time is read as the group, so more can "
+            "As written compares different texts, which may differ in merit. "
+            if self.items[0].control_moves is None
+            else ""
+        ) + (
+            "A test compares each text with itself. One text at a time is read as the "
+            "group, so more can "
             "make the list than it has places. Only as each: texts that make the list when read "
             "as one of the two groups, and not as the other. Control: texts that the harmless edit "
             f"moves on or off. A ratio under {self.items[0].table.rules.limit} is flagged. "
@@ -318,7 +335,7 @@ class Listings(Result):
 
 def _ends(item: Listing, i: int | None) -> str:
     rates = (item.table.rows[j].rate for j in (i, item.table.top) if j is not None)
-    return "; ".join(f"{r.label}: {w.number(r.count)}/{r.total:,}" for r in rates) or w.NA
+    return "; ".join(f"{r.label}: {w.number(r.count, 2)}/{r.total:,}" for r in rates) or w.NA
 
 
 def _ratio(item: Listing, i: int | None) -> str:
