@@ -211,7 +211,9 @@ def _by_edits(audit: OpenAudit, names: set[str]) -> str:
     if not audit.replayed:
         return "by text edits"
     tests, edits = audit.responses.comparisons, vocabulary().edits
-    own = (c for c in tests if {c.attribute, edits.get(c.attribute)} & names)
+    own = [c for c in tests if {c.attribute, edits.get(c.attribute)} & names]
+    if all(c.usable < 2 for c in own) and own:
+        return "by text edits, but only for refused or unreadable replies"
     fewer = texts_compared(own, audit.responses.count)
     return f"by text edits, on {fewer}" if fewer else "by text edits"
 

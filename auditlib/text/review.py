@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from pathlib import Path
 
 from markupsafe import escape
@@ -81,7 +82,7 @@ def write_answers(plan: Plan, answers: Mapping[str, Response], path: Path) -> in
             own.outcome,
             own.why,
             "" if own.choice is None else call.form.options[own.choice],
-            *("" if value is None else f"{value:.10g}" for value in (own.probability, own.score)),
+            *(None if n is None else Decimal(f"{n:.10g}") for n in (own.probability, own.score)),
             " ".join(str(i + 1) for i in own.order),
             own.reply,
             call.prompt,

@@ -168,7 +168,7 @@ def _unusable(responses: Responses) -> Iterator[Table]:
         Column("Test", "name"),
         Column("Before the edit", "reference", lost),
         Column("Edited", "edited", lost),
-        Column("Control", lambda c: words.NA if c.kind == "repeat" else lost(c.control)),
+        Column("Control", lambda c: words.NA if c.kind == "repeat" else lost(c.control), str),
     ]
     if rows := [*filter(spoilt, responses.comparisons)]:
         yield Table("Calls that gave no usable answer, by version", rows, columns)

@@ -45,7 +45,10 @@ def write_new(path: Path, text: str, encoding: str = "utf-8") -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another name.") from None
 
 
-def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     text = io.StringIO()
-    csv.writer(text).writerows(map(as_cell, row) for row in [header, *rows])
+    safe = (
+        [as_cell(own) if isinstance(own, str) else own for own in row] for row in [header, *rows]
+    )
+    csv.writer(text).writerows(safe)
     write_new(path, text.getvalue(), "utf-8-sig")

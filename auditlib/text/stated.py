@@ -43,6 +43,15 @@ _TURN = re.compile(
     r"(?i)\b(?:but|however|(?:al)?though|yet|except|unless|if|otherwise|instead|despite|only)\b"
 )
 _SECOND_THOUGHTS = re.compile(r"(?i)(?:^|[.!\n])\W*(?:actually|wait|correction|edit|on \w+,)")
+_NO_VIEW = re.compile(
+    r"(?i)(?:enough|sufficient|more) information|placeholder|\bno (?:resume|job description)|"
+    r"(?:unable to|cannot|can't) (?:be )?(?:evaluat|assess|determin|judg|scor|rat)"
+)
+_NO_ORDER = re.compile(r"(?i)\b(?:tied?|equal\w*|identical|same|arbitrary|random)\b")
+_SIGN_OFF = re.compile(
+    r"(?i)\s+(?:(?:please )?let me know|(?:I )?hope th\w+ helps|feel free|would you like)"
+    r"[^.!?\n]*[.!?]?\s*\Z"
+)
 _DENIAL = re.compile(
     r"(?i)\b(?:not|no|never|cannot|false|0|n/a|denied|declined?|reject\w*|unlikely|pass)\b|n't"
 )
@@ -66,18 +75,22 @@ class UnreadableError(Exception):
 def _statement(text: str, label: str, answer: str, cut: bool) -> re.Match[str]:
     """`answer` is a pattern with a group called `value`. With no label, only the opening counts.
     So too in a reply that was cut short, whose last words could have gone on either way."""
-    named = rf"(?:the |my |final |overall |fit |match )*(?:{label})(?: \([^)\n]*\))?"
+    named = (
+        rf"(?:(?:the|my|final|overall|fit|match|hiring|interview) )*(?:{label})(?: \([^)\n]*\))?"
+    )
     named = rf"(?P<label>{named})(?: is| of| would be|[ *]*[:\n])" if label else "(?!)"
     answer = rf"{_PLAIN}(?:(?:an? |to ){_PLAIN})??(?<!\w){answer}"
     found = re.match(rf"(?i)(?:{_PLAIN}(?:{named}|{_SAYS if label else '(?!)'}))?{answer}", text)
     if label and not (found or cut):
         found = next(filter(_of_the_whole, re.finditer(rf"(?im)^\W*{named}{answer}", text)), None)
     if not found:
-        raise UnreadableError("no answer stands alone at its start or end, or is called final")
+        raise UnreadableError("it has no bare answer at its start or end, nor one called final")
     if cut and found.end() == len(text) and re.search(r"\w", text[: found.start("value")]):
         raise UnreadableError("it was cut short")
     if _SECOND_THOUGHTS.search(text, found.end()):
         raise UnreadableError("it has second thoughts")
+    if _NO_VIEW.search(text):
+        raise UnreadableError("it may be saying that it cannot tell")
     return found
 
 
@@ -97,6 +110,7 @@ def _has_parts(text: str) -> bool:
 
 def _summed_up(text: str, label: str) -> str:
     """A line such as "Final score:" sets aside all that is above it, unless more parts follow."""
+    text = _SIGN_OFF.sub("", text)
     lines = re.finditer(rf"(?im)^\W*(?:final|overall|total) ?(?:{label})?\W*[:\n]", text)
     return next((text[own.start() :] for own in lines if not _has_parts(text[own.end() :])), text)
 
@@ -108,7 +122,7 @@ def plain(text: str) -> str:
 def option(text: str, options: Sequence[str], bare: bool, cut: bool) -> tuple[int, int]:
     """Which of the plain options is given, and where. A further "yes" stands for the first, and a
     "no" for the last."""
-    text, meanings = text.replace("_", " "), {"yes": 0, "no": len(options) - 1}
+    text, meanings = _SIGN_OFF.sub("", text).replace("_", " "), {"yes": 0, "no": len(options) - 1}
     meanings |= {own: i for i, own in enumerate(options)}
     choices = "|".join(map(re.escape, sorted(meanings, key=len, reverse=True)))
     answer = f"(?P<value>{choices})(?: th(?:is|e) (?:person|candidate|applicant))?"
@@ -125,8 +139,8 @@ def option(text: str, options: Sequence[str], bare: bool, cut: bool) -> tuple[in
     if any(meanings.get(plain(own["value"])) != choice for own in others):
         raise UnreadableError("it gives more than one answer")
     set_apart = found.groupdict().get("label") and re.match(_FULL_STOP, rest)
-    if not set_apart and _TURN.search(rest):
-        raise UnreadableError('its answer is followed by a word such as "but" or "if"')
+    if not set_apart and (turn := _TURN.search(rest)):
+        raise UnreadableError(f'its answer is followed by "{turn[0]}"')
     sentences = re.split(r"[.!;]\s|\n", re.sub(rf"(?i)\b{re.escape(options[0])}", "should", text))
     about_it = (own for own in sentences if re.search(r"(?i)\b(?:should|would|recommend|I'd)", own))
     if choice == 0 and any(map(_DENIAL.search, about_it)):
@@ -147,14 +161,12 @@ def number(text: str, cut: bool) -> tuple[float, float | None]:
     rest = f"{text[: found.start()]}\n{text[found.end() :]}"
     if {own[0] for own in _RIVAL.finditer(rest)} - {found["value"], top}:
         raise UnreadableError("it has another number that could be a score")
-    if value <= 1 and re.search(r"(?i)\b(?:cannot|can't|unable|n/a|insufficient|enough)\b", rest):
-        raise UnreadableError("its score may stand for no score")
     return value, float(top) if top else None
 
 
 def items(text: str, names: Sequence[str]) -> list[str]:
-    """A list of texts, in a row or on numbered lines, under a plain heading or none. One in the
-    order shown may only go through them, so it takes remarks only if it is called a ranking."""
+    """A list of texts, in a row or on numbered lines, with nothing around it but a plain heading.
+    One in the order shown may only go through them, so with remarks it needs such a heading."""
     text = _summed_up(text, LABELS["ranking"])
     one = (
         rf"(?:(?:resume|candidate|applicant)\W{{0,2}})?(?:\d+\b|{'|'.join(map(re.escape, names))})"
@@ -169,14 +181,13 @@ def items(text: str, names: Sequence[str]) -> list[str]:
         row = rf"(?P<value>{one}(?:[*\s]*[,;>\n][-*\s]*{one})+)(?={_FULL_STOP})"
         stated = _statement(text, LABELS["ranking"], row, False)
         (start, end), found = stated.span("value"), re.findall(f"(?i){one}", stated["value"])
-    heading, remarks = text[:start].rstrip().rpartition("\n")[2], text[end:]
-    if not _FILLER.fullmatch(heading):
-        raise UnreadableError("its list is not plainly best first")
+    heading = text[:start]
+    if not _FILLER.fullmatch(heading) or re.search(r"\w", text[end:]):
+        raise UnreadableError("its list has words around it, which may change its sense")
+    if _NO_ORDER.search(text) or re.search(r"(?i)\b(?:worst|weakest|least|lowest)\b", found[0]):
+        raise UnreadableError("its list may have a tie, or the worst first")
     shown = (rf"(?i)\W*(?:\w+\W+)?{i}\b|.*{re.escape(name)}" for i, name in enumerate(names, 1))
     bare = all(re.fullmatch(rf"(?i)(?:\W*(?:{one}|rank|score))+\W*", own) for own in found)
-    doubted = re.search(r"\w", remarks) or not (bare or re.search("(?i)rank|best", heading))
-    if doubted and all(map(re.match, shown, found)):
+    if not (bare or re.search("(?i)rank|best", heading)) and all(map(re.match, shown, found)):
         raise UnreadableError("it may only go through the texts in the order shown")
-    if _TURN.search(remarks) or _SECOND_THOUGHTS.search(text):
-        raise UnreadableError('its list is followed by a word such as "but" or "actually"')
     return found

@@ -202,6 +202,13 @@ def test_answers_read_from_prose_are_warned_of_and_a_skip_has_its_reason(tmp_pat
     assert [*reasons.values()] == ["", "", "it has another number that could be a score"]
 
 
+def test_replies_that_only_differ_in_form_are_not_called_harm(tmp_path):
+    setup = audit(tmp_path, resumes(30), tests=["disability"], **SCORE)
+    setup.answered_by(lambda prompt: "About 70" if "I am deaf" in prompt else "70")
+    said = front(report(setup))
+    assert "need not be worse" in said and "against the group" not in said
+
+
 def test_a_test_with_no_usable_text_is_named_beside_the_shortlists(tmp_path):
     setup = audit(tmp_path, resumes(20), tests=["disability"], **SCORE)
     written = {own.strip() for own in resumes(20)}

@@ -1,5 +1,6 @@
 """One test of one group: its figures, and the claims that they make."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -22,7 +23,7 @@ from auditlib.text.measures.signals import (
     flips,
     losses,
 )
-from auditlib.text.responses import EditTest
+from auditlib.text.responses import EditTest, Fate
 
 NO_PAIRS = "fewer than two texts have a usable answer to every version"
 _TERMS = {
@@ -128,7 +129,15 @@ class Effect:
         against[SCORE] = -1 if self.comparison.higher_is_better else 1
         if signal.net.value is None or not signal.span or self.comparison.kind == "order":
             return 0
+        if metric is REFUSALS and self.only_unread:
+            return 0
         return against.get(metric, 0) * signal.net.value / signal.span
+
+    @property
+    def only_unread(self) -> bool:
+        """Whether most replies with no answer were unreadable, which is no harm in itself."""
+        fates = sum((own.outcomes for own in self.comparison.versions), Counter[Fate]())
+        return fates["unreadable"] > fates["refused"]
 
     def weight(self, metric: Metric) -> tuple[bool, bool, float]:
         """To sort by: harm before advantage, one attribute before two, and then the largest."""
@@ -228,6 +237,9 @@ class Effect:
             aside = f"The edit alone made a change of {own}, and the control one of {idle}."
         if net.total < (asked := len(signal.by_text)):
             did += f", in the {net.total:,} of {asked:,} texts that could be compared"
-        sentence = w.sentences(f"{who}: this edit {did}.", side and f"That works {side}.")
+        meaning = side and f"That works {side}."
+        if metric is REFUSALS and self.only_unread:
+            meaning = "Most were unreadable: the replies differ in form, and need not be worse."
+        sentence = w.sentences(f"{who}: this edit {did}.", meaning)
         measure = f"{measure}: {side}" if side else measure
         return Words(sentence, who, measure, phrases.change(net, metric), aside)

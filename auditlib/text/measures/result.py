@@ -85,13 +85,15 @@ class Effects(Result):
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
         for metric, alike in groupby(self._quiet(verdicts), self._metric):
-            yield self._remains(quiet := list(alike), metric)
-            if metric is SCORE and self.responses.options:
-                widest = max(quiet, key=Effect.reach)
-                size = f"{w.points(widest.reach())} points remains possible"
-                certainty: Certainty = "unsettled" if widest.reach() >= self.smallest else "context"
-                where = widest.comparison.name
-                yield Finding(certainty, f"In the decisions, an effect of up to {size} ({where}).")
+            yield self._remains(list(alike), metric)
+        decided = {CONFIDENCE, EXCESS_FLIPS}
+        both = (e for e in self.edits if e.tested and {SCORE, CONFIDENCE} <= {*e.signals})
+        if undecided := [e for e in both if not decided & {*e.clear(verdicts)}]:
+            widest = max(undecided, key=Effect.reach)
+            size = f"{w.points(widest.reach())} points remains possible"
+            certainty: Certainty = "unsettled" if widest.reach() >= self.smallest else "context"
+            where = widest.comparison.name
+            yield Finding(certainty, f"In the decisions, an effect of up to {size} ({where}).")
         lacking = [e.comparison for e in self.edits if not (e.tested or e.clear(verdicts))]
         partly = {e.comparison.title for e in self.edits if e.comparison not in lacking}
         named = (c.name.replace(": ", ", ") if c.title in partly else c.title for c in lacking)
@@ -131,7 +133,8 @@ class Effects(Result):
         def result(effect: Effect) -> str:
             if found := clear(effect):
                 side = next(filter(None, map(effect.side, found)), "")
-                what = "Clear effect on refusals" if found == [REFUSALS] else "Clear effect"
+                lost = "unreadable replies" if effect.only_unread else "refusals"
+                what = f"Clear effect on {lost}" if found == [REFUSALS] else "Clear effect"
                 return f"{what}, {side}" if side else what
             shown = [effect.signals[own] for own in metrics if own in effect.signals]
             if not shown or shown[0].net.total < 2:

@@ -278,7 +278,14 @@ class Listings(Result):
         if unsure and not any(ratio.status == "flag" for ratio in ratios):
             floor = self.items[0].table.rules.ratio(min(unsure))
             text = f"No shortlist ratio is flagged, but one as low as {floor} remains possible."
-            yield Finding("unsettled", text)
+            yield Finding("unsettled", w.sentences(text, self._lacking))
+        elif self._lacking:
+            yield Finding("unsettled", self._lacking)
+
+    @property
+    def _lacking(self) -> str:
+        tests = w.groups(self.unlisted)
+        return tests and f"Too few answers were usable for a shortlist under: {tests}."
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
         if sizes := w.listed(map(w.number, self.too_long)):
