@@ -16,7 +16,7 @@ from .measures.outcomes import shortlisted as shortlisted
 from .measures.outcomes import through_stages as through_stages
 from .measures.persons import each_person_once as each_person_once
 from .measures.representation import representation as representation
-from .measures.scores import score_distributions as score_distributions
+from .measures.scores.result import score_distributions as score_distributions
 from .measures.strata.result import like_for_like as like_for_like
 from .measures.subgroups.result import worst_subgroups as worst_subgroups
 from .measures.unknowns.result import unknown_bounds as unknown_bounds

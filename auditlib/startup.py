@@ -23,6 +23,7 @@ def load_ahead() -> None:
     """In a new kernel, while papermill itself is loading."""
     hurry()
     import_module("auditlib.report.sections")
+    import_module("scipy.stats")
     # Once a kernel answers, its client waits for a fifth of a second of silence.
     charts = Thread(target=import_module, args=["matplotlib.figure"])
     charts.start()

@@ -99,6 +99,8 @@ def data_lines(found: Preview, path: str, sheet: str | None, law: Framework) -> 
         yield from _yes_no(found, role, question)
     if "score" in roles:
         yield from ["score:", f"  column: {roles['score']}"]
+        if key(found.roles["score"]) not in vocabulary().columns["score"]:
+            yield "  # Is that the tool's own score? If the tool only reads it, delete this block."
         yield from _asked("score.cutoff")
         sure = not low_may_be_good(found.roles["score"])
         yield f"  higher_is_better: {'true' if sure else ' # true or false?'}"

@@ -113,7 +113,8 @@ def _guesses(counts: dict[str, Counter[str]]) -> tuple[dict[str, str], dict[str,
     for name, known in words.attributes.items():
         reader = GroupReader(name, Attribute(column=name, hispanic=name), Characteristic())
         alike = (n for n in [*free] if known.aliases and looks_like(reader, n, counts[free[n]]))
-        if column := claim(known.columns) or only([*alike]):
+        worded = [n for n in free if {*re.findall(r"[^\W_]+", n)} & {*known.columns}]
+        if column := claim(known.columns) or only([*alike]) or (known.aliases and only(worded)):
             attributes[name] = column
     roles = {"hispanic": ethnicity} if ethnicity else {}
     if ethnicity and "race_ethnicity" not in attributes:

@@ -63,7 +63,8 @@ def _by_score(tally: Tally) -> tuple[np.ndarray, np.ndarray, Floats, Callable[[F
     parts = []
     for start in range(0, len(scores.value) + 1, _BLOCK):
         own = scores[start : start + _BLOCK]
-        number, first = distinct([own.row, place := bins(own.value)])
+        sizes = np.diff(np.searchsorted(own.value, edges), append=len(own.value))
+        number, first = distinct([own.row, place := np.repeat(np.arange(len(edges)), sizes)])
         parts.append((own.row[first], np.bincount(number, own.count), points[place[first]]))
     cell, count, score = map(np.concatenate, zip(*parts, strict=True))
     return cell, count, score, lambda values: points[bins(values)] if len(points) else values

@@ -189,6 +189,8 @@ def coverage(audit: OpenAudit, results: Results) -> Section:
             if names & tried
             else missed
         )
+        if name == "national_origin" and any("Hispanic" in e.label for e in compared):
+            missed = "Not tested, except that Hispanic or Latino is a group under race or ethnicity"
         rows.append([title, f"Tested {w.listed(how)}" if how else missed])
         facts.append({"attribute": name, "tested": bool(how)})
     note = f"The framework's list is {CHECKED[law.attributes_checked]}." if law.attributes else ""

@@ -15,8 +15,8 @@ from auditlib.results.judge import findings_in
 from auditlib.results.result import Results, Section, each
 from auditlib.results.tools import parts_of
 
-PRINTED_ROWS = 4_000
-"""The PDF has jobs' tables until they hold this many rows, which is about 100 pages."""
+PRINTED_ROWS = 3_000
+"""The PDF has jobs' tables until they hold this many rows, which is about 80 pages."""
 LONGEST_OVERVIEW = 500
 """In rows, for all tools together. Further jobs are only named there."""
 

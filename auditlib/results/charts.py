@@ -24,7 +24,7 @@ if TYPE_CHECKING:  # matplotlib is loaded when a chart is first drawn
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-BLUE, RED, GREY = "#1f4e79", "#b3261e", "#6b7280"
+BLUE, RED = "#1f4e79", "#b3261e"
 LINES = ["#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc"]
 LINES += ["#ca9161", "#fbafe4", "#949494", "#ece133", "#56b4e9"]
 """seaborn's palette for the colour-blind."""
@@ -54,6 +54,7 @@ def style() -> Any:
         "axes.prop_cycle": cycler(color=LINES),
         "legend.frameon": False,
         "text.parse_math": False,
+        "text.hinting": "none",
         "svg.fonttype": "none",
         "svg.hashsalt": "auditlib",
     }

@@ -3,7 +3,7 @@
 from math import fsum, sqrt
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from auditlib.stats.intervals import Floats
 
@@ -66,6 +66,6 @@ def ks_p_value(distance: float, n1: float, n2: float) -> float:
     """The large-sample p-value of a distance between two separate samples."""
     n = round(n1 * n2 / (n1 + n2))
     if n <= EXACT_UP_TO:
-        return float(stats.kstwo.sf(distance, max(n, 1)))
+        return float(scipy.stats.kstwo.sf(distance, max(n, 1)))
     # The finite-sample sum takes seconds here. Its limit, with the first correction, agrees.
-    return float(stats.kstwobign.sf(distance * sqrt(n) + 1 / (6 * sqrt(n))))
+    return float(scipy.stats.kstwobign.sf(distance * sqrt(n) + 1 / (6 * sqrt(n))))

@@ -6,9 +6,8 @@ from math import exp, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy
 from scipy.special import betainc, ndtr
-from statsmodels.stats.contingency_tables import StratifiedTable
 
 from auditlib.stats.intervals import Floats, Z
 
@@ -21,8 +20,8 @@ def pooled_z(x1: float, n1: float, x2: float, n2: float) -> float | None:
 
 def fisher(x1: int, n1: int, x2: int, n2: int) -> tuple[float, float]:
     """Fisher's two-sided exact p, and the mid-p, which counts half the observed table's chance."""
-    exact = stats.fisher_exact([[x1, n1 - x1], [x2, n2 - x2]]).pvalue
-    observed = stats.hypergeom.pmf(x1, n1 + n2, n1, x1 + x2)
+    exact = scipy.stats.fisher_exact([[x1, n1 - x1], [x2, n2 - x2]]).pvalue
+    observed = scipy.stats.hypergeom.pmf(x1, n1 + n2, n1, x1 + x2)
     return float(exact), float(exact - observed / 2)
 
 
@@ -36,7 +35,7 @@ def p_behind(x: Floats, n: Floats) -> Floats:
     yes, no, p = x.round(9), (n - x).round(9), np.ones((len(x), len(x)))
     own, other = np.ceil(yes[i]), np.floor(yes[j])
     n1, n2 = own + np.floor(no[i]), other + np.ceil(no[j])
-    p[i, j] = np.nan_to_num(stats.hypergeom.cdf(own, n1 + n2, n1, own + other), nan=1)
+    p[i, j] = np.nan_to_num(scipy.stats.hypergeom.cdf(own, n1 + n2, n1, own + other), nan=1)
     return p
 
 
@@ -114,6 +113,8 @@ def mantel_haenszel(
     """Two groups compared within strata that each hold both. The test has the continuity
     correction. Strata where everyone had one outcome say nothing about odds. The design `effect`
     multiplies each variance, and divides each chi-square (after Rao and Scott, 1981)."""
+    from statsmodels.stats.contingency_tables import StratifiedTable  # slow to import
+
     n, x, ratio = n1 + n2, x1 + x2, common_ratio(x1, n1, x2, n2, effect)
     varied = (x > 0) & (x < n)
     if not varied.any():
@@ -129,9 +130,11 @@ def mantel_haenszel(
         differ: Sequence[float | None] = [None, None]
         if varied.sum() > 1 and odds[0]:
             unequal = tables.test_equal_odds().statistic / effect
-            differ = _finite([unequal, stats.chi2.sf(unequal, varied.sum() - 1)])
+            differ = _finite([unequal, scipy.stats.chi2.sf(unequal, varied.sum() - 1)])
     statistic = float(test.statistic) / effect
-    return Stratified(ratio, Bounded(*odds), statistic, float(stats.chi2.sf(statistic, 1)), *differ)
+    return Stratified(
+        ratio, Bounded(*odds), statistic, float(scipy.stats.chi2.sf(statistic, 1)), *differ
+    )
 
 
 def _finite(values: Sequence[float]) -> list[float | None]:

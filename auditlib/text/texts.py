@@ -126,8 +126,9 @@ def _files(path: Path, folder: Path, typed: str) -> list[Path]:
     )
     if others := [own.name for own in files if own.suffix.lower() not in KINDS or own.is_dir()]:
         raise InputError(
-            f"{typed} also has {quoted(others, 3)}. Only {', '.join(KINDS)} files are read: move "
-            "the others out, or name the texts with a pattern such as resumes/*.pdf."
+            f"{typed} also has {quoted(others, 3)}. Only {', '.join(KINDS)} files are read: save "
+            "the others as one of those, move them out, or name the texts with a pattern "
+            "such as resumes/*.pdf."
         )
     if not files:
         raise InputError(f"There are no files in {typed}.")

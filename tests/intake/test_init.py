@@ -99,3 +99,13 @@ def test_a_hispanic_column_is_found_and_missed_if_it_is_then_left_out():
     assert (found["count"], found["total"]) == (1, 1)
     path.write_text(path.read_text("utf-8").replace(', hispanic: "Hispanic/Latino?"', ""), "utf-8")
     assert "hispanic_column_unused" in Run(path).codes
+
+
+def test_a_coded_attribute_and_a_doubtful_score_are_asked_about(tmp_path):
+    (tmp_path / "d.csv").write_text(
+        "applicant_sex,Credit Score,approved\n" + "1,700,yes\n2,650,no\n" * 9
+    )
+    assert main(["init", str(tmp_path / "d.csv"), "--out", str(tmp_path / "a.yml")]) == 0
+    draft = (tmp_path / "a.yml").read_text()
+    assert 'column: applicant_sex\n    # Not recognised: ["1", "2"]' in draft
+    assert "Is that the tool's own score?" in draft

@@ -156,6 +156,13 @@ def test_a_drafts_cover_says_what_it_lacks_in_plain_words(tmp_path):
     assert "`" not in run.text and "add `unknown" in run.results["questions"][0]["message"]
 
 
+def test_national_origin_is_not_called_untested_beside_a_hispanic_group(tmp_path):
+    text = "race,hired\n" + "Hispanic,yes\nWhite,no\nWhite,yes\nHispanic,no\n" * 30
+    settings = {"attributes": {"race_ethnicity": "race"}, "framework": "eeoc_guidelines"}
+    run = Run(write_audit(tmp_path, text, decision="hired", **settings))
+    assert run.text.count("Not tested, except that Hispanic") == 1
+
+
 def test_the_reference_has_no_interval_and_only_required_rows_are_empty(crossed, tmp_path):
     def rows(run, caption):
         table = next(block for block in blocks(run, "table") if block["caption"] == caption)
