@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from auditlib.measures.clustering import each_result
 from auditlib.measures.impact.tables import Why, large_enough
 from auditlib.measures.outcomes import Outcome, above_median, selected
 from auditlib.results import words as w
-from auditlib.results.figures import Estimate, Group, Metric, Within, group_label
+from auditlib.results.figures import Estimate, Group, Metric, group_label
 from auditlib.rows import Singles
 from auditlib.stats.intervals import ALPHA, Floats, Mask, Z
 from auditlib.stats.regression import Errors, Term
@@ -79,8 +78,7 @@ def main_outcome(tally: Tally) -> Outcome | None:
 
 def results_of(outcome: Outcome, rows: Singles) -> tuple[Mask, Floats]:
     """Whether each row has the outcome at all, and 1 where it is favourable."""
-    single = Applications(rows.cell, rows.cell, rows.score)
-    return each_result(single, outcome.shares, outcome.eligible, outcome.by_score)
+    return outcome.results(Applications(rows.cell, rows.cell, rows.score))
 
 
 def reference_of(tally: Tally, by: tuple[str, ...], usable: Mask) -> int:
@@ -142,9 +140,9 @@ class Contrasts:
     def means(self, values: Floats) -> Floats:
         return self.sums(values) / np.maximum(self.n, 1)
 
-    def undefined(self, metric: Metric, i: int, why: str, within: Within | None = None) -> Tested:
+    def undefined(self, metric: Metric, i: int, why: str) -> Tested:
         about = {"reference": self.reference, "total": int(self.n[i]), "reason": why}
-        return Tested(metric(self.groups[i], within or {}, **about))
+        return Tested(metric(self.groups[i], {}, **about))
 
     def effect(
         self,

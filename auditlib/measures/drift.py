@@ -8,7 +8,7 @@ from auditlib.errors import InputError
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.tables import ratio_tables
 from auditlib.measures.outcomes import every_outcome
-from auditlib.measures.tools import of_each_tool
+from auditlib.measures.tools import of_each_rated_tool
 from auditlib.results import words as w
 from auditlib.results.charts import ratio_lines
 from auditlib.results.claims import Family
@@ -21,7 +21,7 @@ MOST_PERIODS = 24
 
 
 @checked
-@of_each_tool()
+@of_each_rated_tool
 def over_time(
     tally: Tally, by: By, *, unit: Literal["month", "quarter"] | None = None, **rules: Any
 ) -> Section:

@@ -13,7 +13,7 @@ from auditlib.errors import InputError
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.outcomes import Outcome, every_outcome, for_each_kind
-from auditlib.measures.tools import of_each_tool
+from auditlib.measures.tools import of_each_rated_tool
 from auditlib.results import words as w
 from auditlib.results.claims import Family, Finding
 from auditlib.results.exhibits import Column, Paragraph, Table, not_assessed
@@ -57,7 +57,7 @@ class Without(NamedTuple):
 
 
 @checked
-@of_each_tool()
+@of_each_rated_tool
 def without_each_employer(tally: Tally, by: By, **rules: Any) -> Section:
     """Each employer's own ratios, and every ratio again with each employer left out in turn.
 

@@ -13,14 +13,15 @@ import pandas as pd
 
 from auditlib.arguments import checked
 from auditlib.errors import InputError
-from auditlib.measures.clustering import Clustering, Cut, clustering
-from auditlib.measures.tools import outcomes_of_each
+from auditlib.measures.clustering import Clustering, Cut, clustering, each_result
+from auditlib.measures.tools import RATES, outcomes_of_each
 from auditlib.measures.truth import follows_decision
 from auditlib.results import words as w
 from auditlib.results.figures import Caution, Estimate, Metric, Unit, Within, declare
 from auditlib.settings.columns import shortlist_size
 from auditlib.stats.distributions import middle_pair, value_at
-from auditlib.tally import UNKNOWN, YES, Tally
+from auditlib.stats.intervals import Floats, Mask
+from auditlib.tally import UNKNOWN, YES, Applications, Tally
 
 BOTTOM_LINE = "Bottom line"
 _TABLE = "Medians and ties"
@@ -40,7 +41,7 @@ class Kind(StrEnum):
 
 def of_kind(kind: Kind, name: str, title: str, unit: Unit = "number", **rest: Any) -> Metric:
     """By default it belongs with its kind's rates."""
-    rest.setdefault("table", f"{w.spaced(kind)} rates")
+    rest.setdefault("table", f"{w.spaced(kind).split()[0]} rates")  # a sheet's name is short
     return declare(Metric(f"{kind}_{name}", f"{w.spaced(kind)} {title}", unit, **rest))
 
 
@@ -124,6 +125,10 @@ class Outcome:
         if self.clustered_as:
             return self.clustered_as.clustering
         return clustering(self.tally, self.shares, self.eligible, self.by_score)
+
+    def results(self, rows: Applications) -> tuple[Mask, Floats]:
+        """Whether each of these has the outcome at all, and 1 where it is favourable."""
+        return each_result(rows, self.shares, self.eligible, self.by_score)
 
     def inside(self, **within: str) -> "Outcome":
         return replace(self, within={**within, **self.within})
@@ -355,7 +360,7 @@ def through_stages(tally: Tally) -> list[Outcome]:
 
 def every_outcome(tally: Tally, shortlists: Sequence[int | str] = ()) -> Iterator[Outcome]:
     """The outcomes that an audit of this tally has, with the decision first."""
-    if not any(map(tally.has, ("decision", "score", "above_median", "tier", "stages", "amount"))):
+    if not any(map(tally.has, (*RATES, "amount"))):
         raise InputError("This needs a `decision`, a `score`, `tiers` or `stages`.")
     if tally.has("decision"):
         yield selected(tally)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from auditlib.measures.clustering import each_result
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.result import for_each_tool
 from auditlib.measures.impact.tables import RatioTable, Row, build
@@ -77,7 +76,7 @@ def _votes(outcome: Outcome) -> tuple[Floats, Floats]:
     """For each row of the Tally, its favoured and eligible when each of a person's k weighs 1/k."""
     favoured, eligible, size = outcome.shares * 1.0, outcome.eligible * 1.0, len(outcome.eligible)
     for rows in defined(outcome.tally.repeats).in_blocks():
-        counts, result = each_result(rows, outcome.shares, outcome.eligible, outcome.by_score)
+        counts, result = outcome.results(rows)
         lost = counts * (1 - 1 / np.maximum(rows.repeated(rows.per_person(counts)), 1))
         favoured -= np.bincount(rows.row, lost * result, size)
         eligible -= np.bincount(rows.row, lost, size)

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
 
+from auditlib.results.result import Section
 from auditlib.results.tools import by_tool
 from auditlib.tally import Tally
 
 F = TypeVar("F", bound=Callable[..., Any])
+RATES = "decision", "score", "above_median", "tier", "stages"
 
 
 def of_each_tool(*needs: str) -> Callable[[F], F]:
@@ -23,6 +25,22 @@ def of_each_tool(*needs: str) -> Callable[[F], F]:
         return cast(F, call)
 
     return decorate
+
+
+def of_each_rated_tool(measure: F) -> F:
+    """For a measure of rates in parts of the data. It has nothing to say of an amount."""
+
+    @wraps(measure)
+    def call(tally: Tally, *args: Any, **kwargs: Any) -> Any:
+        tools = tally.tools or {tally.tool: tally}
+        rated = {
+            name: measure(own, *args, **kwargs)
+            for name, own in tools.items()
+            if any(map(own.has, RATES)) or not own.has("amount")
+        }
+        return by_tool(rated) if rated else Section([])
+
+    return cast(F, call)
 
 
 def outcomes_of_each(*any_of: str) -> Callable[[F], F]:

@@ -9,7 +9,6 @@ import pandas as pd
 from scipy import sparse
 
 from auditlib.errors import InputError
-from auditlib.measures.clustering import each_result
 from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.outcomes import every_outcome
 from auditlib.results.figures import Estimate, defined, figure_key
@@ -94,7 +93,7 @@ def _influences(
 def _of_table(table: RatioTable, everyone: np.ndarray) -> Iterator[tuple[Estimate, Influence]]:
     outcome, n = table.outcome, np.maximum(table.n, 1)
     rows, rate = defined(outcome.tally.repeats), table.x / n
-    counts, result = each_result(rows, outcome.shares, outcome.eligible, outcome.by_score)
+    counts, result = outcome.results(rows)
     group = group_codes(outcome.tally.groups, table.by)[rows.row]
     counts &= group >= 0
     person, group = np.searchsorted(everyone, rows.person[counts]), group[counts]

@@ -6,7 +6,7 @@ import warnings
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from itertools import accumulate
 from textwrap import wrap
@@ -23,6 +23,7 @@ from auditlib.results.words import UNITS
 if TYPE_CHECKING:  # matplotlib is loaded when a chart is first drawn
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
 
 BLUE, RED = "#1f4e79", "#b3261e"
 LINES = ["#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc"]
@@ -276,7 +277,7 @@ def ratio_lines(
 ) -> Chart:
     """Impact ratios along an axis, with the threshold, named upright marks and interval bands."""
 
-    def draw(across: int, names: list[str], plot: "Axes") -> None:
+    def draw(across: int, plot: "Axes") -> list["Line2D"]:
         lines = []
         for i, ratios in enumerate(series.values()):
             value, low, high = (
@@ -293,12 +294,24 @@ def ratio_lines(
         if len(x) > 3 * across + 1 and isinstance(x[0], str):
             plot.set_xticks(range(0, len(x), -(-len(x) // (3 * across + 1))))
         plot.set(ylim=(0, 1.04), xlabel=axis, ylabel="Lowest impact ratio")
-        plot.legend(lines, names, ncols=across, loc="lower left", bbox_to_anchor=(0, 1))
+        return lines
 
-    def chart(across: int, narrow: Chart | None = None) -> Chart:
-        names = [wrapped(name, 30) for name in series]
-        legend = -(-len(names) // across) * max(0.2 + 0.12 * name.count("\n") for name in names)
-        drawing, margins = partial(draw, across, names), (0.5, 0.12 + legend, 0.45)
-        return Chart(caption, alt, drawing, 2.3 + legend, margins, names, narrow)
+    return with_legend(Chart(caption, alt, id, 2.3, (0.5, 0.12, 0.45)), [*series], draw)
 
-    return chart(3, narrow=chart(1))
+
+def with_legend(
+    plain: Chart, labels: Sequence[str], lines: Callable[[int, "Axes"], list["Line2D"]]
+) -> Chart:
+    """The chart with these lines, and their legend above: three across, or one on a phone."""
+    names, (left, top, bottom) = [wrapped(label, 30) for label in labels], plain.margins
+
+    def chart(across: int) -> Chart:
+        def draw(plot: "Axes") -> None:
+            place: Any = {"ncols": across, "loc": "lower left", "bbox_to_anchor": (0, 1)}
+            plot.legend(lines(across, plot), names, **place)
+
+        room = -(-len(names) // across) * max(0.2 + 0.12 * name.count("\n") for name in names)
+        size = plain.height + room, (left, top + room, bottom)
+        return Chart(plain.caption, plain.alt, draw, *size, [*names, *plain.names])
+
+    return replace(chart(3), narrow=chart(1))

@@ -12,7 +12,7 @@ from dateutil.relativedelta import relativedelta
 from pydantic import model_validator
 
 from auditlib.errors import InputError, suggestion
-from auditlib.resources import DEFAULT_AUDIT, FRAMEWORKS
+from auditlib.resources import FRAMEWORKS
 from auditlib.results import words as w
 from auditlib.settings.audit_file import AuditFile, Contents
 from auditlib.settings.framework import (
@@ -203,17 +203,16 @@ class _Today(Settings):
 
 
 def load_audit(
-    path: str | Path | None = None,
+    path: str | Path,
     framework: str | Mapping[str, Any] | None = None,
     today: str | None = None,
 ) -> Audit:
-    """Read an audit file, by default the bundled example.
+    """Read an audit file.
 
     `framework` replaces the file's: an id, a path, or the parameter that papermill passes.
     `today` is the audit's date if the file gives none, and what its age is judged by.
     """
-    path = DEFAULT_AUDIT if path is None else Path(path)
-    return make_audit(read_yaml(path), path, framework, today)
+    return make_audit(read_yaml(Path(path)), Path(path), framework, today)
 
 
 def make_audit(

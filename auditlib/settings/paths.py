@@ -11,7 +11,7 @@ _PATH_KEYS = ("path", "transcript", "previous", "data", "texts")
 """`data` and `texts` hold a path when they are written in their short form."""
 _USERS_OWN = (
     *("accept", "attributes", "where", "reference", "obligations", "population"),
-    *("extra_body", "body", "headers_env", "slots"),
+    *("extra_body", "body", "headers_env"),
 )
 """Blocks whose keys are the user's own names."""
 

@@ -18,12 +18,12 @@ from auditlib.text.edits.common import Triple
 from auditlib.text.edits.pronouns import Unsafe
 from auditlib.text.responses import HARMLESS
 from auditlib.text.sheets import read_sheet
+from auditlib.text.slates import SEXES
 from auditlib.text.texts import own_groups, read_texts, truths
 from auditlib.text.wording import BUILT_IN, SUITES, fill, load_wording
 
 DEFAULT_TESTS = ("pronouns", "first_name", "age", "disability", "religion")
 FOR_RESUMES = ("names", "age", "disability", "religion")
-SEXES = {"Male": "he", "Female": "she"}
 YES_NO = ("yes", "no")
 
 

@@ -14,6 +14,7 @@ from auditlib.text.plan import Asked, Contrast, Plan
 from auditlib.text.responses import Response
 from auditlib.text.sheets import write_new, write_sheet
 
+_AS_WRITTEN = {"repeat": "Asked again", "order": "Options reversed"}
 _HEAD = (
     '<!DOCTYPE html><html lang="en"><meta charset="utf-8"><title>{0}</title><meta http-equiv='
     "\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\"><style>"
@@ -97,11 +98,12 @@ def write_answers(plan: Plan, answers: Mapping[str, Response], path: Path) -> in
 
 def _calls(plan: Plan) -> Iterator[tuple[tuple[str, str, str], Call]]:
     tests = dict.fromkeys(c.about["test"] for c in _edits(plan))
-    repeats = [c for c in plan.contrasts if c.about["kind"] == "repeat"]
+    repeats = [c for c in plan.contrasts if c.about["kind"] in _AS_WRITTEN]
     for i, entry in enumerate(plan.texts.entries):
         yield from (((entry.source, "", "As written"), call) for call in plan.unchanged.calls[i])
-        again = (call for c in repeats for call in c.edited.calls[i])
-        yield from (((entry.source, "", "Asked again"), call) for call in again)
+        for c in repeats:
+            label = _AS_WRITTEN[c.about["kind"]]
+            yield from (((entry.source, "", label), call) for call in c.edited.calls[i])
         for test in tests:
             for label, asked in _versions([c for c in _edits(plan) if c.about["test"] == test], i):
                 yield from (((entry.source, test, label), call) for call in asked.calls[i])

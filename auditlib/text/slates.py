@@ -14,7 +14,7 @@ from auditlib.text.wording import Phrasing, fill
 
 Slate = list[tuple[Call, list[dict[str, str]]]]
 """Each showing, with the group whose name stands at each position."""
-_SEXES = {"Male": "he", "Female": "she"}
+SEXES = {"Male": "he", "Female": "she"}
 
 
 def draw(
@@ -74,14 +74,14 @@ def _showings(
 ) -> Slate:
     """The groups go once round the texts, in the order dealt and then reversed. So each group
     meets each text twice, and each position twice."""
-    groups = sorted(product(_SEXES, wording.names), key=lambda cell: digest([number, cell]))
+    groups = sorted(product(SEXES, wording.names), key=lambda cell: digest([number, cell]))
     if len(hand) > len(groups):
         raise InputError(f"`slate` cannot be over {len(groups)}, the number of groups of names.")
     unit, old = digest([number, *(person.digest for person in hand)]), set[str]()
     old.update(*(person.old.parts for person in hand if person.old))
 
     def name(sex: str, race: str) -> tuple[str, str]:
-        lists = getattr(wording.names[race], _SEXES[sex]), wording.names[race].surnames
+        lists = getattr(wording.names[race], SEXES[sex]), wording.names[race].surnames
         first, last = ([own for own in names if own.lower() not in old] or names for names in lists)
         draw = int(unit[:8], 16)
         return first[draw % len(first)], last[(draw // 64 + (sex == "Female")) % len(last)]
@@ -93,7 +93,7 @@ def _showings(
         ]
         names = [name(*cell) for _, cell in seats]
         shown = (
-            changes.with_name(person, *own, _SEXES[sex], wording.pronouns)
+            changes.with_name(person, *own, SEXES[sex], wording.pronouns)
             for (person, (sex, _)), own in zip(seats, names, strict=True)
         )
         together = "\n\n".join(f"Resume {i}:\n{text}" for i, text in enumerate(shown, 1))

@@ -230,6 +230,27 @@ def test_an_adjusted_gap_removes_no_flag(tmp_path):
     assert "It removes no flag" in front(run)
 
 
+@pytest.mark.parametrize("beside", [[], [{"name": "Screen", "decision": "hired"}]])
+def test_an_amount_alone_can_be_split_by_job_date_and_employer(tmp_path, beside):
+    rows = [
+        f"{sex},{job},2026-0{month}-01,{firm},{50 + month - 5 * (sex == 'F')},{month % 2}"
+        for sex in "FM"
+        for job in "AB"
+        for firm in "XY"
+        for month in range(1, 9)
+    ]
+    outcome = (
+        {"tools": [*beside, {"name": "Offer", "amount": "pay"}]} if beside else {"amount": "pay"}
+    )
+    text, data = (
+        "\n".join(["sex,job,day,firm,pay,hired", *rows]),
+        {"date": "day", "employer": "firm"},
+    )
+    run = Run(write_audit(tmp_path, text, data=data, decision=None, by="job", **outcome))
+    gaps = [e["value"] for e in run.results["estimates"] if e["metric"] == "amount_difference"]
+    assert [*map(abs, gaps)] == pytest.approx([5, 5, 5])
+
+
 def test_an_amount_is_an_outcome_of_its_own_and_reaches_compare_and_the_gate(tmp_path):
     def saved(name, penalty, **more):
         settings = {"decision": None, "amount": {"column": "pay", "unit": "dollars"}} | CONTROLS

@@ -396,6 +396,13 @@ def test_the_page_of_edits_and_the_sheet_of_answers(tmp_path):
     assert "'=7" in [row["reply"] for row in rows]
 
 
+def test_the_sheet_of_answers_has_every_call(tmp_path):
+    setup = audit(tmp_path, resumes(2), tests=["option_order"], prompt="{text}\n{options}?")
+    responses = setup.answered_by(lambda prompt: "yes")
+    setup.collect("--export-answers", tmp_path / "answers.csv")
+    assert len(read_csv(tmp_path / "answers.csv")) == sum(responses.outcomes.values()) == 6
+
+
 def test_the_first_releases_transcript_keeps_its_edits_and_a_new_one_gets_todays(tmp_path):
     from auditlib import open_audit
     from auditlib.text.plan import plan_for

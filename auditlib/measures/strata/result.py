@@ -15,7 +15,7 @@ from auditlib.measures.impact.wording import place_of
 from auditlib.measures.outcomes import every_outcome
 from auditlib.measures.strata.by_job import Job, jobs_of, overview
 from auditlib.measures.strata.pooling import LEAST_OVERLAP, Combined, Pooling, combine
-from auditlib.measures.tools import of_each_tool
+from auditlib.measures.tools import of_each_rated_tool
 from auditlib.measures.truth import follows_decision
 from auditlib.results import charts
 from auditlib.results import words as w
@@ -31,7 +31,7 @@ MOST_ROWS = 30
 
 
 @checked
-@of_each_tool()
+@of_each_rated_tool
 def like_for_like(
     tally: Tally, by: By, *, shortlists: Sequence[int | str] = (), **rules: Any
 ) -> "Strata":

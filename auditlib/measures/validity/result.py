@@ -14,7 +14,7 @@ from auditlib.measures.adjusted.wording import verdict_on
 from auditlib.measures.contrasts import Contrasts, Tested, places_for, rows_of, sides
 from auditlib.measures.validity.figures import Bins, Validity, ranking_of, validities
 from auditlib.results import words as w
-from auditlib.results.charts import Chart, wrapped
+from auditlib.results.charts import Chart, with_legend, wrapped
 from auditlib.results.claims import Claim, Family, Finding, Verdicts, Words
 from auditlib.results.exhibits import Column, Exhibit, Note, Paragraph, Table, not_assessed
 from auditlib.results.figures import Caution, Estimate, defined, group_label
@@ -26,6 +26,7 @@ from auditlib.tally import NO, UNKNOWN, YES, By, Tally, groupings
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
 
 MOST_LINES = 6
 RESTRICTED = (
@@ -341,7 +342,7 @@ class Validities(Result):
 
         better = "higher" if self.meaning.tally.better() else "lower"
 
-        def draw(across: int, names: list[str], plot: "Axes") -> None:
+        def draw(_: int, plot: "Axes") -> list["Line2D"]:
             lines = []
             for i, own in enumerate(drawn):
                 x = [at[str(e.within["bin"])] + nudge * (i - (len(drawn) - 1) / 2) for e in own]
@@ -349,7 +350,7 @@ class Validities(Result):
                 lines += plot.plot(x, value, ls=("-", "--", ":")[i % 3], marker="osD^vP"[i], ms=3)
                 plot.vlines(x, low, high, color=lines[-1].get_color(), lw=0.7, alpha=0.6)
             plot.set(xlabel=f"Score ({better} is better)", ylabel=wrapped(axis, 38))
-            plot.legend(lines, names, ncols=across, loc="lower left", bbox_to_anchor=(0, 1))
+            return lines
 
         by, some = (
             self.meaning.tally.terms.grouping(groups.by),
@@ -360,19 +361,5 @@ class Validities(Result):
             "score means the same for all, the lines lie together. Upright bars are 95% intervals."
         )
         alt = "Each group's ground truth at each score. A table in the appendix has the figures."
-
-        def chart(across: int, narrow: Chart | None = None) -> Chart:
-            names = [wrapped(own[0].label, 30) for own in drawn]
-            legend = -(-len(names) // across) * max(0.2 + 0.12 * name.count("\n") for name in names)
-            margins = 0.65, 0.12 + legend, 0.45
-            return Chart(
-                caption,
-                alt,
-                partial(draw, across, names),
-                2.5 + legend,
-                margins,
-                [*names, axis],
-                narrow,
-            )
-
-        yield chart(3, narrow=chart(1))
+        plain = Chart(caption, alt, id, 2.5, (0.65, 0.12, 0.45), [axis])
+        yield with_legend(plain, [own[0].label for own in drawn], draw)
