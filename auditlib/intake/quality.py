@@ -159,14 +159,19 @@ def _stage_warnings(tally: Tally) -> Iterator[Caution]:
 
 def _missing(tally: Tally, what: str, lacking: np.ndarray) -> Iterator[Caution]:
     """A fifth of everyone, or of a group of ten or more, has no outcome."""
-    groups = []
+    groups, elsewhere = [], ""
     for name in tally.groups:
         without, size = group_sums(tally.groups, [name], lacking, tally.count)[:, :-1]
         groups += list(tally.groups[name].cat.categories[(5 * without >= size) & (size >= 10)])
+    if tally.has("employer"):
+        sums = tally.facts.assign(a=lacking, n=tally.count).groupby("employer")[["a", "n"]].sum()
+        if unused := sums.n[sums.a == sums.n].sum():
+            elsewhere = f" {unused:,} of them are at employers that have no {what} for anyone."
     if groups or 5 * lacking.sum() >= tally.count.sum():
-        among = f", including a fifth or more of {quoted(groups, 4)}" if groups else ""
+        share = f"{lacking.sum() / tally.count.sum():.0%}"
+        among = f" ({share}), including a fifth or more of {quoted(groups, 4)}" if groups else ""
         yield Caution(
             "high_missing_outcomes",
-            f"{lacking.sum():,} of the {tally.unit} have no {what}{among}. They are left out of "
-            "its rates, which would be too high if some were in truth rejected.",
+            f"{lacking.sum():,} of the {tally.unit} have no {what}{among}.{elsewhere} They are "
+            "left out of its rates, which would be too high if some were in truth rejected.",
         )

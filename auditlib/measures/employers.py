@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import sqrt
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from auditlib.errors import InputError
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.outcomes import Outcome, every_outcome, for_each_kind
+from auditlib.measures.strata.pooling import Combined, combine
 from auditlib.measures.tools import of_each_rated_tool
 from auditlib.results import words as w
 from auditlib.results.claims import Family, Finding
@@ -24,6 +26,9 @@ from auditlib.tally import By, Tally, groupings
 
 WITHOUT = for_each_kind(
     "ratio_without_employer", "ratio without one employer", "ratio", table="Without one source"
+)
+WITHIN = for_each_kind(
+    "ratio_within_employers", "ratio within employers", "ratio", table="Like for like"
 )
 MOST_ROWS, CLEAREST = 30, 10
 LARGE_MOVE = 0.1
@@ -76,7 +81,7 @@ def without_each_employer(tally: Tally, by: By, **rules: Any) -> Section:
         return Section([not_assessed("the records are all one employer's.")])
     alone, rest = _each_alone(tally, names, used), _each_left_out(tally, names, used)
     shown, figures = [*alone.shown, *rest.shown], [*alone.estimates, *rest.estimates]
-    return Section(shown, figures, alone.claims, rest.notes)
+    return Section(shown, figures, alone.claims, [*alone.notes, *rest.notes], caveats=alone.caveats)
 
 
 def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) -> Section:
@@ -103,9 +108,50 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
     )
     note = "Small tables are often flagged by chance alone. The spreadsheet has every employer's."
     figures = [e for table in tables for e in table.figures]
+    notes, count = [], tally.facts["employer"].nunique()
+    if flagged := {wording.place_of(table) for table in tables if table.flags}:
+        text = (
+            f"Taken singly, {len(flagged):,} of the {count:,} employers have a flag. Any that is "
+            "not listed as more than chance could be chance."
+        )
+        notes.append(Finding("context", text))
+    mixed = [*_mixed(tally, tables, rules)]
+    pooled = "But that pools the data: like for like by employer, the ratio is"
+    caveats: dict[object, str] = {
+        row.pooled.key: f"{pooled} {rules.ratio(row.ratio.value)}." for row in mixed
+    }
+    figures += [replace(row.ratio, metric=WITHIN[row.table.outcome.kind].name) for row in mixed]
     return Section(
-        [replace(shown, note=note)], figures, [c for own in claims.values() for c in own]
+        [replace(shown, note=note), *_beside_pooled(mixed, rules)],
+        figures,
+        [c for own in claims.values() for c in own],
+        notes,
+        caveats=caveats,
     )
+
+
+def _mixed(tally: Tally, tables: Sequence[RatioTable], rules: Rules) -> Iterator[Combined]:
+    """The pooled ratios that lie outside the interval of the same ratio within employers."""
+    tally = replace(tally, facts=tally.facts.assign(stratum=tally.facts["employer"]))
+    outcomes = [own for own in every_outcome(tally) if own.examined]
+    for pooled in ratio_tables(outcomes, dict.fromkeys(table.by for table in tables), rules):
+        parts = [t for t in tables if (t.by, t.outcome.title) == (pooled.by, pooled.outcome.title)]
+        if pooled.reference and parts:
+            yield from (row for row in combine(pooled, parts).rows if row.differs)
+
+
+def _beside_pooled(rows: Sequence[Combined], rules: Rules) -> Iterator[Table]:
+    columns = [
+        Column("Group", "pooled.label"),
+        Column("Outcome", "table.outcome.title"),
+        Column("Pooled ratio", "pooled.value", rules.ratio),
+        Column(
+            "Within employers (95% interval)", "ratio", partial(w.with_interval, show=rules.ratio)
+        ),
+    ]
+    if rows:
+        note = "The last compares only people at the same employer (Mantel-Haenszel)."
+        yield Table("Ratios that the mix of employers changes", rows, columns, note)
 
 
 def _each_left_out(tally: Tally, names: Sequence[tuple[str, ...]], used: Rules) -> Section:

@@ -18,7 +18,9 @@ from auditlib.results.saved import SavedFigures
 
 def name(figure: Estimate) -> str:
     """ "Selection impact ratio (top 250)"."""
-    where = ", ".join(f"{key} {value}" for key, value in figure.within.items())
+    where = ", ".join(
+        f"{key} {value}".removeprefix("stratum ") for key, value in figure.within.items()
+    )
     return w.spaced(figure.metric) + (f" ({where})" if where else "")
 
 
@@ -53,6 +55,8 @@ def _range(change: Change) -> str:
 
 def _remark(change: Change) -> str:
     thing = "flag" if change.figure.status else "effect"
+    if change.persists and not all(change.established):
+        return "The group's gap within jobs is established in both audits"
     remarks = {
         f"{thing} gained": change.gained,
         f"{thing} lost": change.lost,
@@ -106,8 +110,7 @@ def headline(comparison: Comparison) -> str:
         alike = [change for change in main if change.new and not change.newly_measured]
         was, now = (sum(bool(change.established[i]) for change in alike) for i in (0, 1))
         gone = sum(bool(change.established[0]) for change in main if not change.new)
-        lacks = "whose period, group, test or comparison the later audit lacks"
-        also = f" Earlier ones {lacks}: {gone:,}."
+        also = f" Another {gone:,} from the earlier audit had no like figure in the later one."
         parts.insert(1, f"Established findings: {was:,}, then {now:,}.{also if gone else ''}")
     if added := [c for c in whole if c.newly_measured and c.figure.evidence]:
         names = w.listed(dict.fromkeys(name(change.figure) for change in added), 3)

@@ -1,7 +1,7 @@
 """Two audits side by side."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from auditlib.measures.error_rates import confusion  # noqa: F401  (see `_metrics`)
 from auditlib.measures.impact.tables import RATE, RATIO
 from auditlib.measures.outcomes import Kind
+from auditlib.measures.strata import pooling
 from auditlib.measures.unknowns.bounds import BOUNDS  # noqa: F401
 from auditlib.report.doubts import doubts, rescaled
 from auditlib.report.pairing import Pairing
@@ -21,6 +22,9 @@ from auditlib.text.measures.effects import FLIPS
 from auditlib.text.measures.signals import CONFIDENCE, SCORE
 
 _PARTS = "stratum", "employer", "period"
+_LIKE_FOR_LIKE = {
+    own[kind].name: kind for own in (pooling.RATIO, pooling.TO_RIVAL) for kind in Kind
+}
 _PAIRED = {FLIPS.name: "flipped", CONFIDENCE.name: "shift", SCORE.name: "score"}
 
 
@@ -41,6 +45,8 @@ class Change:
     """Both audits are of the very same records, so chance has no part in a change."""
     newly_measured: bool = False
     """The earlier audit had no such table or test."""
+    persists: bool = False
+    """Both audits establish this group's like-for-like gap, though under different figures."""
 
     @property
     def figure(self) -> Estimate:
@@ -112,7 +118,9 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
         tests = pairs.get((e.within.get("test"), *e.group.items()), ({}, {}))
         if a is None or b is None or a.value is None or b.value is None:
             changes.append(Change(*about, newly_measured=_table_of(e) not in tables))
-        elif about[0].worse == "larger" and a.reference != b.reference:
+        elif (
+            about[0].worse == "larger" or e.metric in _LIKE_FOR_LIKE
+        ) and a.reference != b.reference:
             changes.append(Change(*about))  # gaps to two different groups have no difference
         elif b.metric.endswith(SCORE.name) and rescaled(old, new):
             changes.append(Change(*about))
@@ -126,10 +134,23 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
             sampled = not about[0].limits and (r is not None or not certain)
             interval = change_interval(a, b, r or 0) if sampled else (None, None)
             changes.append(Change(*about, b.value - a.value, *interval, r is not None, certain))
+    changes = _with_persistence(changes)
     overlaps = [_overlap(a, b) for a, b in pairs.values() if "loses" in a and "loses" in b]
     overlaps = [overlap for overlap in overlaps if overlap.texts]
     caveats = list(_caveats(old, new, changes, people))
     return Comparison(changes, overlaps, caveats, list(doubts(old, new)))
+
+
+def _with_persistence(changes: list[Change]) -> list[Change]:
+    """Within jobs a group is tested against every other, so its finding can change figure."""
+
+    def gap(change: Change) -> object:
+        kind = _LIKE_FOR_LIKE.get(change.figure.metric)
+        return kind and (kind, change.figure.key[1:])
+
+    before, after = ({gap(c) for c in changes if c.established[i]} for i in (0, 1))
+    both = before & after - {None}
+    return [replace(c, persists=True) if gap(c) in both else c for c in changes]
 
 
 def _table_of(e: Estimate) -> object:

@@ -37,4 +37,5 @@ def tools_table(names: Iterable[str], tables: Sequence[RatioTable], judged: Find
         Column("Flagged groups", flagged, w.number),
         Column("Established", upheld.count, w.number),
     ]
-    return Table("The tools", [name for name in names if name in tools], columns)
+    note = "Ratios and flags are of the whole data. A finding can also be of one part of it."
+    return Table("The tools", [name for name in names if name in tools], columns, note)

@@ -113,7 +113,8 @@ def _scope(audit: OpenAudit, with_jobs: bool) -> dict[str, str]:
         "Sources pooled": w.number(named) if named else "",
         f"{w.capital(tally.terms.people)} assessed": f"{tally.count.sum():,}{without}",
         "Different people": w.number(tally.persons) if tally.repeats else "",
-        "In an unknown category": f"{tally.unknown:,}",
+        "In an unknown category": f"{tally.unknown:,}"
+        + (f" of the {tally.unit}" if tally.repeats else ""),
     }
 
 

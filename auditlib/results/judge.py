@@ -105,7 +105,10 @@ class Findings(Result):
     families: list[Weighed]
 
     def __post_init__(self) -> None:
-        self.caveats = {key: text for own in self.results for key, text in own.caveats.items()}
+        caveats: dict[object, str] = {}
+        for key, text in (pair for own in self.results for pair in own.caveats.items()):
+            caveats[key] = w.sentences(caveats.get(key), text)
+        self.caveats = caveats
 
     @cached_property
     def about_figures(self) -> list[tuple[Finding, Words]]:

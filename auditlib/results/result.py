@@ -130,6 +130,7 @@ class Section(Result):
     notes: Sequence[Finding] = ()
     warnings: Sequence[Caution] = ()
     facts: Mapping[str, Any] = field(default_factory=dict)
+    caveats: Mapping[object, str] = field(default_factory=dict, kw_only=True)
 
     def drawn(self) -> Chart | None:
         return next((exhibit for exhibit in self.shown if isinstance(exhibit, Chart)), None)

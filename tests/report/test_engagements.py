@@ -8,6 +8,9 @@ from helpers import asked, read, write_audit
 
 import auditlib
 from auditlib import InputError
+from auditlib.report.changes import comparison_exhibits
+from auditlib.report.comparison import compare
+from auditlib.results.saved import SavedFigures
 
 
 def rows(cells, *columns):
@@ -41,6 +44,45 @@ def test_one_employers_gap_is_found_once_whatever_the_jobs_are(tmp_path, by):
     text, saved = summary(tmp_path, frame, *measures, data={"employer": "client"}, by=by)
     assert established(saved).count(("selection_impact_ratio", "Female", "E7")) == 1
     assert "In E7, Female" in text and "25.0% against 50.0%" in text
+
+
+def test_a_gap_that_only_the_mix_of_employers_makes_is_qualified(tmp_path):
+    # Each employer hires both sexes alike, 80% or 20%. Pooled: 32% of women and 68% of men.
+    cells = [
+        ("Easy", "F", 1, 80),
+        ("Easy", "F", 0, 20),
+        ("Easy", "M", 1, 320),
+        ("Easy", "M", 0, 80),
+    ]
+    cells += [
+        ("Hard", "F", 1, 80),
+        ("Hard", "F", 0, 320),
+        ("Hard", "M", 1, 20),
+        ("Hard", "M", 0, 80),
+    ]
+    frame, data = rows(cells, "client", "sex", "hired"), {"employer": "client"}
+    text, saved = summary(tmp_path, frame, auditlib.without_each_employer, data=data)
+    assert "a ratio of 0.47" in text and "like for like by employer, the ratio is 1.00" in text
+    [within] = (e for e in saved["estimates"] if e["metric"] == "selection_ratio_within_employers")
+    assert within["value"] == pytest.approx(1)
+
+
+def test_a_gap_within_jobs_persists_when_the_highest_group_changes(tmp_path):
+    def saved(name, best):
+        cells = [
+            (job, sex, hired, n)
+            for job in "XY"
+            for sex, x, size in (("F", 400, 1000), ("M", 600, 1000), ("Nonbinary", best, 50))
+            for hired, n in ((1, x), (0, size - x))
+        ]
+        frame = rows(cells, "job", "sex", "hired")
+        found = summary(tmp_path / name, frame, auditlib.like_for_like, by="job")[1]
+        return SavedFigures.model_validate(found)
+
+    shown = " ".join(
+        e.plain() for e in comparison_exhibits(compare(saved("a", 28), saved("b", 31)))
+    )
+    assert "established in both audits" in shown and "No longer established" not in shown
 
 
 @pytest.mark.parametrize("controls", [[], ["score"]])

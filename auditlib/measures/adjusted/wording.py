@@ -73,12 +73,18 @@ class Scale:
     def in_unit(self) -> str:
         return f", in {self.unit}" if self.unit else ""
 
+    @property
+    def gap_unit(self) -> str:
+        """A gap between two percentages is in points."""
+        if self.amount and self.unit.casefold() in ("%", "percent", "per cent"):
+            return "percentage points"
+        return self.unit if self.amount else "points"
+
     def show(self, value: float | None) -> str:
         return w.decimal(value, self.places) if self.amount else w.points(value)
 
     def size(self, value: float | None) -> str:
-        unit = self.terms.unit if self.amount else "points"
-        return w.sentences(self.show(abs(defined(value))), unit)
+        return w.sentences(self.show(abs(defined(value))), self.gap_unit)
 
     def behind(self, gap: Estimate) -> bool:
         return (defined(gap.value) < 0) == self.higher_is_better
@@ -353,10 +359,10 @@ def remarks(scale: Scale, fitted: Sequence[Fitted], verdicts: Verdicts) -> Itera
             if left.value is None:
                 yield Finding("unsettled", f"{about}: no adjusted gap, since {left.reason}.")
                 continue
-            unit = scale.terms.unit if scale.amount else "points"
+            size = w.sentences(scale.show(raw.value), scale.gap_unit)
             yield Finding(
                 "context",
-                f"{about}: a raw gap of {w.sentences(scale.show(raw.value), unit)} is "
+                f"{about}: among those with every control known, a raw gap of {size} is "
                 f"{w.in_full(left, scale.show)} among those alike in {alike_in(model)}. That is "
                 "not established. It removes no flag or finding, and does not show that the "
                 "controls are fair grounds.",

@@ -95,7 +95,7 @@ class Confusion:
                 (i, j), k = np.unravel_index(p.argmin(), p.shape), len(rates)
                 pairs = (rates[0], rates[-1]), (rates[i], rates[j])
                 evident = bool(gap.low) and p[0, -1] * k * (k - 1) < BEYOND_DOUBT
-                words = partial(self._words, metric, *pairs, evident)
+                words = partial(self._words, metric, *pairs, evident, k)
                 yield Claim(gap, min(float(p[i, j]) * k * (k - 1), 1), family, words)
 
     def _meaning(self, metric: Metric) -> tuple[str, str]:
@@ -112,7 +112,13 @@ class Confusion:
         return meanings[metric]
 
     def _words(
-        self, metric: Metric, widest: TwoRates, clearest: TwoRates, evident: bool, gap: Estimate
+        self,
+        metric: Metric,
+        widest: TwoRates,
+        clearest: TwoRates,
+        evident: bool,
+        k: int,
+        gap: Estimate,
     ) -> Words:
         """`evident`: the widest pair is beyond doubt by itself, so short forms need no other."""
         terms, (who, did) = self.tally.terms, self._meaning(metric)
@@ -123,13 +129,14 @@ class Confusion:
             f"and {w.percent(b.value)} of {terms.members(b.group)} {did}."
         )
         counts = (f"{w.number(rate.count)} of {w.number(rate.total)}" for rate in (a, b))
+        of_any = f" for the widest gap among the {k} groups:" if k > 2 else ""
         sentence = (
             f"{plain} That is {' against '.join(counts)}, a gap of {w.points(gap.value)} points "
-            f"(95% interval {w.span(gap, w.points)})."
+            f"(95% interval{of_any} {w.span(gap, w.points)})."
         )
         measure = (
             f"Of those who {who}, {w.percent(a.value)} {did}, against {w.percent(b.value)} for "
-            f"{b.label}"
+            f"{b.label}{f' (the widest gap among {k} groups)' if k > 2 else ''}"
         )
         if clearest != widest:
             tested = " against ".join(f"{w.out_of(rate)} for {rate.label}" for rate in clearest)

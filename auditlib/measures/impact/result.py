@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import pandas as pd
 
@@ -108,15 +109,16 @@ class ImpactTables(Result):
         if hidden := self._hidden():
             yield Finding("context", f"{_HIDDEN} {w.groups(hidden, 3)}.")
         rows = [(table, row) for table in self.examined for row in table.rows]
-        if unsure := [
-            ratio.label
-            for table, (rate, ratio, protected) in rows
-            if (ratio.status, ratio.evidence, protected) == ("pass", "inconclusive", True)
-            and rate is not table.reference
-            and not verdicts.established(ratio)
-        ]:
-            text = f"not flagged, but a ratio under {rules.limit} cannot be ruled out for"
-            yield Finding("unsettled", f"{name}: {text} {w.groups(unsure, 4)}.")
+        unsure: dict[str, list[str]] = {}
+        for table, (rate, ratio, protected) in rows:
+            open_still = (ratio.status, ratio.evidence, protected) == ("pass", "inconclusive", True)
+            if open_still and rate is not table.reference and not verdicts.established(ratio):
+                unsure.setdefault(table.outcome.title, []).append(ratio.label)
+        if unsure:
+            which, who = w.listed(unsure, 3), w.groups(chain(*unsure.values()), 4)
+            text = f"not flagged, but a ratio under {rules.limit} cannot be ruled out for {who}"
+            where = ", in at least one of these" if len(unsure) > 1 else ""
+            yield Finding("unsettled", f"{which}: {text}{where}.")
         for why in (Why.ALONE, Why.NOBODY):
             if by := [f"by {wording.grouping(t)}" for t in self.examined if t.undefined is why]:
                 text = f"groups could not be compared {w.listed(dict.fromkeys(by))}: {why}"

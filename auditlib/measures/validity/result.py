@@ -158,7 +158,9 @@ class Meaning:
         )
         who, other = (self.tally.terms.members(e.group) for e in (worse, better))
         areas = f"{w.decimal(worse.value)} against {w.decimal(better.value)}"
-        plain = f"The score ranks {who} less accurately than {other}: an AUC of {areas}."
+        plain = (
+            f"In this data the score ranked {who} less accurately than {other}: an AUC of {areas}."
+        )
         flip = -1 if defined(gap.value) < 0 else 1
         low, high = sorted(flip * defined(x) for x in (gap.low, gap.high))
         size, span = (
