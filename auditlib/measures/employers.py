@@ -115,7 +115,7 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
             "not listed as more than chance could be chance."
         )
         notes.append(Finding("context", text))
-    mixed = [*_mixed(tally, tables, rules)]
+    mixed = [*_mixed(tally, outcomes, names, rules)]
     pooled = "But that pools the data: like for like by employer, the ratio is"
     caveats: dict[object, str] = {
         row.pooled.key: f"{pooled} {rules.ratio(row.ratio.value)}." for row in mixed
@@ -130,14 +130,16 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
     )
 
 
-def _mixed(tally: Tally, tables: Sequence[RatioTable], rules: Rules) -> Iterator[Combined]:
+def _mixed(
+    tally: Tally, inside: Sequence[Outcome], names: Sequence[tuple[str, ...]], rules: Rules
+) -> Iterator[Combined]:
     """The pooled ratios that lie outside the interval of the same ratio within employers."""
     tally = replace(tally, facts=tally.facts.assign(stratum=tally.facts["employer"]))
-    outcomes = [own for own in every_outcome(tally) if own.examined]
-    for pooled in ratio_tables(outcomes, dict.fromkeys(table.by for table in tables), rules):
-        parts = [t for t in tables if (t.by, t.outcome.title) == (pooled.by, pooled.outcome.title)]
-        if pooled.reference and parts:
-            yield from (row for row in combine(pooled, parts).rows if row.differs)
+    for pooled in ratio_tables([o for o in every_outcome(tally) if o.examined], names, rules):
+        alike = [own for own in inside if own.title == pooled.outcome.title]
+        if pooled.reference and alike:
+            rows = combine(pooled, ratio_tables(alike, [pooled.by], rules)).rows
+            yield from (row for row in rows if row.differs)
 
 
 def _beside_pooled(rows: Sequence[Combined], rules: Rules) -> Iterator[Table]:

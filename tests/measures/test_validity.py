@@ -63,7 +63,7 @@ def test_compas(compas):
     ] == pytest.approx(0.5961, abs=6e-5)
     assert "Female defendants reoffended" in compas.findings("established")
     assert "overstates their risk" in compas.findings("established")
-    assert "ranks Hispanic defendants less accurately" in front(compas)
+    assert "ranked Hispanic defendants less accurately" in front(compas)
 
 
 def test_auc_and_clearys_tests_are_those_of_other_libraries():
