@@ -326,7 +326,6 @@ def _population(
         for a, b in pairs
         if a.metric in (RATE[Kind.SELECTION].name, RATE[Kind.SCORING].name)
         and len(a.group) == 1
-        and min(old.rows.analysed, new.rows.analysed)
         and a.within.keys() <= {"tool"}
         and abs(defined(a.total) / old.rows.analysed - defined(b.total) / new.rows.analysed) > 0.05
     }

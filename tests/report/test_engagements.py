@@ -77,7 +77,9 @@ def test_a_gap_within_jobs_persists_when_the_highest_group_changes(tmp_path):
         ]
         frame = rows(cells, "job", "sex", "hired")
         found = summary(tmp_path / name, frame, auditlib.like_for_like, by="job")[1]
-        return SavedFigures.model_validate(found)
+        return SavedFigures.model_validate(
+            found | {"rows": {"read": 4100, "analysed": 4100, "unknown": 0}}
+        )
 
     shown = " ".join(
         e.plain() for e in comparison_exhibits(compare(saved("a", 28), saved("b", 31)))
