@@ -344,6 +344,8 @@ def group_sums(groups: pd.DataFrame, by: Sequence[str], *counts: np.ndarray) -> 
 
 def positions(part: np.ndarray, parts: int) -> list[np.ndarray]:
     """Where each of the codes 0, 1, ... stands, in order."""
+    if parts <= 16:
+        return [np.flatnonzero(part == code).astype(np.int32) for code in range(parts)]
     order = np.argsort(part, kind="stable").astype(np.int32)
     ends = np.searchsorted(part[order], np.arange(-1, parts, dtype=part.dtype), side="right")
     return [order[start:end] for start, end in pairwise(ends)]

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from dateutil import parser
 
 from auditlib.errors import InputError
+from auditlib.intake.numbers import nulled
 from auditlib.results.questions import Question, answer, question_id
 from auditlib.settings.vocabulary import tidy, vocabulary
 
@@ -89,7 +90,7 @@ def _iso(texts: pa.Array) -> pa.Array | None:
     """Timestamps, if every cell is blank or ISO 8601 with no zone. This is many times quicker."""
     with suppress(pa.ArrowInvalid):
         texts[:100].filter(pc.not_equal(texts[:100], "")).cast("timestamp[us]")  # fail early
-        return pc.if_else(pc.equal(texts, ""), None, texts).cast("timestamp[us]")
+        return nulled(texts).cast("timestamp[us]")
     return None
 
 

@@ -24,6 +24,7 @@ from auditlib.intake.group_questions import hispanic_questions, label_questions,
 from auditlib.intake.identifiers import has_identifier
 from auditlib.intake.labels import GroupReader, plain_labels
 from auditlib.intake.row_keeping import keep_rows
+from auditlib.intake.sorting import ascending
 from auditlib.results.figures import Caution
 from auditlib.results.questions import FREE_TEXT, Question
 from auditlib.settings.audit_file import Columns
@@ -278,14 +279,7 @@ class Interpreter:
         count = self.counted.column("count") if "count" in self.counted.each else None
         self.counted.each = {}
         pa.system_memory_pool().release_unused()  # the C library would keep the pieces' memory
-        some = value[:: len(value) // 1_000 + 1]
-        middle = np.median(some[~np.isnan(some)]) if not np.isnan(some).all() else 0
-
-        def ascending(half: np.ndarray) -> np.ndarray:
-            places = np.flatnonzero(half)
-            return places[np.argsort(value[places])]
-
-        order = np.concatenate([*two_at_a_time(ascending, [value < middle, value >= middle])])
+        order = ascending(value)
         ones = np.broadcast_to(np.int64(1), len(order))
         columns = [*two_at_a_time(lambda own: own[order], [value, row])]
         return Scores(columns[0], columns[1], ones if count is None else count[order])

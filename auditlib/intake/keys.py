@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from auditlib.results.questions import Question, answer, question_id
 from auditlib.settings.vocabulary import vocabulary
+from auditlib.threads import two_at_a_time
 
 _FORM = r"^[^\pL1-9]+|[.,]0+\s*$|[^\pL\pN]+"
 """Leading zeros, a final .0, and whatever is neither a letter nor a digit."""
@@ -134,9 +135,13 @@ def among(hashes: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 def count_repeats(hashes: np.ndarray) -> int:
     """How many IDs repeat an earlier one."""
-    ascending = np.sort(hashes)
-    known = ascending[np.searchsorted(ascending, np.uint64(1)) :]
-    return int(np.count_nonzero(known[1:] == known[:-1]))
+
+    def repeats(half: np.ndarray) -> int:
+        own = hashes.compress(half & (hashes != 0))
+        own.sort()
+        return int(np.count_nonzero(own[1:] == own[:-1]))
+
+    return sum(two_at_a_time(repeats, [hashes < 2**63, hashes >= 2**63]))
 
 
 def repeated(ascending: np.ndarray) -> np.ndarray:

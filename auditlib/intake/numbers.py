@@ -125,7 +125,7 @@ class NumberReader:
         doubtful = self.mark == "," or (self.mark is None and (self.semicolons or self.whole))
         if not doubtful:
             with suppress(pa.ArrowInvalid):
-                return _finite(pc.if_else(pc.equal(texts, ""), None, texts).cast(pa.float64()))
+                return _finite(nulled(texts).cast(pa.float64()))
         texts = pc.utf8_trim_whitespace(texts)
         dotted = pc.replace_substring(texts, ",", ".")
         simple = pc.and_not(_is(dotted, _PLAIN), _is(texts, _EITHER_WAY))
@@ -192,6 +192,12 @@ def is_number(text: str) -> bool:
 
 def _is(texts: pa.Array, pattern: str) -> pa.Array:
     return pc.match_substring_regex(texts, f"^{pattern}$")
+
+
+def nulled(texts: pa.Array) -> pa.Array:
+    """With a null for each empty cell."""
+    empty = pc.equal(texts, "")
+    return pc.if_else(empty, None, texts) if empty.true_count else texts
 
 
 def _finite(numbers: pa.Array) -> np.ndarray:
