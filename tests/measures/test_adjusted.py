@@ -352,3 +352,37 @@ def test_a_lenders_public_register_runs_with_controls(tmp_path):
     assert log(odds["value"]) == pytest.approx(
         fit.params.filter(like="T.Hispanic").item(), rel=1e-4
     )
+
+
+def test_the_gap_in_an_amount_within_jobs_is_least_squares_with_the_job_held_equal():
+    frame = staff()
+    frame["job"] = frame.job.where(frame.years < 10, "senior")
+    tally = tally_frame(frame, "sex", amount="pay", by="job")
+    fit = smf.ols("pay ~ C(sex, Treatment('Male')) + job", frame).fit()
+    own = figures(amount_gaps(tally, "sex"))["amount_difference_within_strata"]
+    assert own.value == pytest.approx(fit.params.iloc[1])
+
+
+@pytest.mark.parametrize(
+    ("people", "penalty", "caveat"),
+    [
+        ((40, 10), 2, "But that pools the data: like for like by job, the gap is 2.0."),
+        ((40, 10), -2, "like for like by job, the gap is 2.0 the other way."),
+        ((50, 2), 2, "But that pools the data, and the two groups seldom share a job."),
+        ((200, 200), 8, None),
+    ],
+)
+def test_a_gap_in_pay_that_the_mix_of_jobs_makes_is_said_to(tmp_path, people, penalty, caveat):
+    usual, unusual = people
+    cells = {("F", 50): usual, ("F", 90): unusual, ("M", 50): unusual, ("M", 90): usual}
+    rows = [
+        f"{sex},J{pay},{pay + i % 2 - penalty * (sex == 'F')}"
+        for (sex, pay), n in cells.items()
+        for i in range(n)
+    ]
+    text = "\n".join(["sex,job,pay", *rows])
+    run = Run(write_audit(tmp_path, text, decision=None, by="job", amount="pay"))
+    assert "In all, “pay” was on average" in run.findings("established")
+    assert (caveat in front(run)) if caveat else ("pools the data" not in run.text)
+    assert "amounts and no rates" in run.text
+    assert "is flagged" not in run.text

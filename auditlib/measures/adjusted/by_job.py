@@ -1,4 +1,4 @@
-"""Gaps in an amount within each job or place, which can cancel out in the whole."""
+"""Gaps in an amount within each job or place, which the whole can hide or exaggerate."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from auditlib.measures.adjusted import controls as c
-from auditlib.measures.adjusted.models import GAP, MEAN, adjust, raw_gaps
+from auditlib.measures.adjusted.models import GAP, MEAN, WITHIN_JOBS, adjust, raw_gaps
 from auditlib.measures.adjusted.wording import Scale, Verdict
 from auditlib.measures.contrasts import FEWEST, Contrasts, sides
 from auditlib.results import words as w
@@ -16,10 +16,11 @@ from auditlib.results.claims import Claim, Family, Words
 from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table
 from auditlib.results.figures import Estimate, defined, group_label, place
 from auditlib.rows import Singles, Variable
-from auditlib.stats.intervals import Mask
+from auditlib.stats.intervals import Floats, Mask
 from auditlib.tally import Tally, codes, positions
 
 MOST_JOBS, MOST_ROWS = 200, 20
+_APART = "the two groups seldom share a {}"
 
 
 class JobGap(NamedTuple):
@@ -78,6 +79,38 @@ def _gaps(
     for gap in model.gaps:
         said = partial(scale.adjusted_words, named, gap)
         yield JobGap(here(gap.raw), here(gap.adjusted), claim(gap.tested, gap.p, said))
+
+
+def like_for_like(groups: Contrasts, job: np.ndarray, y: Floats) -> Iterator[Estimate]:
+    """Each group's gap in means within each job, averaged with the weights n1 n2 / (n1 + n2). That
+    is the gap by least squares among the two groups, with the job held equal."""
+
+    def in_each_job(i: int, values: Floats) -> np.ndarray:
+        own = (groups.code == i) & (job >= 0)
+        return np.bincount(job[own], (groups.sample.count * values)[own], job.max(initial=0) + 1)
+
+    for i in groups.compared:
+        n, sums = (np.array([in_each_job(j, v) for j in (i, groups.top)]) for v in (y**0, y))
+        n, sums = n[:, n.all(axis=0)], sums[:, n.all(axis=0)]
+        if n.min(axis=0).sum() < FEWEST:
+            yield groups.undefined(WITHIN_JOBS, i, _APART.format(groups.tally.terms.stratum)).figure
+            continue
+        gap = np.average(sums[0] / n[0] - sums[1] / n[1], weights=n.prod(axis=0) / n.sum(axis=0))
+        about = {"reference": groups.reference, "total": int(n[0].sum())}
+        yield WITHIN_JOBS(groups.groups[i], {}, float(gap), **about)
+
+
+def pooling_caveat(scale: Scale, pooled: Estimate, within: Estimate) -> str:
+    """Nothing, if the gap within jobs lies in the interval of the pooled one."""
+    if within.value is None:
+        return f"But that pools the data, and {within.reason}."
+    if pooled.value is None or defined(pooled.low) <= within.value <= defined(pooled.high):
+        return ""
+    way = " the other way" if within.value * pooled.value < 0 else ""
+    return (
+        f"But that pools the data: like for like by {scale.terms.stratum}, the gap is "
+        f"{scale.size(within.value)}{way}."
+    )
 
 
 def _words(whole: Callable[[Estimate], Words], figure: Estimate) -> Words:

@@ -60,6 +60,7 @@ ADJUSTED_AMOUNT = declare(
 MEAN = declare(_amount("amount_mean", "Mean", "score"))
 MEDIAN = declare(_amount("amount_median", "Median", "score"))
 GAP = declare(_amount("amount_difference", "Gap in the amount", "score", "larger"))
+WITHIN_JOBS = declare(_amount("amount_difference_within_strata", "Gap, like for like", "score"))
 EXPLAINED = declare(Metric("gap_explained", "Part of the gap", "score", table="Controls"))
 
 EVENTS_A_TERM = 5

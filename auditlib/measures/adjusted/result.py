@@ -1,8 +1,9 @@
 """Does the gap remain among people who are alike? Do groups get different amounts?"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -10,7 +11,13 @@ from auditlib.arguments import checked
 from auditlib.errors import InputError
 from auditlib.measures.adjusted import controls as c
 from auditlib.measures.adjusted import wording
-from auditlib.measures.adjusted.by_job import JobGap, by_job_table, gaps_by_job
+from auditlib.measures.adjusted.by_job import (
+    JobGap,
+    by_job_table,
+    gaps_by_job,
+    like_for_like,
+    pooling_caveat,
+)
 from auditlib.measures.adjusted.models import GAP, MEAN, MEDIAN, Adjustment, adjust, raw_gaps
 from auditlib.measures.adjusted.wording import Fitted, Lacking, Scale
 from auditlib.measures.contrasts import (
@@ -30,7 +37,7 @@ from auditlib.rows import Singles
 from auditlib.stats.distributions import middle_pair
 from auditlib.stats.intervals import Floats, Mask
 from auditlib.stats.repeats import Sample
-from auditlib.tally import YES, By, Tally, group_codes, group_list, groupings
+from auditlib.tally import YES, By, Tally, codes, group_codes, group_list, groupings
 
 LEFT_OUT = declare(Metric("lacking_value", "People who lack a value", "count", table="Controls"))
 MOST_OF_IT = 0.85
@@ -85,15 +92,18 @@ def amount_gaps(tally: Tally, by: By, *, min_share: float | None = None) -> Resu
     share, known = tally.rules.but(min_share=min_share).min_share, due & rows.amount.known
     places = places_for(y[known], rows.sample[known])
     scale = Scale(tally.terms, among, rows.amount.name, tally.directions.more_is_better, places)
-    tables = []
+    tables, in_jobs = [], tally.has("stratum") and tally.facts["stratum"].nunique() > 1
     for names in groupings(by):
         groups = Contrasts(tally, rows, names, known, share)
         lacking = _lacking(tally, rows, names, due, {rows.amount.name: rows.amount.known}, "amount")
         gaps = [*raw_gaps(groups, y[groups.used], GAP)]
         tables.append(Amounts(groups, [*_averages(groups, y[groups.used])], gaps, lacking))
+        if in_jobs:
+            job = codes(tally.facts["stratum"])[rows.cell[groups.used]].astype(int)
+            tables[-1].within += like_for_like(groups, job, y[groups.used])
     fitted, warnings = _fitted(tally, by, y, known, scale, share) if rows.controls else ([], [])
     jobs, disguised = None, any(own.code == "control_is_outcome" for own in warnings)
-    if tally.has("stratum") and tally.facts["stratum"].nunique() > 1:
+    if in_jobs:
         controls = () if disguised else rows.controls
         jobs = [*gaps_by_job(tally, groupings(by), known, controls, scale, share)]
     warnings += _cautions(y[known], rows.sample[known], tables)
@@ -125,6 +135,8 @@ class Amounts:
     averages: list[Estimate]
     gaps: list[Tested]
     lacking: Lacking
+    within: list[Estimate] = field(default_factory=list)
+    """The gaps with the job held equal."""
 
 
 def _averages(groups: Contrasts, y: Floats) -> Iterator[Estimate]:
@@ -244,7 +256,7 @@ class Gaps(Result):
         figures = [
             e
             for t in amounts
-            for e in (*t.averages, *(g.figure for g in t.gaps), *t.lacking.figures)
+            for e in (*t.averages, *(g.figure for g in t.gaps), *t.within, *t.lacking.figures)
         ]
         outcome = {"outcome": "amount" if amounts else "decision"}
         for model, unlike, lacking in fitted:
@@ -260,6 +272,13 @@ class Gaps(Result):
         figures += [e for gap in jobs or () for e in (gap.raw, gap.adjusted) if e]
         claims += [gap.claim for gap in jobs or () if gap.claim]
         self.estimates, self.claims = figures, claims
+        self.caveats = {
+            gap.figure.key: text
+            for table in amounts
+            for gap, within in product(table.gaps, table.within)
+            if gap.figure.group == within.group
+            and (text := pooling_caveat(scale, gap.figure, within))
+        }
         raw = [(t.groups, [g.figure for g in t.gaps]) for t in amounts]
         self.chart = wording.gaps_chart(scale, [own.model for own in fitted], raw)
 
@@ -269,7 +288,9 @@ class Gaps(Result):
         if self.claims:
             clearest = min(self.claims, key=lambda claim: claim.p)
             sure = f" {verdict(clearest.figure)}." if verdicts.judged else ""
-            yield Paragraph(clearest.words(clearest.figure).headline + sure, "The clearest gap:")
+            said = clearest.words(clearest.figure).headline + sure
+            text = f"{said} {self.caveats.get(clearest.figure.key, '')}"
+            yield Paragraph(text.strip(), "The clearest gap:")
         yield from filter(None, [self.chart])
         for own in self.amounts:
             gaps = [gap.figure for gap in own.gaps]
