@@ -16,7 +16,7 @@ from auditlib.settings.vocabulary import key
 from auditlib.tally import NO, STAGE, UNKNOWN, YES, Tally, codes, group_sums
 
 _DAY = dt.timedelta(days=1)
-FEW_PEOPLE = 1_000
+FEW_PEOPLE, FEW_AT_SOURCE = 1_000, 20
 SHORT_PERIODS = {3: 10_000, 6: 5_000}
 """Under this many months is too short, with fewer than this many people."""
 
@@ -32,6 +32,16 @@ def size_warnings(tally: Tally) -> Iterator[Caution]:
             f"A protected attribute is unknown for {unknown:,} of {people:,} {tally.unit} "
             f"({unknown / people:.0%}). The tables may not represent them.",
         )
+    elif tally.has("employer"):
+        lacking = tally.count * tally.groups.isna().any(axis=1).to_numpy()
+        sums = tally.facts.assign(a=lacking, n=tally.count).groupby("employer")[["a", "n"]].sum()
+        if hidden := [*sums.index[(2 * sums.a >= sums.n) & (sums.n >= FEW_AT_SOURCE)]]:
+            yield Caution(
+                "high_unknown_rate",
+                "A protected attribute is unknown for half or more of the records from "
+                f"{w.counted(len(hidden), 'source', 'sources')}. A gap there could go unseen.",
+                f"Ask {quoted(hidden, 4)} for what is missing.",
+            )
 
 
 def period_warnings(tally: Tally, period: tuple[dt.date, dt.date]) -> Iterator[Caution]:

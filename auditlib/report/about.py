@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from auditlib.intake.interpreting import FAVOURABLE, Reading
+from auditlib.measures.tools import RATES
 from auditlib.report.data import NOT_STATED
 from auditlib.report.obligations import edits_tested
 from auditlib.report.opening import OpenAudit
@@ -96,8 +97,12 @@ def method(audit: OpenAudit) -> Section:
     leaves = (
         "every table" if audit.method.unknowns == "all_tables" else "only the tables that need it"
     )
+    tools = audit.tally.tools.values() or [audit.tally]
     items = [
-        f"A ratio under {rules.limit} is flagged. {standing}",
+        f"A ratio under {rules.limit} is flagged. {standing}"
+        if any(own.has(rate) for own in tools for rate in RATES)
+        else "This audit has amounts and no rates, so it has no impact ratio and no flag. Each "
+        "group's mean amount is compared with a reference group's.",
         f"A group under {rules.small} of the {audit.tally.unit} in a table keeps its count and "
         f"rate but gets no ratio, and {'can still' if rules.small_reference else 'cannot'} be the "
         f"reference. {law.min_share_note}"

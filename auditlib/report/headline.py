@@ -14,6 +14,7 @@ from auditlib.results.judge import Findings
 from auditlib.settings.terms import Rules
 
 _NONE = "No gap between groups is established, which does not show that there is none."
+_ACCURACY = Family.ERRORS, Family.VALIDITY
 
 
 class Told(NamedTuple):
@@ -69,7 +70,7 @@ def _further(
     first: Told, upheld: list[Told], sized: list[Told], edits: list[Told], rules: Rules
 ) -> Iterator[Told]:
     """In order: another group that is far behind; a gap in errors that harms; the same people's
-    wider gap in one job or intersection; and any other group's."""
+    wider gap in one job or intersection; and any other group's, in rates and then in accuracy."""
     group, size = first.figure.group.items(), first.said.size
     others = [gap for gap in [*edits, *sized] if not group & gap.figure.group.items()]
     single = [gap for gap in others if len(gap.figure.group) == 1]
@@ -91,6 +92,9 @@ def _further(
         if _surely(gap) < defined(size) + 0.05 and _size(gap) < defined(size)
     )
     yield from others
+    wrongly = (g for g in upheld if g.claim.family in _ACCURACY and not place(g.figure.within))
+    apart = (gap for gap in wrongly if first.said.who not in gap.said.who)
+    yield from sorted(apart, key=lambda gap: gap.claim.p)
 
 
 def _surely(gap: Told) -> float:

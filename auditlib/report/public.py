@@ -19,6 +19,7 @@ from auditlib.results.claims import Verdicts
 from auditlib.results.exhibits import Exhibit, Facts, Heading, Paragraph, Place, Table
 from auditlib.results.figures import Caution, defined
 from auditlib.results.result import Results, Section
+from auditlib.tally import Tally
 
 
 def _posted(tables: list[RatioTable]) -> list[RatioTable]:
@@ -113,9 +114,17 @@ def _scope(audit: OpenAudit, with_jobs: bool) -> dict[str, str]:
         "Sources pooled": w.number(named) if named else "",
         f"{w.capital(tally.terms.people)} assessed": f"{tally.count.sum():,}{without}",
         "Different people": w.number(tally.persons) if tally.repeats else "",
-        "In an unknown category": f"{tally.unknown:,}"
-        + (f" of the {tally.unit}" if tally.repeats else ""),
+        "In an unknown category": _unknown(tally),
     }
+
+
+def _unknown(tally: Tally) -> str:
+    """The law asks for the number of individuals."""
+    if not (again := tally.repeats):
+        return f"{tally.unknown:,}"
+    lacking = tally.groups.isna().any(axis=1).to_numpy()
+    people = w.counted(tally.unknown - again[lacking[again.row]].extra, "person", "people")
+    return f"{tally.unknown:,} of the {tally.unit}, from {people}"
 
 
 def _definition(audit: OpenAudit) -> str:

@@ -51,7 +51,8 @@ WARNINGS = {
         ),
         "unknown_period": Code("The data has no dates.", "Give `data.date` or `data.period`."),
         "high_unknown_rate": Code(
-            "A fifth or more lack an attribute.", "Read the report's section on unknown groups."
+            "A fifth of everyone, or half of one employer's records, lack an attribute.",
+            "Read the report's section on unknown groups.",
         ),
         "high_missing_outcomes": Code(
             "A fifth of everyone, or of a group, lack a decision or a score.",

@@ -231,3 +231,37 @@ def test_a_notebooks_chart_never_draws_empty_boxes(monkeypatch, has_font):
 def test_the_default_example_has_an_opinion_a_logo_and_a_section():
     own = auditlib.open_audit(DEFAULT_AUDIT).authored
     assert own.logo and own.passages["opinion"] and own.sections
+
+
+def test_a_score_that_fails_another_group_is_in_the_first_sentences(tmp_path):
+    """Women pass less often. Black people pass as often, but their scores are no guide."""
+    rows = [
+        f"{sex},{race},{score},{int(score > (5 if sex == 'F' else 3))},{int(good)},10"
+        for sex in "FM"
+        for race in ("White", "Black")
+        for score in range(10)
+        for good in [score > k for k in range(9)][: 9 if race == "White" else 0]
+        or [True, False] * 4
+    ]
+    text = "\n".join(["sex,race,score,hired,good,n", *rows])
+    run = Run(write_audit(tmp_path, text, score="score", truth="good", **BOTH, **COUNTED))
+    first, second, *_ = headline(run).split(". ")
+    assert first.startswith("Female applicants were selected less often")
+    assert "Black or African American" in second
+
+
+def test_the_public_summary_counts_the_people_of_unknown_group(tmp_path):
+    rows = [f"{i},{'FM'[i % 2]},White,{i % 3 > 0}" for i in range(60)]
+    rows += [f"{who},,White,True" for who in (100, 100, 100, 101, 102, 102)] + ["0,F,White,True"]
+    text = "\n".join(["who,sex,race,hired", *rows])
+    run = Run(write_audit(tmp_path, text, data={"person": "who"}, **BOTH))
+    assert "6 of the applications, from 3 people" in json.dumps(run.document.public())
+
+
+@pytest.mark.parametrize(("unknown", "warned"), [(19, False), (20, True)])
+def test_an_employer_that_gives_few_groups_is_pointed_out(tmp_path, unknown, warned):
+    rows = [f"Large,{'FM'[i % 2]},{i % 3 > 0}" for i in range(400)]
+    rows += [f"Quiet,{'' if i < unknown else 'FM'[i % 2]},{i % 3 > 0}" for i in range(40)]
+    text = "\n".join(["firm,sex,hired", *rows])
+    run = Run(write_audit(tmp_path, text, data={"employer": "firm"}))
+    assert ("half or more of the records from 1 source" in front(run)) is warned
