@@ -134,6 +134,11 @@ class Contrasts:
         alone = self.present and self.shown[self.top]
         return "there are under two groups to compare" if alone else str(self.why_not(self.top))
 
+    def pair(self, i: int) -> tuple[Mask, Term]:
+        """The rows of this group and the reference, and the term that tells those apart."""
+        rows = (self.code == i) | (self.code == self.top)
+        return rows, Term(codes=(self.code[rows] == i).astype(np.int16) - 1)
+
     def sums(self, values: Floats | float) -> np.ndarray:
         return np.bincount(self.code, self.sample.count * values, len(self.groups))
 

@@ -176,3 +176,37 @@ def test_cohens_d_by_hand():
     frame = pd.DataFrame({"sex": [*"MMMMFFF"], "score": [2, 4, 6, 8, 1, 3, 5]})
     found = figures(score_distributions(tally_frame(frame, "sex", score="score"), "sex"))
     assert found["standardised_difference"].value == pytest.approx(-2 / ((20 + 8) / 5) ** 0.5)
+
+
+def three_groups(third):
+    """A and B have one curve, but B scores higher. `third` is the slope of C's."""
+    rng, n = np.random.default_rng(2), 12_000
+    group = rng.choice([*"ABC"], n, p=[0.4, 0.3, 0.3])
+    score = rng.normal(1.0 * (group == "B")).round(1)
+    good = 1 * (rng.logistic(np.where(group == "C", third, 1.5) * score) > 0)
+    frame = pd.DataFrame({"g": group, "score": score, "good": good})
+    return frame, score_validity(tally_frame(frame, "g", score="score", truth="good"), "g")
+
+
+def test_a_third_groups_poor_score_makes_no_gap_between_two_others():
+    frame, result = three_groups(0)
+    pair = smf.logit("good ~ g + score", frame[frame.g != "C"]).fit(disp=0)
+    own = figures(result, "B")["intercept_difference"]
+    assert (own.value, error(own)) == pytest.approx((pair.params.iloc[1], pair.bse.iloc[1]), 1e-4)
+    found = [own for own in judge(result).items if own.certainty == "established"]
+    assert {own.group["g"] for own in found} == {"C"}
+    assert not any("backwards" in own.text for own in found)
+
+
+def test_a_score_that_runs_backwards_is_said_to():
+    said = {own.metric: own.text for own in judge(three_groups(-0.7)[1]).items}
+    assert "the score runs backwards" in said["slope_difference"]
+    assert "ranks them backwards" in said["auc_difference"]
+
+
+def test_a_gap_between_lines_that_cross_is_only_an_average():
+    rng, frame = np.random.default_rng(3), people(6000)
+    frame["good"] = frame["good"].mask(frame["sex"] == "Female", 1 * (rng.random(6000) < 0.6))
+    said = {own.metric: own.text for own in judge(validity(frame)).items}["intercept_difference"]
+    assert "on average; the gap varies with the score" in said
+    assert "understates" not in said

@@ -110,8 +110,8 @@ def validities(
         found[i].ranking_gap = groups.effect(
             AUC_GAP, i, gap, Errors(error, max(error, _if_alike(groups, y, found, i)))
         )
-    if usable and np.ptp(score):
-        _cleary(groups, score, y, binary, {i: found[i] for i in usable})
+    for i in usable if usable and np.ptp(score) else ():
+        found[i].intercept, found[i].slope, found[i].gap = _cleary(groups, i, score, y, binary)
     return found
 
 
@@ -168,46 +168,42 @@ def _calibration(
 
 
 def _cleary(
-    groups: Contrasts, score: Floats, y: Floats, binary: bool, found: dict[int, Validity]
-) -> None:
+    groups: Contrasts, i: int, score: Floats, y: Floats, binary: bool
+) -> tuple[Tested, Tested, Estimate]:
     """Cleary (1968): the truth on the score and the group, and then on their product too.
 
-    Groups with different scores differ in both if the truth is a curve of the score. So each test
-    must also hold when the common slope may bend.
+    Only the group and the reference take part: a third group whose score means little would flatten
+    the common slope, and make a gap between two for whom it means the same. Groups with different
+    scores also differ if the truth is a curve, so each test must hold when that slope may bend.
     """
-    x, k = score - groups.sample.mean(score), groups.term.width
-    level = [CONSTANT, groups.term, Term(x)]
-    curves = [*bends(level[2:], groups.sample, int(np.clip(groups.sample.people // 100, 4, 20)))]
+    rows, member = groups.pair(i)
+    sample, y = groups.sample[rows], y[rows]
+    x = score[rows] - sample.mean(score[rows])
+    level = [CONSTANT, member, Term(x)]
 
     def fitted(terms: list[Term], simpler: Fit | None) -> Fit | None:
-        design = Design(terms, groups.sample)
+        design = Design(terms, sample)
         start = np.pad(simpler.beta, (0, design.width - len(simpler.beta))) if simpler else None
         return logistic(design, y, start) if binary else least_squares(design, y - y.mean())
 
-    def effect(fit: Fit | None, metric: Metric, i: int, j: int, unit: float) -> Tested:
+    def effect(fit: Fit | None, metric: Metric, j: int, unit: float) -> Tested:
         if not fit or fit.tangled[j, j] or (binary and fit.bread[j, j] * unit**2 > 25):
             return groups.undefined(metric, i, "the score settles the truth, or does not vary")
         return groups.effect(metric, i, fit.beta[j], fit.errors(fit.column(j)))
 
-    def tests(
-        terms: list[Term], metric: Metric, first: int, unit: float, simpler: Fit | None = None
-    ) -> tuple[Fit | None, dict[int, Tested]]:
-        fit, at = fitted(terms, simpler), {i: first + groups.others.index(i) for i in found}
-        own = {i: effect(fit, metric, i, j, unit) for i, j in at.items()}
-        if curves and (clear := [i for i in own if own[i].p < ALPHA]):
-            bent = fitted([*terms, *curves], fit)
-            for i in clear:
-                again, p = effect(bent, metric, i, at[i], unit)
-                alike = again.value is not None and again.value * defined(own[i].figure.value) > 0
-                own[i] = own[i]._replace(p=max(own[i].p, p) if alike else 1)
-        return fit, own
+    def test(fit: Fit | None, metric: Metric, j: int, unit: float) -> Tested:
+        straight, parts = effect(fit, metric, j, unit), int(np.clip(sample.people // 100, 4, 20))
+        if not fit or straight.p >= ALPHA or not (curves := [*bends(level[2:], sample, parts)]):
+            return straight
+        bent, p = effect(fitted([*fit.design.terms, *curves], fit), metric, j, unit)
+        alike = bent.value is not None and bent.value * fit.beta[j] > 0
+        return straight._replace(p=max(straight.p, p) if alike else 1)
 
-    fit, intercepts = tests(level, INTERCEPT, 1, 1)
-    spread = groups.sample.mean(x * x) ** 0.5
-    _, slopes = tests([*level, groups.term._replace(values=x)], SLOPE, k + 2, spread, fit)
-    for i, own in found.items():
-        own.intercept, own.slope, own.gap = intercepts[i], slopes[i], intercepts[i].figure
-        if binary and fit and own.gap.value is not None:
-            value, gradient = average_difference(fit, 1, groups.others.index(i))
-            errors = fit.errors(gradient)._replace(people=np.inf)
-            own.gap = groups.effect(AT_SAME_SCORE, i, value, errors).figure
+    fit = fitted(level, None)
+    crossed = fitted([*level, member._replace(values=x)], fit)
+    intercept, slope = test(fit, INTERCEPT, 1, 1), test(crossed, SLOPE, 3, sample.mean(x**2) ** 0.5)
+    if not (binary and fit and intercept.figure.value is not None):
+        return intercept, slope, intercept.figure
+    value, gradient = average_difference(fit, 1, 0)
+    errors = fit.errors(gradient)._replace(people=np.inf)
+    return intercept, slope, groups.effect(AT_SAME_SCORE, i, value, errors).figure

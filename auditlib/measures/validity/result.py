@@ -12,7 +12,7 @@ from auditlib.errors import InputError
 from auditlib.measures import truth
 from auditlib.measures.adjusted.wording import verdict_on
 from auditlib.measures.contrasts import Contrasts, Tested, places_for, rows_of, sides
-from auditlib.measures.validity.figures import Bins, Validity, ranking_of, validities
+from auditlib.measures.validity.figures import SLOPE, Bins, Validity, ranking_of, validities
 from auditlib.results import words as w
 from auditlib.results.charts import Chart, with_legend, wrapped
 from auditlib.results.claims import Claim, Family, Finding, Verdicts, Words
@@ -148,6 +148,10 @@ class Meaning:
         means = "understates how well they do" if good or self.number else "overstates their risk"
         plain = f"At the same score, {who} {did} than {other}, so by comparison it {means}."
         measure = f"At the same score, they {did} than {group_label(pair[1])}"
+        if own.slope and own.slope.p < ALPHA:
+            varies = "on average; the gap varies with the score"
+            plain = f"At the same score, {who} {did} than {other}, {varies}."
+            measure += f", {varies}"
         return self._words(
             plain, f"The 95% interval is {span}.", group_label(pair[0]), measure, f"{size} ({span})"
         )
@@ -168,6 +172,8 @@ class Meaning:
             f"{w.decimal(low, 3)} to {w.decimal(high, 3)}",
         )
         measure = f"Ranked less accurately than {better.label}: AUC {areas}"
+        if self._backwards(worse):
+            plain += " Under 0.5, it ranks them backwards."
         return self._words(
             plain,
             f"The gap is {size} (95% interval {span}).",
@@ -180,17 +186,25 @@ class Meaning:
         rising = self.tally.better() == self.tally.directions.truth_is_good
         return (defined(slope.value) < 0) == rising
 
-    def of_slope(self, slope: Estimate) -> Words:
-        pair = sides(slope, self.flatter(slope))
+    def _backwards(self, ranking: Estimate) -> bool:
+        return defined(ranking.high) < (0 if self.number else 0.5)
+
+    def of_slope(self, own: Validity, reference: Validity, slope: Estimate) -> Words:
+        pair, size = sides(slope, self.flatter(slope)), abs(defined(slope.value))
         who, other = map(self.tally.terms.members, pair)
         plain = f"A better score says less about {who} than about {other}."
-        unit = f"“{self.number}”" if self.number else "log odds"
-        by = f"{w.in_full(slope, w.score)}, in {unit} for a point of score"
-        more = f"The slope of {slope.label} differs by {by}."
         measure = f"A better score says less than for {group_label(pair[1])}: the slopes differ"
-        return self._words(
-            plain, more, group_label(pair[0]), measure, w.with_interval(slope, w.score)
+        if self._backwards((own if self.flatter(slope) else reference).ranking):
+            plain = f"For {who}, the score runs backwards: a better one goes with a worse result."
+            measure = f"The score runs backwards: its slope differs from {group_label(pair[1])}'s"
+        flip = -1 if defined(slope.value) < 0 else 1
+        span = " to ".join(map(w.score, sorted(flip * defined(x) for x in (slope.low, slope.high))))
+        unit = f"“{self.number}”" if self.number else "log odds"
+        more = (
+            f"The slopes differ by {w.score(size)} (95% interval {span}), in {unit} for a point of "
+            "score."
         )
+        return self._words(plain, more, group_label(pair[0]), measure, f"{w.score(size)} ({span})")
 
 
 class Validities(Result):
@@ -216,7 +230,7 @@ class Validities(Result):
             for effect, behind, words in (
                 (own.intercept, m.undersold, partial(m.of_level, own)),
                 (own.ranking_gap, lambda gap: defined(gap.value) < 0, ranked),
-                (own.slope, m.flatter, m.of_slope),
+                (own.slope, m.flatter, partial(m.of_slope, own, found[groups.top])),
             ):
                 if not effect or effect.figure.value is None:
                     continue
@@ -226,7 +240,7 @@ class Validities(Result):
     def _unsettled(self, verdicts: Verdicts) -> list[Claim]:
         """Clear by itself, but not among all the report's tests. A slope repeats its AUC."""
         near = [c for c in self.claims if c.p < ALPHA and not verdicts.established(c.figure)]
-        return [c for c in near if self.meaning.number or c.words != self.meaning.of_slope]
+        return [c for c in near if self.meaning.number or c.figure.metric != SLOPE.name]
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
         for claim in sorted(self._unsettled(verdicts), key=lambda claim: claim.p):
