@@ -22,6 +22,8 @@ LEFT = 2
 """At a stage: neither passed nor failed, but withdrew or is still waiting."""
 STAGE = "stage:"
 """The prefix of a stage's column in `Tally.facts`."""
+NO_STRATUM = "(not given)"
+"""In place of a blank job, place or employer."""
 _OUTCOMES = "decision", "score", "above_median", "truth", "tier", "stages"
 _IN_ROWS = "amount", "numeric_truth", "controls", "search"
 _KINDS = *_OUTCOMES, *_IN_ROWS, "stratum", "month", "employer", "repeats"
@@ -294,6 +296,16 @@ class Tally:
             for label, i, scored, repeated in zip(labels, rows, scores, repeats, strict=True)
             if len(i)
         }
+
+
+def is_named(place: object) -> bool:
+    """Records that name no job or employer have tables of their own, but are not alike."""
+    return NO_STRATUM not in str(place).split(" / ")
+
+
+def named(places: "pd.Series[str]") -> "pd.Series[str]":
+    """The same, with no value for those records."""
+    return places.cat.set_categories([*filter(is_named, places.cat.categories)])
 
 
 def by_quarter(month: "pd.Series[str]") -> "pd.Series[str]":

@@ -33,6 +33,7 @@ from auditlib.settings.vocabulary import key, tidy, vocabulary
 from auditlib.tally import (
     LEFT,
     NO,
+    NO_STRATUM,
     STAGE,
     UNKNOWN,
     YES,
@@ -50,7 +51,6 @@ MAX_EMPLOYERS = 500
 MAX_TABLE_ROWS = 1_000
 MAX_STRATUM_ROWS = 100_000
 FAVOURABLE = "Favourable"
-NO_STRATUM = "(not given)"
 
 
 @dataclass(frozen=True)

@@ -25,14 +25,14 @@ def size_warnings(tally: Tally) -> Iterator[Caution]:
     people, unknown = int(tally.count.sum()), tally.unknown
     if tally.persons < FEW_PEOPLE:
         message = f"The data covers {tally.persons:,} people, fewer than {FEW_PEOPLE:,}"
-        yield Caution("low_row_count", f"{message}, so its rates and ratios are imprecise.")
+        yield Caution("low_row_count", f"{message}, so its figures are imprecise.")
     if 5 * unknown >= people:
         yield Caution(
             "high_unknown_rate",
             f"A protected attribute is unknown for {unknown:,} of {people:,} {tally.unit} "
             f"({unknown / people:.0%}). The tables may not represent them.",
         )
-    elif tally.has("employer"):
+    if tally.has("employer"):
         lacking = tally.count * tally.groups.isna().any(axis=1).to_numpy()
         sums = tally.facts.assign(a=lacking, n=tally.count).groupby("employer")[["a", "n"]].sum()
         if hidden := [*sums.index[(2 * sums.a >= sums.n) & (sums.n >= FEW_AT_SOURCE)]]:
@@ -91,8 +91,8 @@ def changed_groups(tally: Tally, column: str) -> tuple[list[Caution], list[Quest
     warning = Caution(
         "changed_groups",
         f"{w.counted(len(mixed), 'person has', 'people have')} different groups in different rows. "
-        "Each row counts in its own group, and such a person is shared between them where people "
-        "count once. Does the ID really name one person?",
+        "Each row counts in its own group.",
+        "Does the ID really name one person?",
     )
     each = rows_with(rows.person, mixed)
     seen = f'In column "{column}", one ID has {CROWD} rows or more, in different groups.'

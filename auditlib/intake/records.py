@@ -16,7 +16,7 @@ from auditlib.intake.counting import count_file, wanted_columns
 from auditlib.intake.files import find_files
 from auditlib.intake.filters import describe
 from auditlib.intake.furniture import FOOTERS, RULES, TOTALS
-from auditlib.intake.interpreting import NO_STRATUM, Reading, refuse_huge_tables
+from auditlib.intake.interpreting import Reading, refuse_huge_tables
 from auditlib.intake.joining import OLDER, Match, read_lookup
 from auditlib.intake.labels import GroupReader
 from auditlib.intake.reading import matches, period, read
@@ -26,7 +26,7 @@ from auditlib.settings.audit import Audit
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.columns import Data, Join
 from auditlib.settings.vocabulary import key
-from auditlib.tally import Tally
+from auditlib.tally import NO_STRATUM, Tally
 
 _IDENTIFYING = "data.id", "data.person", "data.join", "data.one_per.columns"
 

@@ -14,15 +14,15 @@ from auditlib.errors import InputError
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.outcomes import Outcome, every_outcome, for_each_kind
-from auditlib.measures.strata.pooling import Combined, combine
+from auditlib.measures.strata.pooling import Combined, combine, named_part
 from auditlib.measures.tools import of_each_rated_tool
 from auditlib.results import words as w
 from auditlib.results.claims import Family, Finding
 from auditlib.results.exhibits import Column, Paragraph, Table, not_assessed
-from auditlib.results.figures import Estimate
+from auditlib.results.figures import Estimate, figure_key
 from auditlib.results.result import Section
 from auditlib.settings.terms import Rules
-from auditlib.tally import By, Tally, groupings
+from auditlib.tally import By, Tally, groupings, is_named, named
 
 WITHOUT = for_each_kind(
     "ratio_without_employer", "ratio without one employer", "ratio", table="Without one source"
@@ -108,18 +108,23 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
     )
     note = "Small tables are often flagged by chance alone. The spreadsheet has every employer's."
     figures = [e for table in tables for e in table.figures]
-    notes, count = [], tally.facts["employer"].nunique()
-    if flagged := {wording.place_of(table) for table in tables if table.flags}:
+    notes, count = [], named(tally.facts["employer"]).nunique()
+    if flagged := {*filter(is_named, (wording.place_of(own) for own in tables if own.flags))}:
         text = (
             f"Taken singly, {len(flagged):,} of the {count:,} employers have a flag. Any that is "
             "not listed as more than chance could be chance."
         )
         notes.append(Finding("context", text))
-    mixed = [*_mixed(tally, outcomes, names, rules)]
+    known, left_out = named_part(tally, "employer", "employer")
+    inside = [own for own in outcomes if is_named(own.within["employer"])]
+    mixed = [*_mixed(known, inside, names, rules)] if known else []
     pooled = "But that pools the data: like for like by employer, the ratio is"
     caveats: dict[object, str] = {
-        row.pooled.key: f"{pooled} {rules.ratio(row.ratio.value)}." for row in mixed
+        row.pooled.key: w.sentences(f"{pooled} {rules.ratio(row.ratio.value)}.", left_out)
+        for row in mixed
     }
+    also = "But that pools the employers, whose mix affects this group's ratio."
+    caveats |= dict.fromkeys(_in_shared_jobs(tally, mixed), also)
     figures += [replace(row.ratio, metric=WITHIN[row.table.outcome.kind].name) for row in mixed]
     return Section(
         [replace(shown, note=note), *_beside_pooled(mixed, rules)],
@@ -140,6 +145,17 @@ def _mixed(
         if pooled.reference and alike:
             rows = combine(pooled, ratio_tables(alike, [pooled.by], rules)).rows
             yield from (row for row in rows if row.differs)
+
+
+def _in_shared_jobs(tally: Tally, mixed: Sequence[Combined]) -> Iterator[object]:
+    """The keys of the same ratios within the jobs that several employers have."""
+    if not (mixed and tally.has("stratum")):
+        return
+    employers = tally.facts.groupby("stratum", observed=True)["employer"].nunique()
+    if jobs := [*employers.index[employers > 1]]:
+        for e, combined in ((row.pooled, row.ratio) for row in mixed):
+            yield combined.key
+            yield from (figure_key(e.metric, e.group, {**e.within, "stratum": j}) for j in jobs)
 
 
 def _beside_pooled(rows: Sequence[Combined], rules: Rules) -> Iterator[Table]:

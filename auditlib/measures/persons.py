@@ -117,6 +117,7 @@ def _table(table: RatioTable, rows: list[Beside]) -> Table:
         Column("Ratio, each once", "once.ratio", lambda ratio: w.with_interval(ratio, show)),
     ]
     note = f"In brackets, the 95% interval. Flags come from the impact ratio, which counts {unit}."
+    note += " Someone whose rows differ in their group, or lack it in some, counts in part."
     caption = f"{wording.caption(table)}, with each person once"
     return Table(caption, rows, columns, note, appendix=len(table.by) > 1)
 

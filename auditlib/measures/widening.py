@@ -45,7 +45,8 @@ class Widening(NamedTuple):
 
     def words(self, change: Estimate) -> Words:
         other = group_label(change.reference)
-        moved = "widen" if self.before >= 0 else "cut this group's lead, moving"
+        lead = "reverse" if self.after > 0 else "cut"
+        moved = "widen" if self.before >= 0 else f"{lead} this group's lead, moving"
         sentence = (
             f"{change.label}: the decisions {moved} the gap to {other}, from "
             f"{w.points(self.before)} points in the ground truth to {w.points(self.after)} points "

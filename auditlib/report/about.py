@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from auditlib.intake.interpreting import FAVOURABLE, Reading
+from auditlib.measures.contrasts import FEWEST
 from auditlib.measures.tools import RATES
 from auditlib.report.data import NOT_STATED
 from auditlib.report.obligations import edits_tested
@@ -98,28 +99,37 @@ def method(audit: OpenAudit) -> Section:
         "every table" if audit.method.unknowns == "all_tables" else "only the tables that need it"
     )
     tools = audit.tally.tools.values() or [audit.tally]
-    items = [
-        f"A ratio under {rules.limit} is flagged. {standing}"
-        if any(own.has(rate) for own in tools for rate in RATES)
-        else "This audit has amounts and no rates, so it has no impact ratio and no flag. Each "
-        "group's mean amount is compared with a reference group's.",
-        f"A group under {rules.small} of the {audit.tally.unit} in a table keeps its count and "
-        f"rate but gets no ratio, and {'can still' if rules.small_reference else 'cannot'} be the "
-        f"reference. {law.min_share_note}"
-        if rules.min_share
-        else "No group is left without a ratio for being small.",
-        f"Someone missing an attribute is left out of {leaves}. No one's group is guessed.",
-    ]
+    if rated := any(own.has(rate) for own in tools for rate in RATES):
+        items = [
+            f"A ratio under {rules.limit} is flagged. {standing}",
+            f"A group under {rules.small} of the {audit.tally.unit} in a table keeps its count and "
+            f"rate but gets no ratio, and {'can still' if rules.small_reference else 'cannot'} be "
+            f"the reference. {law.min_share_note}"
+            if rules.min_share
+            else "No group is left without a ratio for being small.",
+        ]
+    else:
+        small = f", or under {rules.small} of the {audit.tally.unit}," if rules.min_share else ""
+        items = [
+            "This audit has amounts and no rates, so it has no impact ratio and no flag. Each "
+            "group's mean amount is compared with a reference group's.",
+            f"A group of under {FEWEST} people{small} is not compared.",
+        ]
+    items.append(
+        f"Someone missing an attribute is left out of {leaves}. No one's group is guessed."
+    )
     items += what_counts(audit)
     if audit.tally.repeats:
+        how = "by Kish's design effect or, in a regression, " if rated else ""
         items.append(
-            f"Rates and ratios count {terms.people}, of which one person can have several. Every "
-            "interval and test allows for that, by Kish's design effect."
+            f"The figures count {terms.people}, of which one person can have several. Every "
+            f"interval and test allows for that, {how}by clustering each person's rows."
         )
     items += [
         f"By {terms.grouping([name])}, groups are also compared with {label}, which the auditor "
         "named. That ratio can be over 1, and gives no flag."
         for name, label in rules.reference.items()
+        if rated
     ]
     items += [
         f"The framework does not treat a lower rate for {w.listed(own.unprotected)} as harm, so "

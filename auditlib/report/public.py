@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from auditlib.intake.interpreting import NO_STRATUM
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.result import tables_in
 from auditlib.measures.impact.tables import RatioTable
@@ -19,7 +18,7 @@ from auditlib.results.claims import Verdicts
 from auditlib.results.exhibits import Exhibit, Facts, Heading, Paragraph, Place, Table
 from auditlib.results.figures import Caution, defined
 from auditlib.results.result import Results, Section
-from auditlib.tally import Tally
+from auditlib.tally import Tally, is_named, named
 
 
 def _posted(tables: list[RatioTable]) -> list[RatioTable]:
@@ -97,7 +96,7 @@ def _scope(audit: OpenAudit, with_jobs: bool) -> dict[str, str]:
     )
     combined = "If the data covers several jobs, the tables combine them."
     if tally.has("stratum"):
-        count = tally.facts["stratum"].nunique()
+        count = named(tally.facts["stratum"]).nunique()
         which = "first tables" if with_jobs else "tables"
         combined = f"The {which} combine every {audit.terms.stratum}: {count:,} in all."
     lacking = (
@@ -107,11 +106,11 @@ def _scope(audit: OpenAudit, with_jobs: bool) -> dict[str, str]:
         - max((own.people for own in every_outcome(tally)), default=int(tally.count.sum()))
     )
     without = f", of whom {lacking:,} have no result and are in no table" if lacking else ""
-    named = sum(source.name != NO_STRATUM for source in employers(audit))
+    sources = sum(is_named(source.name) for source in employers(audit))
     return {
         "Scope": f"{covered} {combined}",
         "What is counted": " ".join(what_counts(audit)),
-        "Sources pooled": w.number(named) if named else "",
+        "Sources pooled": w.number(sources) if sources else "",
         f"{w.capital(tally.terms.people)} assessed": f"{tally.count.sum():,}{without}",
         "Different people": w.number(tally.persons) if tally.repeats else "",
         "In an unknown category": _unknown(tally),

@@ -38,6 +38,10 @@ class Term(NamedTuple):
         own = self.values[rows]
         return own if self.knot is None else np.maximum(own - self.knot, 0)
 
+    def among(self, rows: Mask) -> "Term":
+        values, codes = (None if own is None else own[rows] for own in (self.values, self.codes))
+        return self._replace(values=values, codes=codes)
+
 
 CONSTANT = Term()
 
@@ -181,6 +185,19 @@ def least_squares(design: Design, y: Floats, gram: Floats | None = None) -> Fit:
     room = 1 - np.concatenate([*leverage])
     residual *= np.divide(1, room, out=np.zeros(len(room)), where=room > 1e-8)
     return Fit(design, beta, bread, tangled, residual, float(scale))
+
+
+def within_parts(part: np.ndarray, x: Floats, y: Floats, sample: Sample) -> tuple[float, Errors]:
+    """The slope of y on x when each part has its own constant, by least squares with HC3 errors.
+    x must vary within some part."""
+    count, size = sample.count, np.bincount(part, sample.count)
+    x, y = (own - (np.bincount(part, count * own) / np.maximum(size, 1))[part] for own in (x, y))
+    spread = float(count @ x**2)
+    slope = float(count @ (x * y)) / spread
+    residual, room = y - slope * x, 1 - 1 / size[part] - x**2 / spread
+    robust = sample.variance(x / spread * residual / np.maximum(room, 1e-8))
+    plain = float(count @ residual**2) / max(sample.size - int((size > 0).sum()) - 1, 1) / spread
+    return slope, Errors(robust**0.5, max(robust, plain) ** 0.5, spread**2 / float(count @ x**4))
 
 
 def logistic(

@@ -357,10 +357,59 @@ def test_a_lenders_public_register_runs_with_controls(tmp_path):
 def test_the_gap_in_an_amount_within_jobs_is_least_squares_with_the_job_held_equal():
     frame = staff()
     frame["job"] = frame.job.where(frame.years < 10, "senior")
+    frame["job"] = frame.job.where(frame.index % 5 > 0)
     tally = tally_frame(frame, "sex", amount="pay", by="job")
-    fit = smf.ols("pay ~ C(sex, Treatment('Male')) + job", frame).fit()
+    fit = smf.ols("pay ~ C(sex, Treatment('Male')) + job", frame.dropna()).fit(cov_type="HC3")
     own = figures(amount_gaps(tally, "sex"))["amount_difference_within_strata"]
-    assert own.value == pytest.approx(fit.params.iloc[1])
+    assert (own.value, error(own)) == pytest.approx((fit.params.iloc[1], fit.bse.iloc[1]))
+
+
+def test_a_gap_in_many_small_jobs_that_the_whole_hides_is_established():
+    rng, job = np.random.default_rng(0), np.repeat(np.arange(80), 8)
+    female = rng.random(640) < 0.4 + job / 400
+    frame = pd.DataFrame({"sex": np.where(female, "F", "M"), "job": [f"J{j}" for j in job]})
+    frame["pay"] = rng.normal(40 + job - 4 * female, 2).round(1)
+    [found] = judge(amount_gaps(tally_frame(frame, "sex", amount="pay", by="job"), "sex")).items
+    assert (found.certainty, found.metric) == ("established", "amount_difference_within_strata")
+    assert "lower for Female people" in found.text
+
+
+@pytest.mark.parametrize(
+    ("by", "controls", "pools"),
+    [
+        ("job", ["years"], True),
+        ("job", ["years", "site"], True),
+        ("job", ["years", "job"], False),
+        ("job", ["title"], False),
+        (["job", "site"], ["job"], True),
+        (["job", "site"], ["job", "site"], False),
+    ],
+)
+@pytest.mark.parametrize("measure", [adjusted_gaps, amount_gaps])
+def test_an_adjusted_gap_says_if_it_still_pools_the_jobs(measure, by, controls, pools):
+    frame = staff(penalty=1.5).assign(site=lambda own: np.where(own.index % 2, "N", "S"))
+    frame["title"] = frame.job + frame.site
+    tally = tally_frame(frame, "sex", decision="hired", amount="pay", by=by, controls=controls)
+    found = judge(measure(tally, "sex")).items
+    [text] = (f.text for f in found if str(f.metric).startswith("adjusted") and not f.within)
+    assert ("But that does not hold the" in text) is pools
+
+
+@pytest.mark.parametrize("measure", [adjusted_gaps, amount_gaps])
+def test_a_third_group_makes_no_adjusted_gap_between_two_that_are_treated_alike(measure):
+    """B has fewer years than A. Years count for both, and for nothing in C."""
+    rng, n = np.random.default_rng(4), 12_000
+    group = rng.choice([*"ABC"], n, p=[0.4, 0.3, 0.3])
+    years = rng.normal(10 - 2 * (group == "B"), 2).round(1)
+    merit = (years - 10) * 0.7 * (group != "C")
+    frame = pd.DataFrame({"g": group, "years": years, "pay": rng.normal(50 + merit).round(1)})
+    frame["hired"] = 1 * (rng.logistic(merit) > 0)
+    outcome = {"decision": "hired"} if measure is adjusted_gaps else {"amount": "pay"}
+    result = measure(tally_frame(frame, "g", controls="years", **outcome), "g")
+    metric = "adjusted_difference" if measure is adjusted_gaps else "adjusted_amount_difference"
+    assert figures(result, "B")[metric].high < 0
+    upheld = [f for f in judge(result).items if f.certainty == "established"]
+    assert not [f for f in upheld if f.metric.startswith("adjusted") and f.group == {"g": "B"}]
 
 
 @pytest.mark.parametrize(

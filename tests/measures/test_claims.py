@@ -137,7 +137,7 @@ def widening(**groups):
 def test_widening_does_not_depend_on_which_group_the_decisions_favour_most(hired):
     counted = widening(A=(500, 500), B=(800, 490), C=(810, hired))
     text = said(auditlib.gap_widening(counted, "g"))
-    assert "B: the decisions cut this group's lead, moving the gap to A" in text
+    assert "B: the decisions reverse this group's lead, moving the gap to A" in text
     assert "30.0 points in the ground truth to 1.0 points in the decisions" in text
 
 

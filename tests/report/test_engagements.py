@@ -67,6 +67,53 @@ def test_a_gap_that_only_the_mix_of_employers_makes_is_qualified(tmp_path):
     assert within["value"] == pytest.approx(1)
 
 
+MIXED = [
+    ("Easy", "F", 80, 20),
+    ("Easy", "M", 320, 80),
+    ("Hard", "F", 80, 320),
+    ("Hard", "M", 20, 80),
+]
+
+
+def mixed(*more):
+    cells = [
+        (at, sex, h, n) for at, sex, *ns in [*MIXED, *more] for h, n in zip((1, 0), ns, strict=True)
+    ]
+    return rows(cells, "place", "sex", "hired")
+
+
+@pytest.mark.parametrize("as_job", [True, False])
+def test_records_that_name_no_place_are_not_taken_to_share_one(tmp_path, as_job):
+    # Half of each cell again, with the place left blank.
+    frame = mixed(("", "F", 80, 170), ("", "M", 170, 80))
+    if as_job:
+        text, saved = summary(tmp_path, frame, auditlib.like_for_like, by="place")
+    else:
+        measure, data = auditlib.without_each_employer, {"employer": "place"}
+        text, saved = summary(tmp_path, frame, measure, data=data)
+    metric = "selection_mantel_haenszel_ratio" if as_job else "selection_ratio_within_employers"
+    assert [e["value"] for e in saved["estimates"] if e["metric"] == metric] == pytest.approx([1])
+    assert "the ratio is 1.00. That leaves out 500 whose" in text
+
+
+def test_a_gap_among_records_that_name_no_job_is_not_put_down_to_the_mix(tmp_path):
+    cells = [(job, sex, h, 100) for job in "XY" for sex in "FM" for h in (0, 1)]
+    cells += [("", "F", 1, 100), ("", "F", 0, 400), ("", "M", 1, 400), ("", "M", 0, 100)]
+    frame = rows(cells, "job", "sex", "hired")
+    text, saved = summary(tmp_path, frame, auditlib.like_for_like, by="job")
+    assert "mix of" not in str(saved["findings"]) and "pools the data" not in text
+    assert "is not given, so they may not share one" in str(saved["findings"])
+
+
+def test_a_gap_in_a_job_that_employers_share_is_qualified(tmp_path):
+    frame = mixed()
+    frame = pd.concat([frame.assign(job="X"), frame.assign(job="Y")])
+    measures = auditlib.like_for_like, auditlib.without_each_employer
+    _, saved = summary(tmp_path, frame, *measures, data={"employer": "place"}, by="job")
+    upheld = [own["text"] for own in saved["findings"] if own["certainty"] == "established"]
+    assert ["pools the employers" in text for text in upheld] == [False, True, True, True]
+
+
 def test_a_gap_within_jobs_persists_when_the_highest_group_changes(tmp_path):
     def saved(name, best):
         cells = [

@@ -10,14 +10,15 @@ import numpy as np
 from auditlib.measures.adjusted import controls as c
 from auditlib.measures.adjusted.models import GAP, MEAN, WITHIN_JOBS, adjust, raw_gaps
 from auditlib.measures.adjusted.wording import Scale, Verdict
-from auditlib.measures.contrasts import FEWEST, Contrasts, sides
+from auditlib.measures.contrasts import FEWEST, Contrasts, Tested, sides
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Words
 from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table
 from auditlib.results.figures import Estimate, defined, group_label, place
 from auditlib.rows import Singles, Variable
 from auditlib.stats.intervals import Floats, Mask
-from auditlib.tally import Tally, codes, positions
+from auditlib.stats.regression import within_parts
+from auditlib.tally import Tally, codes, distinct, named, positions
 
 MOST_JOBS, MOST_ROWS = 200, 20
 _APART = "the two groups seldom share a {}"
@@ -39,7 +40,7 @@ def gaps_by_job(
     min_share: float,
 ) -> Iterator[JobGap]:
     """In the MOST_JOBS with most amounts, among the rows that have every control."""
-    rows, job = defined(tally.rows), tally.facts["stratum"]
+    rows, job = defined(tally.rows), named(tally.facts["stratum"])
     whole = np.all([known, *(own.known for own in controls)], axis=0)
     each = positions(np.where(whole, codes(job)[rows.cell], -1), len(job.cat.categories))
     jobs = sorted(
@@ -81,26 +82,25 @@ def _gaps(
         yield JobGap(here(gap.raw), here(gap.adjusted), claim(gap.tested, gap.p, said))
 
 
-def like_for_like(groups: Contrasts, job: np.ndarray, y: Floats) -> Iterator[Estimate]:
-    """Each group's gap in means within each job, averaged with the weights n1 n2 / (n1 + n2). That
-    is the gap by least squares among the two groups, with the job held equal."""
-
-    def in_each_job(i: int, values: Floats) -> np.ndarray:
-        own = (groups.code == i) & (job >= 0)
-        return np.bincount(job[own], (groups.sample.count * values)[own], job.max(initial=0) + 1)
-
+def like_for_like(groups: Contrasts, job: np.ndarray, y: Floats) -> Iterator[Tested]:
+    """Each group's gap by least squares among it and the reference, with the job held equal. That
+    is the mean of the gaps in each job, weighted by n1 n2 / (n1 + n2). `job` is -1 for none."""
     for i in groups.compared:
-        n, sums = (np.array([in_each_job(j, v) for j in (i, groups.top)]) for v in (y**0, y))
-        n, sums = n[:, n.all(axis=0)], sums[:, n.all(axis=0)]
-        if n.min(axis=0).sum() < FEWEST:
-            yield groups.undefined(WITHIN_JOBS, i, _APART.format(groups.tally.terms.stratum)).figure
+        n = [
+            np.bincount(job + 1, groups.sample.count * (groups.code == j)) for j in (i, groups.top)
+        ]
+        fewer = np.append(0, np.minimum(*n)[1:])
+        if fewer.sum() < FEWEST:
+            yield groups.undefined(WITHIN_JOBS, i, _APART.format(groups.tally.terms.stratum))
             continue
-        gap = np.average(sums[0] / n[0] - sums[1] / n[1], weights=n.prod(axis=0) / n.sum(axis=0))
-        about = {"reference": groups.reference, "total": int(n[0].sum())}
-        yield WITHIN_JOBS(groups.groups[i], {}, float(gap), **about)
+        rows = groups.pair(i)[0] & (fewer[job + 1] > 0)
+        member, amount = 1.0 * (groups.code[rows] == i), y[rows] - y[rows][0]
+        gap, errors = within_parts(job[rows], member, amount, groups.sample[rows])
+        figure, p = groups.effect(WITHIN_JOBS, i, gap * (abs(gap) > 1e-10 * np.ptp(y)), errors)
+        yield Tested(replace(figure, total=int(n[0] @ (fewer > 0))), p)
 
 
-def pooling_caveat(scale: Scale, pooled: Estimate, within: Estimate) -> str:
+def pooling_caveat(scale: Scale, pooled: Estimate, within: Estimate, left_out: str) -> str:
     """Nothing, if the gap within jobs lies in the interval of the pooled one."""
     if within.value is None:
         return f"But that pools the data, and {within.reason}."
@@ -109,8 +109,53 @@ def pooling_caveat(scale: Scale, pooled: Estimate, within: Estimate) -> str:
     way = " the other way" if within.value * pooled.value < 0 else ""
     return (
         f"But that pools the data: like for like by {scale.terms.stratum}, the gap is "
-        f"{scale.size(within.value)}{way}."
+        f"{scale.size(within.value)}{way}. {left_out}"
+    ).strip()
+
+
+def jobs_differ(tally: Tally) -> bool:
+    """Whether people who are alike in the controls can still be in different jobs."""
+    if not tally.has("stratum"):
+        return False
+    rows = defined(tally.rows)
+    job, parts = codes(named(tally.facts["stratum"]))[rows.cell], list[np.ndarray]()
+    kinds = [own for own in rows.controls if own.levels is not None]
+    known = np.all([job >= 0, *(own.known for own in kinds)], axis=0)
+    job = job[known]
+
+    def settles(first: np.ndarray, second: np.ndarray) -> bool:
+        of_first = np.zeros(int(first.max(initial=0)) + 1, dtype=second.dtype)
+        of_first[first] = second
+        return bool((of_first[first] == second).all())
+
+    for control in (own.values[known] for own in kinds):
+        if settles(control, job):
+            return False
+        parts += [control] if settles(job, control) else []  # as the site is, of a job at a site
+    return not settles(distinct(parts)[0] if parts else job * 0, job)
+
+
+def combined_table(
+    scale: Scale, gaps: Sequence[tuple[Estimate, Estimate]], left_out: str, verdict: Verdict
+) -> Iterator[Table]:
+    """Each pair is a pooled gap, and the same within jobs."""
+    noun, show = scale.terms.stratum, partial(w.with_interval, show=scale.show)
+    columns = [
+        Column("Group", lambda own: own[0].label),
+        Column("Against", lambda own: group_label(own[0].reference)),
+        Column("Pooled gap", lambda own: own[0].value, scale.show),
+        Column("Like for like (95% interval)", 1, show),
+        Column("Result", lambda own: verdict(own[1])),
+    ]
+    note = w.sentences(
+        f"Like for like compares only people in the same {noun}, with no other control.",
+        left_out,
+        *(f"{e.label}: {e.reason}." for _, e in gaps if e.reason),
     )
+    if gaps:
+        yield Table(
+            f"Gaps in {scale.name}, pooled and like for like{scale.in_unit}", gaps, columns, note
+        )
 
 
 def _words(whole: Callable[[Estimate], Words], figure: Estimate) -> Words:

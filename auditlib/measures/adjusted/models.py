@@ -60,7 +60,9 @@ ADJUSTED_AMOUNT = declare(
 MEAN = declare(_amount("amount_mean", "Mean", "score"))
 MEDIAN = declare(_amount("amount_median", "Median", "score"))
 GAP = declare(_amount("amount_difference", "Gap in the amount", "score", "larger"))
-WITHIN_JOBS = declare(_amount("amount_difference_within_strata", "Gap, like for like", "score"))
+WITHIN_JOBS = declare(
+    _amount("amount_difference_within_strata", "Gap, like for like", "score", "larger")
+)
 EXPLAINED = declare(Metric("gap_explained", "Part of the gap", "score", table="Controls"))
 
 EVENTS_A_TERM = 5
@@ -83,6 +85,8 @@ class GroupGap:
     parts: Sequence[Estimate] = ()
     curved: bool = False
     """Whether the gap is no longer clear once the controls' effects may bend."""
+    borrowed: bool = False
+    """Whether it is no longer clear when the other groups have no say in those effects."""
     shift: float = 0
     """How far leaving out those who lack a control moved the raw gap, if that is notable."""
 
@@ -222,6 +226,10 @@ def _fit(model: Adjustment, design: Design, y: Floats, binary: bool) -> None:
         ]
     if fit and any(gap.p < ALPHA for gap in model.gaps):
         _let_controls_bend(model, fit, y)
+    for i, gap in zip(groups.compared, model.gaps, strict=True):
+        if fit and gap.p < ALPHA and groups.others[1:]:
+            p = _in_the_pair_alone(groups, i, fit, y)
+            gap.p, gap.borrowed = max(gap.p, p), p >= ALPHA
 
 
 def _undetermined(
@@ -256,8 +264,25 @@ def _let_controls_bend(model: Adjustment, fit: Fit, y: Floats) -> None:
         again = least_squares(wider, y)
     for i, gap in zip(model.groups.compared, model.gaps, strict=True):
         if gap.p < ALPHA:
-            j, p = 1 + model.groups.others.index(i), 1.0
-            if again and again.beta[j] * fit.beta[j] > 0 and not again.tangled[j, j]:
-                errors = again.errors(again.column(j))
-                p = model.groups.effect(LINEAR, i, again.beta[j], errors).p
+            j = 1 + model.groups.others.index(i)
+            p = _p_again(model.groups, i, again, j, fit.beta[j])
             gap.p, gap.curved = max(gap.p, p), p >= ALPHA
+
+
+def _in_the_pair_alone(groups: Contrasts, i: int, fit: Fit, y: Floats) -> float:
+    """A third group for whom the controls work differently shifts their effects, which makes a gap
+    between two that are treated alike. So a gap must also be found with only those two."""
+    (rows, member), j = groups.pair(i), 1 + groups.others.index(i)
+    controls = [term.among(rows) for term in fit.design.terms[2:]]
+    design = Design([CONSTANT, member, *controls], groups.sample[rows])
+    if fit.scale is None:
+        start = np.append(fit.beta[[0, j]], fit.beta[fit.design.spans[1].stop :])
+        return _p_again(groups, i, logistic(design, y[rows], start, to=0.01), 1, fit.beta[j])
+    return _p_again(groups, i, least_squares(design, y[rows]), 1, fit.beta[j])
+
+
+def _p_again(groups: Contrasts, i: int, again: Fit | None, j: int, first: float) -> float:
+    """The p-value of a group's column in another model, or 1 if the gap is not on the same side."""
+    if not again or again.beta[j] * first <= 0 or again.tangled[j, j]:
+        return 1
+    return groups.effect(LINEAR, i, again.beta[j], again.errors(again.column(j))).p

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import product
 
 import numpy as np
 
@@ -14,7 +13,9 @@ from auditlib.measures.adjusted import wording
 from auditlib.measures.adjusted.by_job import (
     JobGap,
     by_job_table,
+    combined_table,
     gaps_by_job,
+    jobs_differ,
     like_for_like,
     pooling_caveat,
 )
@@ -37,7 +38,7 @@ from auditlib.rows import Singles
 from auditlib.stats.distributions import middle_pair
 from auditlib.stats.intervals import Floats, Mask
 from auditlib.stats.repeats import Sample
-from auditlib.tally import YES, By, Tally, codes, group_codes, group_list, groupings
+from auditlib.tally import YES, By, Tally, codes, group_codes, group_list, groupings, named
 
 LEFT_OUT = declare(Metric("lacking_value", "People who lack a value", "count", table="Controls"))
 MOST_OF_IT = 0.85
@@ -92,22 +93,25 @@ def amount_gaps(tally: Tally, by: By, *, min_share: float | None = None) -> Resu
     share, known = tally.rules.but(min_share=min_share).min_share, due & rows.amount.known
     places = places_for(y[known], rows.sample[known])
     scale = Scale(tally.terms, among, rows.amount.name, tally.directions.more_is_better, places)
-    tables, in_jobs = [], tally.has("stratum") and tally.facts["stratum"].nunique() > 1
+    tables, in_jobs = [], tally.has("stratum") and named(tally.facts["stratum"]).nunique() > 1
+    job = codes(named(tally.facts["stratum"]))[rows.cell].astype(int) if in_jobs else np.zeros(0)
     for names in groupings(by):
         groups = Contrasts(tally, rows, names, known, share)
         lacking = _lacking(tally, rows, names, due, {rows.amount.name: rows.amount.known}, "amount")
         gaps = [*raw_gaps(groups, y[groups.used], GAP)]
         tables.append(Amounts(groups, [*_averages(groups, y[groups.used])], gaps, lacking))
         if in_jobs:
-            job = codes(tally.facts["stratum"])[rows.cell[groups.used]].astype(int)
-            tables[-1].within += like_for_like(groups, job, y[groups.used])
+            tables[-1].within += like_for_like(groups, job[groups.used], y[groups.used])
     fitted, warnings = _fitted(tally, by, y, known, scale, share) if rows.controls else ([], [])
+    left_out = ""
     jobs, disguised = None, any(own.code == "control_is_outcome" for own in warnings)
     if in_jobs:
         controls = () if disguised else rows.controls
         jobs = [*gaps_by_job(tally, groupings(by), known, controls, scale, share)]
+        if blank := rows.sample[known & (job < 0)].size:
+            left_out = f"That leaves out {blank:,} whose {tally.terms.stratum} is not given."
     warnings += _cautions(y[known], rows.sample[known], tables)
-    return Gaps(scale, fitted, warnings, tables, jobs)
+    return Gaps(scale, fitted, warnings, tables, jobs, left_out)
 
 
 def _cautions(y: Floats, sample: Sample, tables: Sequence["Amounts"]) -> Iterator[Caution]:
@@ -135,7 +139,7 @@ class Amounts:
     averages: list[Estimate]
     gaps: list[Tested]
     lacking: Lacking
-    within: list[Estimate] = field(default_factory=list)
+    within: list[Tested] = field(default_factory=list)
     """The gaps with the job held equal."""
 
 
@@ -243,8 +247,9 @@ class Gaps(Result):
         warnings: Sequence[Caution],
         amounts: Sequence[Amounts] = (),
         jobs: Sequence[JobGap] | None = None,
+        left_out: str = "",
     ) -> None:
-        self.jobs = jobs
+        self.jobs, self.left_out = jobs, left_out
         self.scale, self.fitted, self.warnings, self.amounts = scale, fitted, warnings, amounts
         family, claims = Family.AMOUNTS if amounts else Family.ADJUSTED, []
         for table in amounts:
@@ -256,7 +261,7 @@ class Gaps(Result):
         figures = [
             e
             for t in amounts
-            for e in (*t.averages, *(g.figure for g in t.gaps), *t.within, *t.lacking.figures)
+            for e in (*t.averages, *(g.figure for g in (*t.gaps, *t.within)), *t.lacking.figures)
         ]
         outcome = {"outcome": "amount" if amounts else "decision"}
         for model, unlike, lacking in fitted:
@@ -270,15 +275,29 @@ class Gaps(Result):
             figures += [e for gap in model.gaps for e in gap.figures] + lacking.figures
             figures += [replace(own.figure, within=own.figure.within | outcome) for own in unlike]
         figures += [e for gap in jobs or () for e in (gap.raw, gap.adjusted) if e]
+        claims += [
+            Claim(figure, p, family, scale.words_within)
+            for table in amounts
+            for figure, p in table.within
+            if figure.value is not None
+            and table.groups.tally.rules.protects(sides(figure, scale.behind(figure))[0])
+        ]
         claims += [gap.claim for gap in jobs or () if gap.claim]
         self.estimates, self.claims = figures, claims
-        self.caveats = {
-            gap.figure.key: text
+        self.beside = [
+            (gap.figure, within.figure)
             for table in amounts
-            for gap, within in product(table.gaps, table.within)
-            if gap.figure.group == within.group
-            and (text := pooling_caveat(scale, gap.figure, within))
+            for gap, within in zip(table.gaps, table.within, strict=False)
+        ]
+        caveats: dict[object, str] = {
+            gap.key: text
+            for gap, within in self.beside
+            if (text := pooling_caveat(scale, gap, within, left_out))
         }
+        if fitted and jobs_differ(fitted[0].model.groups.tally):
+            pools = f"But that does not hold the {scale.terms.stratum} equal."
+            caveats |= {gap.tested.key: pools for own in fitted for gap in own.model.gaps}
+        self.caveats = caveats
         raw = [(t.groups, [g.figure for g in t.gaps]) for t in amounts]
         self.chart = wording.gaps_chart(scale, [own.model for own in fitted], raw)
 
@@ -302,7 +321,8 @@ class Gaps(Result):
         yield from wording.adjusted(scale, self.fitted, verdict)
         if self.jobs is not None:
             yield Heading(f"Within each {scale.terms.stratum}")
-            jobs = self.amounts[0].groups.tally.facts["stratum"].nunique()
+            yield from combined_table(scale, self.beside, self.left_out, verdict)
+            jobs = named(self.amounts[0].groups.tally.facts["stratum"]).nunique()
             yield from by_job_table(scale, self.jobs, jobs, verdict)
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:

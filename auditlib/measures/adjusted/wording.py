@@ -115,6 +115,12 @@ class Scale:
         sentence = f"{plain} The means are {both} (95% interval of the gap, {interval})."
         return Words(sentence, *self._cells(gap, ""), plain=plain, adverse=True)
 
+    def words_within(self, gap: Estimate) -> Words:
+        (said, interval), job = self.compared(gap), self.terms.stratum
+        plain = f"Comparing only those in the same {job}, {said}."
+        sentence = f"{plain} Its 95% interval is {interval}."
+        return Words(sentence, *self._cells(gap, f", in the same {job}"), plain=plain, adverse=True)
+
     def adjusted_words(self, model: Adjustment, gap: GroupGap, _: Estimate) -> Words:
         said, interval = self.compared(gap.adjusted)
         who = f" who {self.did} and were" if self.amount and self.did else ""
@@ -271,12 +277,14 @@ def _gaps_table(scale: Scale, fitted: Fitted, verdict: Verdict) -> Iterator[Exhi
         columns.append(column("Adjusted odds ratio", "tested", w.decimal))
     columns.append(Column("Adjusted gap is", lambda gap: verdict(gap.tested)))
     curved = w.groups(gap.raw.label for gap in model.gaps if gap.curved)
+    borrowed = w.groups(gap.raw.label for gap in model.gaps if gap.borrowed)
     note = w.sentences(
         _BRACKETS,
         f"The reference has {model.groups.n[model.groups.top]:,}.",
         f"Controls: {w.listed(own.name for own in model.controls)}.",
         *(f"{g.raw.label}: {g.tested.reason}." for g in model.gaps if g.tested.value is None),
         curved and f"For {curved}, the gap is no longer clear if the controls' effects may curve.",
+        borrowed and f"For {borrowed}, it is no longer clear if the other groups are left out.",
         *(
             f"{g.raw.label}: not tested, since missing values could account for it."
             for g in model.gaps

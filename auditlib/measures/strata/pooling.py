@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from auditlib.measures.clustering import clustering
 from auditlib.measures.impact.tables import RatioTable
@@ -16,6 +17,7 @@ from auditlib.results.figures import Estimate, defined, group_label
 from auditlib.stats.intervals import Floats
 from auditlib.stats.repeats import of_pair
 from auditlib.stats.significance import Stratified, common_ratio, mantel_haenszel, p_behind_within
+from auditlib.tally import Tally, named
 
 _TABLE = "Like for like"
 RATIO = for_each_kind("mantel_haenszel_ratio", "ratio, like for like", "ratio", table=_TABLE)
@@ -89,6 +91,16 @@ class Pooling:
                     yield row, f"part of {mix}"
             elif within >= threshold and (flagged or verdicts.established(pooled)):
                 yield row, mix
+
+
+def named_part(tally: Tally, fact: str, noun: str) -> tuple[Tally | None, str]:
+    """The records that name their job or employer, and a sentence about any that do not."""
+    known = named(tally.facts[fact]).notna()
+    if known.all():
+        return tally, ""
+    part = pd.Series(pd.Categorical.from_codes(known.astype(int) - 1, ["named"]))
+    left = f"That leaves out {tally.count[~known].sum():,} whose {noun} is not given."
+    return tally.split(part).get("named"), left
 
 
 def combine(table: RatioTable, strata: Sequence[RatioTable]) -> Pooling:

@@ -14,7 +14,7 @@ from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.impact.wording import place_of
 from auditlib.measures.outcomes import every_outcome
 from auditlib.measures.strata.by_job import Job, jobs_of, overview
-from auditlib.measures.strata.pooling import LEAST_OVERLAP, Combined, Pooling, combine
+from auditlib.measures.strata.pooling import LEAST_OVERLAP, Combined, Pooling, combine, named_part
 from auditlib.measures.tools import of_each_rated_tool
 from auditlib.measures.truth import follows_decision
 from auditlib.results import charts
@@ -23,7 +23,7 @@ from auditlib.results.claims import Claim, Family, Finding, Verdicts
 from auditlib.results.exhibits import Column, Exhibit, Note, Paragraph, Table
 from auditlib.results.figures import Caution, defined, place
 from auditlib.results.result import Result
-from auditlib.tally import By, Tally, groupings
+from auditlib.tally import By, Tally, groupings, is_named
 
 OVERVIEW = 40
 """The section's overview has this many strata. The appendix has a longer one."""
@@ -46,13 +46,15 @@ def like_for_like(
     if not tally.has("stratum"):
         raise InputError("This needs jobs or places. Name their column with `by`.")
     used, names, parts = tally.rules_but(**rules), groupings(by), tally.split("stratum")
-    pooled = ratio_tables(list(every_outcome(tally, shortlists)), names, used)
+    known, left_out = named_part(tally, "stratum", tally.terms.stratum)
+    pooled = ratio_tables(list(every_outcome(known, shortlists)), names, used) if known else []
     inside = [
         o.inside(stratum=s) for s, own in parts.items() for o in every_outcome(own, shortlists)
     ]
     tables, alike = ratio_tables(inside, names, used), dict[object, list[RatioTable]]()
     for table in tables:
-        alike.setdefault(_identity(table), []).append(table)
+        if is_named(table.outcome.within["stratum"]):
+            alike.setdefault(_identity(table), []).append(table)
     combined = [
         combine(t, alike[_identity(t)]) for t in pooled if t.reference and t.outcome.examined
     ]
@@ -63,7 +65,7 @@ def like_for_like(
         if own.has("decision", "truth")
         for grouping in names
     ]
-    return Strata(tables, errors, combined)
+    return Strata(tables, errors, combined, left_out)
 
 
 def _uneven(row: Combined) -> bool:
@@ -77,8 +79,13 @@ def _identity(table: RatioTable) -> object:
 
 class Strata(Result):
     def __init__(
-        self, tables: list[RatioTable], errors: list[Confusion], combined: list[Pooling]
+        self,
+        tables: list[RatioTable],
+        errors: list[Confusion],
+        combined: list[Pooling],
+        left_out: str = "",
     ) -> None:
+        self.left_out = left_out
         self.tables, self.main, self.errors = tables, leading(tables), errors
         self.terms, self.rules = tables[0].outcome.tally.terms, tables[0].rules
         first = leading([own.table for own in combined])
@@ -95,9 +102,14 @@ class Strata(Result):
         self.estimates += [e for own in (tables, errors) for table in own for e in table.figures]
         self.caveats = {
             row.pooled.key: f"But that pools the data: like for like by {self.terms.stratum}, the "
-            f"ratio is {self.rules.ratio(row.ratio.value)}."
+            f"ratio is {self.rules.ratio(row.ratio.value)}. {left_out}".strip()
             for row in self.rows
             if row.differs
+        }
+        self.caveats |= {
+            claim.figure.key: f"Their {self.terms.stratum} is not given, so they may not share one."
+            for claim in self.singly
+            if not is_named(place(claim.figure.within))
         }
         uneven = (
             f"That is an average: it differs by {self.terms.stratum}, and may lie in only some."
@@ -116,8 +128,9 @@ class Strata(Result):
             pooled = f"({row.table.outcome.name}) is {show(row.pooled.value)}"
             return (
                 f"For {row.pooled.label}, {how}. The pooled ratio {pooled}; comparing only "
-                f"{self.terms.people} in the same {noun}, it is {w.in_full(row.ratio, show)}."
-            )
+                f"{self.terms.people} in the same {noun}, it is {w.in_full(row.ratio, show)}. "
+                f"{self.left_out}"
+            ).strip()
 
         found = (each for own in self.combined for each in own.misleads(verdicts))
         return [(row, sentence(row, how)) for row, how in found]
@@ -203,7 +216,10 @@ class Strata(Result):
             ],
             "Each group is compared with the pooled table's reference group, so a ratio can be "
             "over 1. The p-values are not adjusted. The last is the Breslow-Day test: a small one "
-            f"suggests that no single ratio fits every {noun}. {_only_some(len(rows), 'first')}",
+            f"suggests that no single ratio fits every {noun}. "
+            + w.sentences(
+                self.left_out.replace("That", "This table"), _only_some(len(rows), "first")
+            ),
         )
 
     def drawn(self) -> charts.Chart | None:
