@@ -75,7 +75,8 @@ def _figures(table: RatioTable, seed: int) -> Iterator[Estimate]:
     x, n = (own[table.rivals] for own in (table.x.round() / table.effect, table.n / table.effect))
     flaggable = np.isin(table.rivals, table.flaggable)
     rng, limit = np.random.default_rng(seed), Fraction(str(threshold))
-    chance = power.chance_of_a_flag(n.round(), x.sum() / n.sum(), limit, flaggable, rng)
+    whole = np.maximum(n.round(), 1)  # a person who is in several groups can leave one under half
+    chance = power.chance_of_a_flag(whole, x.sum() / n.sum(), limit, flaggable, rng)
     yield FALSE_FLAG[kind](whole_table(table.by), within, chance)
     top, pairs = int(np.argmax(x / n)), len(n) * (len(n) - 1) // 2
     growth = power.growth_to_settle(x, n, threshold)
