@@ -57,7 +57,22 @@ def keep_rows(
     score = counted.column("score") if "score" in counted.each else None
     outcomes = read.get("amount"), read.get("truth")
     rows = Singles(cell, Sample(count, person), score, *outcomes, controls, search)
-    return rows, [*asked, *_direction_questions(rows, columns)]
+    return rows, [*asked, *_direction_questions(rows, columns), *_average_questions(rows)]
+
+
+def _average_questions(rows: Singles) -> Iterator[Question]:
+    """A row that stands for several people often holds their mean, which hides their spread."""
+    for setting, own in (("amount", rows.amount), ("truth", rows.truth)):
+        if own and (several := rows.sample.count[own.known & (rows.sample.count > 1)]).size:
+            yield Question(
+                f"averages.{setting}",
+                f'Some rows stand for several people, with one value of "{own.name}".',
+                "For now each of them has exactly that value. If it is their average, the "
+                "intervals are far too narrow, and gaps may be established that are only chance.",
+                ["If they are averages, ask for a row for each person."],
+                int(several.sum()),
+                own.name,
+            )
 
 
 def _direction_questions(rows: Singles, columns: Columns) -> Iterator[Question]:

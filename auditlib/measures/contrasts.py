@@ -1,6 +1,7 @@
 """Groups set against one that was fixed in advance, on single rows. Every regression uses this."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -134,10 +135,17 @@ class Contrasts:
         alone = self.present and self.shown[self.top]
         return "there are under two groups to compare" if alone else str(self.why_not(self.top))
 
-    def pair(self, i: int) -> tuple[Mask, Term]:
-        """The rows of this group and the reference, and the term that tells those apart."""
-        rows = (self.code == i) | (self.code == self.top)
-        return rows, Term(codes=(self.code[rows] == i).astype(np.int16) - 1)
+    def pair(self, i: int) -> tuple[Mask, "Contrasts"]:
+        """The rows of this group and the reference, and the same contrast among those alone."""
+        rows, own = (self.code == i) | (self.code == self.top), copy(self)
+        own.code, own.sample, own.others, own.compared = (
+            self.code[rows],
+            self.sample[rows],
+            [i],
+            [i],
+        )
+        own.term = Term(codes=(own.code == i).astype(np.int16) - 1)
+        return rows, own
 
     def sums(self, values: Floats | float) -> np.ndarray:
         return np.bincount(self.code, self.sample.count * values, len(self.groups))

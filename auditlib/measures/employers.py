@@ -14,7 +14,7 @@ from auditlib.errors import InputError
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.outcomes import Outcome, every_outcome, for_each_kind
-from auditlib.measures.strata.pooling import Combined, combine, named_part
+from auditlib.measures.strata.pooling import Combined, caveat, combine, named_part, unnamed
 from auditlib.measures.tools import of_each_rated_tool
 from auditlib.results import words as w
 from auditlib.results.claims import Family, Finding
@@ -78,7 +78,7 @@ def without_each_employer(tally: Tally, by: By, **rules: Any) -> Section:
         raise InputError("This needs employers. Name their column with `employer`.")
     used, names, employer = tally.rules_but(**rules), groupings(by), tally.facts["employer"]
     if employer.nunique() < 2:
-        return Section([not_assessed("the records are all one employer's.")])
+        return Section([not_assessed("the records name under two employers.")])
     alone, rest = _each_alone(tally, names, used), _each_left_out(tally, names, used)
     shown, figures = [*alone.shown, *rest.shown], [*alone.estimates, *rest.estimates]
     return Section(shown, figures, alone.claims, [*alone.notes, *rest.notes], caveats=alone.caveats)
@@ -115,21 +115,23 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
             "not listed as more than chance could be chance."
         )
         notes.append(Finding("context", text))
-    known, left_out = named_part(tally, "employer", "employer")
+    known, among = named_part(tally, "employer", "employer")
     inside = [own for own in outcomes if is_named(own.within["employer"])]
     mixed = [*_mixed(known, inside, names, rules)] if known else []
-    pooled = "But that pools the data: like for like by employer, the ratio is"
-    caveats: dict[object, str] = {
-        row.pooled.key: w.sentences(f"{pooled} {rules.ratio(row.ratio.value)}.", left_out)
+    every, show = [c for own in claims.values() for c in own], rules.ratio
+    caveats = unnamed(every, "employer") | {
+        row.pooled.key: caveat(
+            "ratio", "employer", show(row.pooled.value), show(row.ratio.value), among
+        )
         for row in mixed
     }
     also = "But that pools the employers, whose mix affects this group's ratio."
     caveats |= dict.fromkeys(_in_shared_jobs(tally, mixed), also)
     figures += [replace(row.ratio, metric=WITHIN[row.table.outcome.kind].name) for row in mixed]
     return Section(
-        [replace(shown, note=note), *_beside_pooled(mixed, rules)],
+        [replace(shown, note=note), *_beside_pooled(mixed, rules, among)],
         figures,
-        [c for own in claims.values() for c in own],
+        every,
         notes,
         caveats=caveats,
     )
@@ -158,7 +160,7 @@ def _in_shared_jobs(tally: Tally, mixed: Sequence[Combined]) -> Iterator[object]
             yield from (figure_key(e.metric, e.group, {**e.within, "stratum": j}) for j in jobs)
 
 
-def _beside_pooled(rows: Sequence[Combined], rules: Rules) -> Iterator[Table]:
+def _beside_pooled(rows: Sequence[Combined], rules: Rules, among: str) -> Iterator[Table]:
     columns = [
         Column("Group", "pooled.label"),
         Column("Outcome", "table.outcome.title"),
@@ -169,7 +171,8 @@ def _beside_pooled(rows: Sequence[Combined], rules: Rules) -> Iterator[Table]:
     ]
     if rows:
         note = "The last compares only people at the same employer (Mantel-Haenszel)."
-        yield Table("Ratios that the mix of employers changes", rows, columns, note)
+        which = f"{among}: ratios" if among else "Ratios"
+        yield Table(f"{which} that the mix of employers changes", rows, columns, note)
 
 
 def _each_left_out(tally: Tally, names: Sequence[tuple[str, ...]], used: Rules) -> Section:

@@ -226,6 +226,8 @@ QUESTIONS = {
             "`cutoff`",
         ),
         "scales.score": Code("Many scores under 1 stand beside scores over 5.", _FILE),
+        "averages.amount": Code("A row with a `count` may hold its people's mean amount.", _FILE),
+        "averages.truth": Code("The same, for a ground truth that is a number.", _FILE),
         "scale.amount": Code("An amount in percent or points is always under 0.4.", "`unit`"),
     },
     "Numbers and dates": {

@@ -85,6 +85,7 @@ def test_an_amounts_gap_is_that_of_statsmodels_and_its_parts_add_up_in_any_order
 
 
 @pytest.mark.parametrize("measure", [decisions, amounts])
+@pytest.mark.filterwarnings("ignore:averages")
 def test_counts_give_what_the_expanded_rows_do(measure):
     rows = staff()
     counts = rows.value_counts().rename("n").reset_index()
@@ -364,6 +365,23 @@ def test_the_gap_in_an_amount_within_jobs_is_least_squares_with_the_job_held_equ
     assert (own.value, error(own)) == pytest.approx((fit.params.iloc[1], fit.bse.iloc[1]))
 
 
+def test_a_gap_in_pay_among_those_with_no_job_is_not_put_down_to_the_mix():
+    cells = [(job, sex, 0) for job in "XY" for sex in "FM"] + [(None, "F", -9), (None, "M", 0)]
+    rows = [(job, sex, 50 + cut + i % 5) for job, sex, cut in cells for i in range(100)]
+    frame = pd.DataFrame(rows, columns=["job", "sex", "pay"])
+    whole, blank = judge(
+        amount_gaps(tally_frame(frame, "sex", amount="pay", by="job"), "sex")
+    ).items
+    assert "3.00 lower" in whole.text and "like for like" not in whole.text
+    assert "9.00 lower" in blank.text and "may not share one" in blank.text
+
+
+def test_an_amount_beside_a_count_may_be_an_average_and_asks():
+    frame = pd.DataFrame({"sex": [*"FMFM"], "pay": [50.2, 50.3, 70.1, 70.4], "n": [30, 40, 1, 1]})
+    with pytest.warns(UserWarning, match="averages.amount.* 70 people"):
+        tally_frame(frame, "sex", amount="pay", count="n")
+
+
 def test_a_gap_in_many_small_jobs_that_the_whole_hides_is_established():
     rng, job = np.random.default_rng(0), np.repeat(np.arange(80), 8)
     female = rng.random(640) < 0.4 + job / 400
@@ -406,8 +424,15 @@ def test_a_third_group_makes_no_adjusted_gap_between_two_that_are_treated_alike(
     frame["hired"] = 1 * (rng.logistic(merit) > 0)
     outcome = {"decision": "hired"} if measure is adjusted_gaps else {"amount": "pay"}
     result = measure(tally_frame(frame, "g", controls="years", **outcome), "g")
-    metric = "adjusted_difference" if measure is adjusted_gaps else "adjusted_amount_difference"
-    assert figures(result, "B")[metric].high < 0
+    pair, own = frame[frame.g != "C"], figures(result, "B")
+    if measure is adjusted_gaps:
+        fit, value = (
+            smf.logit("hired ~ g + years", pair).fit(disp=0),
+            log(own["adjusted_odds_ratio"].value),
+        )
+    else:
+        fit, value = smf.ols("pay ~ g + years", pair).fit(), own["adjusted_amount_difference"].value
+    assert value == pytest.approx(fit.params.iloc[1], abs=1e-6)
     upheld = [f for f in judge(result).items if f.certainty == "established"]
     assert not [f for f in upheld if f.metric.startswith("adjusted") and f.group == {"g": "B"}]
 

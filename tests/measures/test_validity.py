@@ -123,6 +123,7 @@ def test_a_numeric_truth_that_runs_against_the_score_asks():
 
 
 @pytest.mark.parametrize("truth", ["good", "rating"])
+@pytest.mark.filterwarnings("ignore:averages")
 def test_counts_give_what_the_expanded_rows_do(truth):
     rows = people()[["sex", "score", truth]]
     counts = rows.value_counts().rename("n").reset_index()
@@ -195,6 +196,8 @@ def test_a_third_groups_poor_score_makes_no_gap_between_two_others():
     assert (own.value, error(own)) == pytest.approx((pair.params.iloc[1], pair.bse.iloc[1]), 1e-4)
     found = [own for own in judge(result).items if own.certainty == "established"]
     assert {own.group["g"] for own in found} == {"C"}
+    [weak] = (own.text for own in judge(result).items if own.certainty == "context")
+    assert "as well as chance for C" in weak and "B" not in weak
     assert not any("backwards" in own.text for own in found)
 
 

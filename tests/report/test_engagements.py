@@ -93,7 +93,7 @@ def test_records_that_name_no_place_are_not_taken_to_share_one(tmp_path, as_job)
         text, saved = summary(tmp_path, frame, measure, data=data)
     metric = "selection_mantel_haenszel_ratio" if as_job else "selection_ratio_within_employers"
     assert [e["value"] for e in saved["estimates"] if e["metric"] == metric] == pytest.approx([1])
-    assert "the ratio is 1.00. That leaves out 500 whose" in text
+    assert "Among the 1,000 whose" in text and "is 0.47 pooled, but 1.00 like for like" in text
 
 
 def test_a_gap_among_records_that_name_no_job_is_not_put_down_to_the_mix(tmp_path):

@@ -11,6 +11,7 @@ from auditlib.measures.adjusted import controls as c
 from auditlib.measures.adjusted.models import GAP, MEAN, WITHIN_JOBS, adjust, raw_gaps
 from auditlib.measures.adjusted.wording import Scale, Verdict
 from auditlib.measures.contrasts import FEWEST, Contrasts, Tested, sides
+from auditlib.measures.strata.pooling import caveat
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Words
 from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table
@@ -40,7 +41,7 @@ def gaps_by_job(
     min_share: float,
 ) -> Iterator[JobGap]:
     """In the MOST_JOBS with most amounts, among the rows that have every control."""
-    rows, job = defined(tally.rows), named(tally.facts["stratum"])
+    rows, job = defined(tally.rows), tally.facts["stratum"]
     whole = np.all([known, *(own.known for own in controls)], axis=0)
     each = positions(np.where(whole, codes(job)[rows.cell], -1), len(job.cat.categories))
     jobs = sorted(
@@ -100,17 +101,15 @@ def like_for_like(groups: Contrasts, job: np.ndarray, y: Floats) -> Iterator[Tes
         yield Tested(replace(figure, total=int(n[0] @ (fewer > 0))), p)
 
 
-def pooling_caveat(scale: Scale, pooled: Estimate, within: Estimate, left_out: str) -> str:
+def pooling_caveat(scale: Scale, pooled: Estimate, within: Estimate, among: str) -> str:
     """Nothing, if the gap within jobs lies in the interval of the pooled one."""
     if within.value is None:
         return f"But that pools the data, and {within.reason}."
     if pooled.value is None or defined(pooled.low) <= within.value <= defined(pooled.high):
         return ""
     way = " the other way" if within.value * pooled.value < 0 else ""
-    return (
-        f"But that pools the data: like for like by {scale.terms.stratum}, the gap is "
-        f"{scale.size(within.value)}{way}. {left_out}"
-    ).strip()
+    sizes = scale.size(pooled.value), scale.size(within.value) + way
+    return caveat("gap", scale.terms.stratum, *sizes, among)
 
 
 def jobs_differ(tally: Tally) -> bool:
@@ -136,7 +135,7 @@ def jobs_differ(tally: Tally) -> bool:
 
 
 def combined_table(
-    scale: Scale, gaps: Sequence[tuple[Estimate, Estimate]], left_out: str, verdict: Verdict
+    scale: Scale, gaps: Sequence[tuple[Estimate, Estimate]], among: str, verdict: Verdict
 ) -> Iterator[Table]:
     """Each pair is a pooled gap, and the same within jobs."""
     noun, show = scale.terms.stratum, partial(w.with_interval, show=scale.show)
@@ -149,7 +148,7 @@ def combined_table(
     ]
     note = w.sentences(
         f"Like for like compares only people in the same {noun}, with no other control.",
-        left_out,
+        among and f"{among}: the others take no part.",
         *(f"{e.label}: {e.reason}." for _, e in gaps if e.reason),
     )
     if gaps:

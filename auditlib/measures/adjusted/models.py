@@ -13,7 +13,7 @@ from auditlib.measures.contrasts import Contrasts, Tested
 from auditlib.results import words as w
 from auditlib.results.figures import Estimate, Metric, declare, defined
 from auditlib.rows import Variable
-from auditlib.stats.intervals import ALPHA, Floats
+from auditlib.stats.intervals import ALPHA, Floats, Z
 from auditlib.stats.regression import (
     CONSTANT,
     Design,
@@ -87,6 +87,8 @@ class GroupGap:
     """Whether the gap is no longer clear once the controls' effects may bend."""
     borrowed: bool = False
     """Whether it is no longer clear when the other groups have no say in those effects."""
+    apart: bool = False
+    """Whether they moved it so far that these figures are of the two groups alone."""
     shift: float = 0
     """How far leaving out those who lack a control moved the raw gap, if that is notable."""
 
@@ -226,10 +228,9 @@ def _fit(model: Adjustment, design: Design, y: Floats, binary: bool) -> None:
         ]
     if fit and any(gap.p < ALPHA for gap in model.gaps):
         _let_controls_bend(model, fit, y)
-    for i, gap in zip(groups.compared, model.gaps, strict=True):
-        if fit and gap.p < ALPHA and groups.others[1:]:
-            p = _in_the_pair_alone(groups, i, fit, y)
-            gap.p, gap.borrowed = max(gap.p, p), p >= ALPHA
+    if fit and groups.others[1:]:
+        gaps = zip(groups.compared, model.gaps, strict=True)
+        model.gaps = [_in_the_pair_alone(model, i, gap, fit, y) for i, gap in gaps]
 
 
 def _undetermined(
@@ -269,16 +270,26 @@ def _let_controls_bend(model: Adjustment, fit: Fit, y: Floats) -> None:
             gap.p, gap.curved = max(gap.p, p), p >= ALPHA
 
 
-def _in_the_pair_alone(groups: Contrasts, i: int, fit: Fit, y: Floats) -> float:
-    """A third group for whom the controls work differently shifts their effects, which makes a gap
-    between two that are treated alike. So a gap must also be found with only those two."""
-    (rows, member), j = groups.pair(i), 1 + groups.others.index(i)
-    controls = [term.among(rows) for term in fit.design.terms[2:]]
-    design = Design([CONSTANT, member, *controls], groups.sample[rows])
-    if fit.scale is None:
-        start = np.append(fit.beta[[0, j]], fit.beta[fit.design.spans[1].stop :])
-        return _p_again(groups, i, logistic(design, y[rows], start, to=0.01), 1, fit.beta[j])
-    return _p_again(groups, i, least_squares(design, y[rows]), 1, fit.beta[j])
+def _in_the_pair_alone(model: Adjustment, i: int, gap: GroupGap, fit: Fit, y: Floats) -> GroupGap:
+    """A third group for whom the controls work differently shifts their effects, which makes or
+    hides a gap between two others. So a gap must also be found with only those two; and if it then
+    moves by over a standard error, theirs is the figure."""
+    if gap.tested.value is None:
+        return gap
+    (rows, pair), j = model.groups.pair(i), 1 + model.groups.others.index(i)
+    terms = [CONSTANT, pair.term, *(term.among(rows) for term in fit.design.terms[2:])]
+    design, binary = Design(terms, pair.sample), fit.scale is None
+    start = np.append(fit.beta[[0, j]], fit.beta[fit.design.spans[1].stop :])
+    again = logistic(design, y[rows], start, to=1) if binary else least_squares(design, y[rows])
+    ends = np.array([gap.tested.low, gap.tested.high])
+    error = np.ptp(np.log(ends) if binary else ends) / (2 * Z)
+    if again and not again.tangled[1, 1] and abs(again.beta[1] - fit.beta[j]) > error:
+        [own] = adjust(pair, y[rows], [each[rows] for each in model.controls], binary, "").gaps
+        return replace(own, apart=True)
+    if gap.p >= ALPHA:
+        return gap
+    p = _p_again(pair, i, again, 1, fit.beta[j])
+    return replace(gap, p=max(gap.p, p), borrowed=p >= ALPHA)
 
 
 def _p_again(groups: Contrasts, i: int, again: Fit | None, j: int, first: float) -> float:

@@ -29,6 +29,7 @@ from auditlib.measures.contrasts import (
     results_of,
     sides,
 )
+from auditlib.measures.strata.pooling import among_named, unnamed
 from auditlib.measures.tools import of_each_tool
 from auditlib.results.claims import Claim, Family, Finding, Verdicts
 from auditlib.results.exhibits import Exhibit, Heading, Paragraph, not_assessed
@@ -78,11 +79,12 @@ def amount_gaps(tally: Tally, by: By, *, min_share: float | None = None) -> Resu
     one take part. The reference is the named one, or else the largest group. If the tally has
     jobs, the gaps are also found within each.
 
-    >>> wages = frame.rename(columns={"score": "pay"})
-    >>> paid = auditlib.tally_frame(wages, "sex", amount="pay", count="people")
+    >>> import pandas as pd
+    >>> wages = pd.DataFrame({"sex": ["F", "M"] * 20 + ["M"], "pay": [*range(40, 80), 60]})
+    >>> paid = auditlib.tally_frame(wages, "sex", amount="pay")
     >>> figures = auditlib.amount_gaps(paid, "sex").to_frame()
     >>> figures[figures.metric == "amount_difference"].value.round(2).tolist()
-    [-0.95]
+    [-1.0]
     """
     if not (rows := tally.rows) or not rows.amount:
         raise InputError("This needs an amount. Name its column with `amount`.")
@@ -95,23 +97,27 @@ def amount_gaps(tally: Tally, by: By, *, min_share: float | None = None) -> Resu
     scale = Scale(tally.terms, among, rows.amount.name, tally.directions.more_is_better, places)
     tables, in_jobs = [], tally.has("stratum") and named(tally.facts["stratum"]).nunique() > 1
     job = codes(named(tally.facts["stratum"]))[rows.cell].astype(int) if in_jobs else np.zeros(0)
+    among_jobs = ""
+    if in_jobs and (known & (job < 0)).any():
+        among_jobs = among_named(rows.sample[known & (job >= 0)].size, tally.terms.stratum)
     for names in groupings(by):
         groups = Contrasts(tally, rows, names, known, share)
         lacking = _lacking(tally, rows, names, due, {rows.amount.name: rows.amount.known}, "amount")
         gaps = [*raw_gaps(groups, y[groups.used], GAP)]
         tables.append(Amounts(groups, [*_averages(groups, y[groups.used])], gaps, lacking))
         if in_jobs:
-            tables[-1].within += like_for_like(groups, job[groups.used], y[groups.used])
+            if among_jobs:
+                groups = Contrasts(tally, rows, names, known & (job >= 0), share)
+                gaps = [*raw_gaps(groups, y[groups.used], GAP)]
+            within = like_for_like(groups, job[groups.used], y[groups.used])
+            tables[-1].within += zip(gaps, within, strict=True)
     fitted, warnings = _fitted(tally, by, y, known, scale, share) if rows.controls else ([], [])
-    left_out = ""
     jobs, disguised = None, any(own.code == "control_is_outcome" for own in warnings)
     if in_jobs:
         controls = () if disguised else rows.controls
         jobs = [*gaps_by_job(tally, groupings(by), known, controls, scale, share)]
-        if blank := rows.sample[known & (job < 0)].size:
-            left_out = f"That leaves out {blank:,} whose {tally.terms.stratum} is not given."
     warnings += _cautions(y[known], rows.sample[known], tables)
-    return Gaps(scale, fitted, warnings, tables, jobs, left_out)
+    return Gaps(scale, fitted, warnings, tables, jobs, among_jobs)
 
 
 def _cautions(y: Floats, sample: Sample, tables: Sequence["Amounts"]) -> Iterator[Caution]:
@@ -139,8 +145,8 @@ class Amounts:
     averages: list[Estimate]
     gaps: list[Tested]
     lacking: Lacking
-    within: list[Tested] = field(default_factory=list)
-    """The gaps with the job held equal."""
+    within: list[tuple[Tested, Tested]] = field(default_factory=list)
+    """Among those who have a job: each pooled gap, and the same with the job held equal."""
 
 
 def _averages(groups: Contrasts, y: Floats) -> Iterator[Estimate]:
@@ -247,9 +253,9 @@ class Gaps(Result):
         warnings: Sequence[Caution],
         amounts: Sequence[Amounts] = (),
         jobs: Sequence[JobGap] | None = None,
-        left_out: str = "",
+        among: str = "",
     ) -> None:
-        self.jobs, self.left_out = jobs, left_out
+        self.jobs, self.among = jobs, among
         self.scale, self.fitted, self.warnings, self.amounts = scale, fitted, warnings, amounts
         family, claims = Family.AMOUNTS if amounts else Family.ADJUSTED, []
         for table in amounts:
@@ -261,8 +267,10 @@ class Gaps(Result):
         figures = [
             e
             for t in amounts
-            for e in (*t.averages, *(g.figure for g in (*t.gaps, *t.within)), *t.lacking.figures)
+            for e in (*t.averages, *(g.figure for g in t.gaps), *t.lacking.figures)
         ]
+        self.beside = [(gap.figure, own.figure) for t in amounts for gap, own in t.within]
+        figures += [within for _, within in self.beside]
         outcome = {"outcome": "amount" if amounts else "decision"}
         for model, unlike, lacking in fitted:
             for gap in (
@@ -278,21 +286,16 @@ class Gaps(Result):
         claims += [
             Claim(figure, p, family, scale.words_within)
             for table in amounts
-            for figure, p in table.within
+            for _, (figure, p) in table.within
             if figure.value is not None
             and table.groups.tally.rules.protects(sides(figure, scale.behind(figure))[0])
         ]
         claims += [gap.claim for gap in jobs or () if gap.claim]
         self.estimates, self.claims = figures, claims
-        self.beside = [
-            (gap.figure, within.figure)
-            for table in amounts
-            for gap, within in zip(table.gaps, table.within, strict=False)
-        ]
-        caveats: dict[object, str] = {
+        caveats = unnamed(claims, scale.terms.stratum) | {
             gap.key: text
             for gap, within in self.beside
-            if (text := pooling_caveat(scale, gap, within, left_out))
+            if (text := pooling_caveat(scale, gap, within, among))
         }
         if fitted and jobs_differ(fitted[0].model.groups.tally):
             pools = f"But that does not hold the {scale.terms.stratum} equal."
@@ -321,8 +324,8 @@ class Gaps(Result):
         yield from wording.adjusted(scale, self.fitted, verdict)
         if self.jobs is not None:
             yield Heading(f"Within each {scale.terms.stratum}")
-            yield from combined_table(scale, self.beside, self.left_out, verdict)
-            jobs = named(self.amounts[0].groups.tally.facts["stratum"]).nunique()
+            yield from combined_table(scale, self.beside, self.among, verdict)
+            jobs = self.amounts[0].groups.tally.facts["stratum"].nunique()
             yield from by_job_table(scale, self.jobs, jobs, verdict)
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:

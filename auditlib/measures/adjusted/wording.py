@@ -277,6 +277,7 @@ def _gaps_table(scale: Scale, fitted: Fitted, verdict: Verdict) -> Iterator[Exhi
         columns.append(column("Adjusted odds ratio", "tested", w.decimal))
     columns.append(Column("Adjusted gap is", lambda gap: verdict(gap.tested)))
     curved = w.groups(gap.raw.label for gap in model.gaps if gap.curved)
+    apart = w.groups(gap.raw.label for gap in model.gaps if gap.apart)
     borrowed = w.groups(gap.raw.label for gap in model.gaps if gap.borrowed)
     note = w.sentences(
         _BRACKETS,
@@ -285,6 +286,9 @@ def _gaps_table(scale: Scale, fitted: Fitted, verdict: Verdict) -> Iterator[Exhi
         *(f"{g.raw.label}: {g.tested.reason}." for g in model.gaps if g.tested.value is None),
         curved and f"For {curved}, the gap is no longer clear if the controls' effects may curve.",
         borrowed and f"For {borrowed}, it is no longer clear if the other groups are left out.",
+        apart
+        and f"For {apart}, the model has only that group and the reference, since the controls "
+        "work differently in the others.",
         *(
             f"{g.raw.label}: not tested, since missing values could account for it."
             for g in model.gaps

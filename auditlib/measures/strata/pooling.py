@@ -1,6 +1,6 @@
 """Comparisons within strata, combined (Mantel-Haenszel), and whether pooling misleads."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -13,11 +13,11 @@ from auditlib.measures.impact.tables import RatioTable
 from auditlib.measures.outcomes import for_each_kind
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Verdicts, Words
-from auditlib.results.figures import Estimate, defined, group_label
+from auditlib.results.figures import Estimate, defined, group_label, place
 from auditlib.stats.intervals import Floats
 from auditlib.stats.repeats import of_pair
 from auditlib.stats.significance import Stratified, common_ratio, mantel_haenszel, p_behind_within
-from auditlib.tally import Tally, named
+from auditlib.tally import Tally, is_named, named
 
 _TABLE = "Like for like"
 RATIO = for_each_kind("mantel_haenszel_ratio", "ratio, like for like", "ratio", table=_TABLE)
@@ -94,13 +94,30 @@ class Pooling:
 
 
 def named_part(tally: Tally, fact: str, noun: str) -> tuple[Tally | None, str]:
-    """The records that name their job or employer, and a sentence about any that do not."""
+    """The records that name their job or employer, and if that is not all, who they are."""
     known = named(tally.facts[fact]).notna()
     if known.all():
         return tally, ""
     part = pd.Series(pd.Categorical.from_codes(known.astype(int) - 1, ["named"]))
-    left = f"That leaves out {tally.count[~known].sum():,} whose {noun} is not given."
-    return tally.split(part).get("named"), left
+    return tally.split(part).get("named"), among_named(int(tally.count[known].sum()), noun)
+
+
+def among_named(people: int, noun: str) -> str:
+    return f"Among the {people:,} whose {noun} is given"
+
+
+def caveat(figure: str, noun: str, pooled: str, within: str, among: str) -> str:
+    """What a pooled figure is like for like. `among` is empty if the two cover everyone."""
+    if among:
+        return f"{among}, the {figure} is {pooled} pooled, but {within} like for like."
+    return f"But that pools the data: like for like by {noun}, the {figure} is {within}."
+
+
+def unnamed(claims: Iterable[Claim], noun: str) -> dict[object, str]:
+    """A caveat for each claim about the records that name no job or employer."""
+    given = "given in full" if " / " in noun else "given"
+    text = f"Their {noun} is not {given}, so they may not share one."
+    return {c.figure.key: text for c in claims if not is_named(place(c.figure.within))}
 
 
 def combine(table: RatioTable, strata: Sequence[RatioTable]) -> Pooling:

@@ -14,7 +14,15 @@ from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.impact.wording import place_of
 from auditlib.measures.outcomes import every_outcome
 from auditlib.measures.strata.by_job import Job, jobs_of, overview
-from auditlib.measures.strata.pooling import LEAST_OVERLAP, Combined, Pooling, combine, named_part
+from auditlib.measures.strata.pooling import (
+    LEAST_OVERLAP,
+    Combined,
+    Pooling,
+    caveat,
+    combine,
+    named_part,
+    unnamed,
+)
 from auditlib.measures.tools import of_each_rated_tool
 from auditlib.measures.truth import follows_decision
 from auditlib.results import charts
@@ -46,7 +54,7 @@ def like_for_like(
     if not tally.has("stratum"):
         raise InputError("This needs jobs or places. Name their column with `by`.")
     used, names, parts = tally.rules_but(**rules), groupings(by), tally.split("stratum")
-    known, left_out = named_part(tally, "stratum", tally.terms.stratum)
+    known, among = named_part(tally, "stratum", tally.terms.stratum)
     pooled = ratio_tables(list(every_outcome(known, shortlists)), names, used) if known else []
     inside = [
         o.inside(stratum=s) for s, own in parts.items() for o in every_outcome(own, shortlists)
@@ -65,7 +73,7 @@ def like_for_like(
         if own.has("decision", "truth")
         for grouping in names
     ]
-    return Strata(tables, errors, combined, left_out)
+    return Strata(tables, errors, combined, among)
 
 
 def _uneven(row: Combined) -> bool:
@@ -83,9 +91,9 @@ class Strata(Result):
         tables: list[RatioTable],
         errors: list[Confusion],
         combined: list[Pooling],
-        left_out: str = "",
+        among: str = "",
     ) -> None:
-        self.left_out = left_out
+        self.among = among
         self.tables, self.main, self.errors = tables, leading(tables), errors
         self.terms, self.rules = tables[0].outcome.tally.terms, tables[0].rules
         first = leading([own.table for own in combined])
@@ -94,22 +102,21 @@ class Strata(Result):
         self.singly = [c for table in tables for c in wording.ratio_claims(table, Family.STRATA)]
         small = [c for table in tables for c in wording.small_group_claims(table, Family.STRATA)]
         self.singly += small + [claim for table in errors for claim in table.claims(Family.STRATA)]
+        if not any(is_named(place_of(table)) for table in tables):  # it is the whole data again
+            self.singly, small = [], []
         together = [claim for own in self.combined for claim in own.claims.values()]
         self.claims = together + self.singly
         figures = [e for row in self.rows for e in row.figures]
         figures += [claim.figure for claim in together + small]
         self.estimates = [*{e.key: e for e in figures}.values()]
         self.estimates += [e for own in (tables, errors) for table in own for e in table.figures]
-        self.caveats = {
-            row.pooled.key: f"But that pools the data: like for like by {self.terms.stratum}, the "
-            f"ratio is {self.rules.ratio(row.ratio.value)}. {left_out}".strip()
+        noun, show = self.terms.stratum, self.rules.ratio
+        self.caveats = unnamed(self.singly, noun) | {
+            row.pooled.key: caveat(
+                "ratio", noun, show(row.pooled.value), show(row.ratio.value), among
+            )
             for row in self.rows
             if row.differs
-        }
-        self.caveats |= {
-            claim.figure.key: f"Their {self.terms.stratum} is not given, so they may not share one."
-            for claim in self.singly
-            if not is_named(place(claim.figure.within))
         }
         uneven = (
             f"That is an average: it differs by {self.terms.stratum}, and may lie in only some."
@@ -126,11 +133,11 @@ class Strata(Result):
         def sentence(row: Combined, how: str) -> str:
             show, noun = self.rules.ratio, self.terms.stratum
             pooled = f"({row.table.outcome.name}) is {show(row.pooled.value)}"
+            who = f"{self.among}, for" if self.among else "For"
             return (
-                f"For {row.pooled.label}, {how}. The pooled ratio {pooled}; comparing only "
-                f"{self.terms.people} in the same {noun}, it is {w.in_full(row.ratio, show)}. "
-                f"{self.left_out}"
-            ).strip()
+                f"{who} {row.pooled.label}, {how}. The pooled ratio {pooled}; comparing only "
+                f"{self.terms.people} in the same {noun}, it is {w.in_full(row.ratio, show)}."
+            )
 
         found = (each for own in self.combined for each in own.misleads(verdicts))
         return [(row, sentence(row, how)) for row, how in found]
@@ -203,7 +210,8 @@ class Strata(Result):
     def _beside_pooled(self, rows: Sequence[Combined]) -> Table:
         noun, ratio = self.terms.stratum, self.rules.ratio
         return Table(
-            f"Pooled ratios, and the same comparison within each {noun} (Mantel-Haenszel)",
+            (f"{self.among}: pooled" if self.among else "Pooled")
+            + f" ratios, and the same comparison within each {noun} (Mantel-Haenszel)",
             rows[:MOST_ROWS],
             [
                 Column("Group", "pooled.label"),
@@ -214,12 +222,9 @@ class Strata(Result):
                 Column("p-value", "test.p_value", w.p_value),
                 Column("Gap varies (p)", "breslow_day.p_value", w.p_value),
             ],
-            "Each group is compared with the pooled table's reference group, so a ratio can be "
+            "Each group is compared with the reference of those pooled rates, so a ratio can be "
             "over 1. The p-values are not adjusted. The last is the Breslow-Day test: a small one "
-            f"suggests that no single ratio fits every {noun}. "
-            + w.sentences(
-                self.left_out.replace("That", "This table"), _only_some(len(rows), "first")
-            ),
+            f"suggests that no single ratio fits every {noun}. {_only_some(len(rows), 'first')}",
         )
 
     def drawn(self) -> charts.Chart | None:

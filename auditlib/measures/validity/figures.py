@@ -176,8 +176,8 @@ def _cleary(
     the common slope, and make a gap between two for whom it means the same. Groups with different
     scores also differ if the truth is a curve, so each test must hold when that slope may bend.
     """
-    rows, member = groups.pair(i)
-    sample, y = groups.sample[rows], y[rows]
+    rows, pair = groups.pair(i)
+    sample, member, y = pair.sample, pair.term, y[rows]
     x = score[rows] - sample.mean(score[rows])
     level = [CONSTANT, member, Term(x)]
 

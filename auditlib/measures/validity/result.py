@@ -192,8 +192,8 @@ class Meaning:
     def of_slope(self, own: Validity, reference: Validity, slope: Estimate) -> Words:
         pair, size = sides(slope, self.flatter(slope)), abs(defined(slope.value))
         who, other = map(self.tally.terms.members, pair)
-        plain = f"A better score says less about {who} than about {other}."
-        measure = f"A better score says less than for {group_label(pair[1])}: the slopes differ"
+        plain = f"A point of score makes less difference to the result for {who} than for {other}."
+        measure = f"A point of score makes less difference than for {group_label(pair[1])}"
         if self._backwards((own if self.flatter(slope) else reference).ranking):
             plain = f"For {who}, the score runs backwards: a better one goes with a worse result."
             measure = f"The score runs backwards: its slope differs from {group_label(pair[1])}'s"
@@ -243,6 +243,16 @@ class Validities(Result):
         return [c for c in near if self.meaning.number or c.figure.metric != SLOPE.name]
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
+        none, weak, name = (0, 0.2, "correlation") if self.meaning.number else (0.5, 0.6, "AUC")
+        rankings = (own.ranking for _, found in self.tables for own in found.values())
+        if useless := [
+            f"{e.label}, with {name} {w.with_interval(e, w.decimal)}"
+            for e in rankings
+            if e.value is not None and defined(e.low) <= none <= defined(e.high) < weak
+        ]:
+            yield Finding(
+                "context", f"The score ranks about as well as chance for {w.groups(useless, 4)}."
+            )
         for claim in sorted(self._unsettled(verdicts), key=lambda claim: claim.p):
             text = claim.words(claim.figure).sentence
             yield Finding("unsettled", f"{text} Among so many tests, that could be chance.")
@@ -301,13 +311,9 @@ class Validities(Result):
             Column("Level differs (p)", "intercept", p_value),
             Column("Slope differs (p)", "slope", p_value),
         ]
-        ranks = (
-            "The correlation runs from 0, for no link,"
-            if m.number
-            else "AUC runs from 0.5, a coin's toss,"
-        )
+        ranks = "A correlation is 0 for no link" if m.number else "An AUC is 0.5 for a coin's toss"
         note = w.sentences(
-            f"{ranks} to 1. The gap is in the {self._axis}.",
+            f"{ranks}, and 1 at best. The gap is in the {self._axis}.",
             "Brackets hold 95% intervals. A small p is seldom chance for one test alone; * marks "
             "what is more than chance among them all. The tests allow for a curve, and the gap "
             "does not. A score that is only roughly right tends to show some gap wherever groups "
