@@ -87,6 +87,7 @@ def test_error_rates():
     says("a gap of 13.3", of(errors, "predictive_parity_difference", None).value, 100)
 
 
+@pytest.mark.filterwarnings("ignore:averages")
 def test_an_adjusted_gap():
     cells = [("A", "Junior", 50, 20), ("A", "Senior", 70, 40)]
     cells += [("B", "Junior", 48, 30), ("B", "Senior", 68, 10)]

@@ -4,6 +4,7 @@ import gc
 import os
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import ipywidgets as ui
@@ -162,6 +163,7 @@ def workbook(audit: str | Path | None = None) -> Workbook:
     if (key := (Path.cwd(), str(audit))) not in _OPEN:
         while _OPEN:
             discard(_OPEN.popitem()[1])
+        import_module("scipy.stats")  # SciPy would load it at its first use, and stall a control
         # Otherwise the collector now and then walks every imported library, and stalls a control.
         gc.collect()
         gc.freeze()
