@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 from dateutil.relativedelta import relativedelta
 
 from auditlib.errors import quoted
@@ -34,7 +35,7 @@ def size_warnings(tally: Tally) -> Iterator[Caution]:
         )
     if tally.has("employer"):
         lacking = tally.count * tally.groups.isna().any(axis=1).to_numpy()
-        sums = tally.facts.assign(a=lacking, n=tally.count).groupby("employer")[["a", "n"]].sum()
+        sums = _by_employer(tally, lacking)
         if hidden := [*sums.index[(2 * sums.a >= sums.n) & (sums.n >= FEW_AT_SOURCE)]]:
             yield Caution(
                 "high_unknown_rate",
@@ -42,6 +43,11 @@ def size_warnings(tally: Tally) -> Iterator[Caution]:
                 f"{w.counted(len(hidden), 'source', 'sources')}. A gap there could go unseen.",
                 f"Ask {quoted(hidden, 4)} for what is missing.",
             )
+
+
+def _by_employer(tally: Tally, lacking: np.ndarray) -> pd.DataFrame:
+    """Each employer's people who lack something, `a`, and all its people, `n`."""
+    return tally.facts.assign(a=lacking, n=tally.count).groupby("employer")[["a", "n"]].sum()
 
 
 def period_warnings(tally: Tally, period: tuple[dt.date, dt.date]) -> Iterator[Caution]:
@@ -174,7 +180,7 @@ def _missing(tally: Tally, what: str, lacking: np.ndarray) -> Iterator[Caution]:
         without, size = group_sums(tally.groups, [name], lacking, tally.count)[:, :-1]
         groups += list(tally.groups[name].cat.categories[(5 * without >= size) & (size >= 10)])
     if tally.has("employer"):
-        sums = tally.facts.assign(a=lacking, n=tally.count).groupby("employer")[["a", "n"]].sum()
+        sums = _by_employer(tally, lacking)
         if unused := sums.n[sums.a == sums.n].sum():
             elsewhere = f" {unused:,} of them are at employers that have no {what} for anyone."
     if groups or 5 * lacking.sum() >= tally.count.sum():

@@ -10,7 +10,7 @@ from scipy.special import stdtr, stdtrit
 from auditlib.measures.impact.tables import Why, large_enough
 from auditlib.measures.outcomes import Outcome, above_median, selected
 from auditlib.results import words as w
-from auditlib.results.figures import Estimate, Group, Metric, group_label
+from auditlib.results.figures import Estimate, Group, Metric, defined, group_label
 from auditlib.rows import Singles
 from auditlib.stats.intervals import ALPHA, Floats, Mask, Z
 from auditlib.stats.regression import Errors, Term
@@ -138,12 +138,8 @@ class Contrasts:
     def pair(self, i: int) -> tuple[Mask, "Contrasts"]:
         """The rows of this group and the reference, and the same contrast among those alone."""
         rows, own = (self.code == i) | (self.code == self.top), copy(self)
-        own.code, own.sample, own.others, own.compared = (
-            self.code[rows],
-            self.sample[rows],
-            [i],
-            [i],
-        )
+        own.code, own.sample = self.code[rows], self.sample[rows]
+        own.others, own.compared = [i], [i]
         own.term = Term(codes=(own.code == i).astype(np.int16) - 1)
         return rows, own
 
@@ -188,6 +184,13 @@ def places_for(values: Floats, sample: Sample) -> int:
     """The decimals to print of a number: three figures of its spread."""
     spread = sample.mean((values - sample.mean(values)) ** 2) ** 0.5 if sample.size else 0
     return int(np.clip(2 - np.floor(np.log10(spread)), 0, 10)) if spread > 1e-10 else 2
+
+
+def from_behind(gap: Estimate, show: Callable[[float], str]) -> tuple[str, str]:
+    """A gap's size and its interval, turned so that the gap is positive."""
+    flip = -1 if defined(gap.value) < 0 else 1
+    ends = sorted(flip * defined(end) for end in (gap.low, gap.high))
+    return show(flip * defined(gap.value)), " to ".join(map(show, ends))
 
 
 def sides(figure: Estimate, behind: bool) -> tuple[Group, Group]:

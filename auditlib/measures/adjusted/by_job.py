@@ -94,7 +94,7 @@ def like_for_like(groups: Contrasts, job: np.ndarray, y: Floats) -> Iterator[Tes
         if fewer.sum() < FEWEST:
             yield groups.undefined(WITHIN_JOBS, i, _APART.format(groups.tally.terms.stratum))
             continue
-        rows = groups.pair(i)[0] & (fewer[job + 1] > 0)
+        rows = np.isin(groups.code, (i, groups.top)) & (fewer[job + 1] > 0)
         member, amount = 1.0 * (groups.code[rows] == i), y[rows] - y[rows][0]
         gap, errors = within_parts(job[rows], member, amount, groups.sample[rows])
         figure, p = groups.effect(WITHIN_JOBS, i, gap * (abs(gap) > 1e-10 * np.ptp(y)), errors)

@@ -95,17 +95,17 @@ def amount_gaps(tally: Tally, by: By, *, min_share: float | None = None) -> Resu
     share, known = tally.rules.but(min_share=min_share).min_share, due & rows.amount.known
     places = places_for(y[known], rows.sample[known])
     scale = Scale(tally.terms, among, rows.amount.name, tally.directions.more_is_better, places)
-    tables, in_jobs = [], tally.has("stratum") and named(tally.facts["stratum"]).nunique() > 1
-    job = codes(named(tally.facts["stratum"]))[rows.cell].astype(int) if in_jobs else np.zeros(0)
-    among_jobs = ""
-    if in_jobs and (known & (job < 0)).any():
-        among_jobs = among_named(rows.sample[known & (job >= 0)].size, tally.terms.stratum)
+    tables, job, among_jobs = [], None, ""
+    if tally.has("stratum") and (given := named(tally.facts["stratum"])).nunique() > 1:
+        job = codes(given)[rows.cell].astype(int)
+        if (known & (job < 0)).any():
+            among_jobs = among_named(rows.sample[known & (job >= 0)].size, tally.terms.stratum)
     for names in groupings(by):
         groups = Contrasts(tally, rows, names, known, share)
         lacking = _lacking(tally, rows, names, due, {rows.amount.name: rows.amount.known}, "amount")
         gaps = [*raw_gaps(groups, y[groups.used], GAP)]
         tables.append(Amounts(groups, [*_averages(groups, y[groups.used])], gaps, lacking))
-        if in_jobs:
+        if job is not None:
             if among_jobs:
                 groups = Contrasts(tally, rows, names, known & (job >= 0), share)
                 gaps = [*raw_gaps(groups, y[groups.used], GAP)]
@@ -113,7 +113,7 @@ def amount_gaps(tally: Tally, by: By, *, min_share: float | None = None) -> Resu
             tables[-1].within += zip(gaps, within, strict=True)
     fitted, warnings = _fitted(tally, by, y, known, scale, share) if rows.controls else ([], [])
     jobs, disguised = None, any(own.code == "control_is_outcome" for own in warnings)
-    if in_jobs:
+    if job is not None:
         controls = () if disguised else rows.controls
         jobs = [*gaps_by_job(tally, groupings(by), known, controls, scale, share)]
     warnings += _cautions(y[known], rows.sample[known], tables)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from auditlib.measures.adjusted.controls import Unlikeness
 from auditlib.measures.adjusted.models import MEAN, MEDIAN, Adjustment, GroupGap
-from auditlib.measures.contrasts import Contrasts, sides
+from auditlib.measures.contrasts import Contrasts, from_behind, sides
 from auditlib.results import words as w
 from auditlib.results.charts import MOST_ROWS, Chart, interval_chart
 from auditlib.results.claims import Finding, Verdicts, Words
@@ -92,10 +92,7 @@ class Scale:
     def compared(self, gap: Estimate) -> tuple[str, str]:
         """A clause that starts from the group that is behind, and that gap's interval."""
         own, other = map(self.terms.members, sides(gap, self.behind(gap)))
-        ends = sorted(
-            defined(end) * (-1 if defined(gap.value) < 0 else 1) for end in (gap.low, gap.high)
-        )
-        interval, size = " to ".join(map(self.show, ends)), self.size(gap.value)
+        interval, size = from_behind(gap, self.show)[1], self.size(gap.value)
         if not self.amount:
             return f"{own} {self.did} {size} less often than {other}", interval
         side = "lower" if self.higher_is_better else "higher"

@@ -11,7 +11,7 @@ from auditlib.arguments import checked
 from auditlib.errors import InputError
 from auditlib.measures import truth
 from auditlib.measures.adjusted.wording import verdict_on
-from auditlib.measures.contrasts import Contrasts, Tested, places_for, rows_of, sides
+from auditlib.measures.contrasts import Contrasts, Tested, from_behind, places_for, rows_of, sides
 from auditlib.measures.validity.figures import SLOPE, Bins, Validity, ranking_of, validities
 from auditlib.results import words as w
 from auditlib.results.charts import Chart, with_legend, wrapped
@@ -138,9 +138,8 @@ class Meaning:
             map(self.tally.terms.members, pair),
             self.tally.directions.truth_is_good,
         )
-        flip = -1 if defined(gap.value) < 0 else 1
-        size = self.show(flip * defined(gap.value)) + ("" if self.number else " points")
-        span = " to ".join(map(self.show, sorted(flip * defined(x) for x in (gap.low, gap.high))))
+        size, span = from_behind(gap, self.show)
+        size += "" if self.number else " points"
         if self.number:
             did = f"averaged {size} {'higher' if good else 'lower'} in “{self.number}”"
         else:
@@ -165,12 +164,7 @@ class Meaning:
         plain = (
             f"In this data the score ranked {who} less accurately than {other}: an AUC of {areas}."
         )
-        flip = -1 if defined(gap.value) < 0 else 1
-        low, high = sorted(flip * defined(x) for x in (gap.low, gap.high))
-        size, span = (
-            w.decimal(flip * defined(gap.value), 3),
-            f"{w.decimal(low, 3)} to {w.decimal(high, 3)}",
-        )
+        size, span = from_behind(gap, lambda value: w.decimal(value, 3))
         measure = f"Ranked less accurately than {better.label}: AUC {areas}"
         if self._backwards(worse):
             plain += " Under 0.5, it ranks them backwards."
@@ -190,21 +184,17 @@ class Meaning:
         return defined(ranking.high) < (0 if self.number else 0.5)
 
     def of_slope(self, own: Validity, reference: Validity, slope: Estimate) -> Words:
-        pair, size = sides(slope, self.flatter(slope)), abs(defined(slope.value))
+        pair = sides(slope, self.flatter(slope))
         who, other = map(self.tally.terms.members, pair)
         plain = f"A point of score makes less difference to the result for {who} than for {other}."
         measure = f"A point of score makes less difference than for {group_label(pair[1])}"
         if self._backwards((own if self.flatter(slope) else reference).ranking):
             plain = f"For {who}, the score runs backwards: a better one goes with a worse result."
             measure = f"The score runs backwards: its slope differs from {group_label(pair[1])}'s"
-        flip = -1 if defined(slope.value) < 0 else 1
-        span = " to ".join(map(w.score, sorted(flip * defined(x) for x in (slope.low, slope.high))))
+        size, span = from_behind(slope, w.score)
         unit = f"“{self.number}”" if self.number else "log odds"
-        more = (
-            f"The slopes differ by {w.score(size)} (95% interval {span}), in {unit} for a point of "
-            "score."
-        )
-        return self._words(plain, more, group_label(pair[0]), measure, f"{w.score(size)} ({span})")
+        more = f"The slopes differ by {size} (95% interval {span}), in {unit} for a point of score."
+        return self._words(plain, more, group_label(pair[0]), measure, f"{size} ({span})")
 
 
 class Validities(Result):
