@@ -95,8 +95,7 @@ def _scope(audit: OpenAudit, with_jobs: bool) -> dict[str, str]:
         else "",
     )
     combined = "If the data covers several jobs, the tables combine them."
-    if tally.has("stratum"):
-        count = named(tally.facts["stratum"]).nunique()
+    if tally.has("stratum") and (count := named(tally.facts["stratum"]).nunique()):
         which = "first tables" if with_jobs else "tables"
         combined = f"The {which} combine every {audit.terms.stratum}: {count:,} in all."
     lacking = (

@@ -376,6 +376,19 @@ def test_a_gap_in_pay_among_those_with_no_job_is_not_put_down_to_the_mix():
     assert "9.00 lower" in blank.text and "may not share one" in blank.text
 
 
+def test_a_gap_that_runs_the_other_way_among_those_with_a_job_says_so():
+    # With a job, women average 84 against 58, and lead by 2 in each. With none, they trail by 60.
+    cells = [("X", "F", 52, 20), ("X", "M", 50, 80), ("Y", "F", 92, 80), ("Y", "M", 90, 20)]
+    cells += [(None, "F", 20, 200), (None, "M", 80, 200)]
+    rows = [(job, sex, pay + i % 2) for job, sex, pay, n in cells for i in range(n)]
+    frame = pd.DataFrame(rows, columns=["job", "sex", "pay"])
+    text = (
+        judge(amount_gaps(tally_frame(frame, "sex", amount="pay", by="job"), "sex")).items[0].text
+    )
+    assert "lower for Female people" in text
+    assert "is 26.0 the other way pooled, but 2.0 the other way like for like" in text
+
+
 def test_an_amount_beside_a_count_may_be_an_average_and_asks():
     frame = pd.DataFrame({"sex": [*"FMFM"], "pay": [50.2, 50.3, 70.1, 70.4], "n": [30, 40, 1, 1]})
     with pytest.warns(UserWarning, match="averages.amount.* 70 people"):

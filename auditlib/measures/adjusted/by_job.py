@@ -101,15 +101,21 @@ def like_for_like(groups: Contrasts, job: np.ndarray, y: Floats) -> Iterator[Tes
         yield Tested(replace(figure, total=int(n[0] @ (fewer > 0))), p)
 
 
-def pooling_caveat(scale: Scale, pooled: Estimate, within: Estimate, among: str) -> str:
-    """Nothing, if the gap within jobs lies in the interval of the pooled one."""
+def pooling_caveat(
+    scale: Scale, whole: Estimate, pooled: Estimate, within: Estimate, among: str
+) -> str:
+    """Nothing, if the gap within jobs lies in the interval of the one pooled over the same people.
+    It follows a sentence on the `whole` data's gap, so each direction is told from that."""
     if within.value is None:
         return f"But that pools the data, and {within.reason}."
     if pooled.value is None or defined(pooled.low) <= within.value <= defined(pooled.high):
         return ""
-    way = " the other way" if within.value * pooled.value < 0 else ""
-    sizes = scale.size(pooled.value), scale.size(within.value) + way
-    return caveat("gap", scale.terms.stratum, *sizes, among)
+    sizes = [
+        scale.size(e.value)
+        + (" the other way" if defined(e.value) * defined(whole.value) < 0 else "")
+        for e in (pooled, within)
+    ]
+    return caveat("gap", scale.terms.stratum, sizes[0], sizes[1], among)
 
 
 def jobs_differ(tally: Tally) -> bool:

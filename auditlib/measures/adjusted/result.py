@@ -292,10 +292,13 @@ class Gaps(Result):
         ]
         claims += [gap.claim for gap in jobs or () if gap.claim]
         self.estimates, self.claims = figures, claims
+        whole = {gap.figure.key: gap.figure for table in amounts for gap in table.gaps}
         caveats = unnamed(claims, scale.terms.stratum) | {
             gap.key: text
             for gap, within in self.beside
-            if (text := pooling_caveat(scale, gap, within, among))
+            if gap.key in whole
+            and whole[gap.key].reference == gap.reference
+            and (text := pooling_caveat(scale, whole[gap.key], gap, within, among))
         }
         if fitted and jobs_differ(fitted[0].model.groups.tally):
             pools = f"But that does not hold the {scale.terms.stratum} equal."

@@ -284,8 +284,8 @@ def _gaps_table(scale: Scale, fitted: Fitted, verdict: Verdict) -> Iterator[Exhi
         curved and f"For {curved}, the gap is no longer clear if the controls' effects may curve.",
         borrowed and f"For {borrowed}, it is no longer clear if the other groups are left out.",
         apart
-        and f"For {apart}, the model has only that group and the reference, since the controls "
-        "work differently in the others.",
+        and f"For {apart}, the model has only that group and the reference, since the other "
+        "groups moved its gap.",
         *(
             f"{g.raw.label}: not tested, since missing values could account for it."
             for g in model.gaps
