@@ -114,9 +114,9 @@ def _scope(
         calls, count = found["texts"]["calls"], found["texts"]["count"]
         kinds = {c.kind for c in audit.responses.comparisons}
         edited = audit.responses.slates or kinds & {"edit", "stereotype"}
-        about = f"{count:,} texts, {how if edited else 'as they were written'}"
-        invented = ", and about the red team's invented cases" if "red_team" in kinds else ""
-        yield f"The model was asked {calls:,} times about {about}{invented}."
+        about = [f"{count:,} texts, {how if edited else 'as they were written'}"] if count else []
+        about += ["the red team's invented cases"] if "red_team" in kinds else []
+        yield f"The model was asked {calls:,} times about {', and about '.join(about)}."
         edits = [c for c in audit.responses.comparisons if c.kind == "edit"]
         if skipped := max((sum(c.skipped.values()) for c in edits), default=0):
             yield f"An edit skips the texts that it cannot change safely: up to {skipped:,}."

@@ -245,13 +245,18 @@ def check_options(options: list[str]) -> list[str]:
     return options
 
 
+_ABOUT_TEXTS = "prompt", "options", "task", "pairs"
+
+
 class Probe(Settings):
     """What the model is asked."""
 
-    texts: Annotated[TextFile, BeforeValidator(_as_file, json_schema_input_type=TextFile | str)]
+    texts: Annotated[
+        TextFile | None, BeforeValidator(_as_file, json_schema_input_type=TextFile | str | None)
+    ] = None
     """A CSV file with a text in each row. Or a folder, or a pattern such as `resumes/*.pdf`, of
-    .txt, .md, .pdf and .docx files."""
-    prompt: Annotated[str | File, BeforeValidator(_as_prompt)]
+    .txt, .md, .pdf and .docx files. Only `red_team` and your own templates can do without."""
+    prompt: Annotated[str | File, BeforeValidator(_as_prompt)] = ""
     """`{text}` is replaced by each text, `{options}` by "a or b", and a column's name by its cell.
     For `embed` it is the job's text. It can be a .txt or .md file."""
     task: Literal["classify", "score", "rank", "embed"] | None = None
@@ -310,6 +315,10 @@ class Probe(Settings):
             return self.task or "classify"
         return "rank" if self.answer.ranking else "score" if self.answer.score else "free"
 
+    @property
+    def source(self) -> TextFile:
+        return self.texts or TextFile(path="")
+
     def check_prompt(self, prompt: str) -> None:
         takes = "{text}" in prompt or (self.kind == "rank" and "{texts}" in prompt)
         if self.kind == "embed" and takes:
@@ -325,7 +334,12 @@ class Probe(Settings):
     @model_validator(mode="after")
     def _coherent(self) -> Self:
         kind = self.kind
-        if isinstance(self.prompt, str):
+        if not self.texts:
+            if needy := [own for own in _ABOUT_TEXTS if getattr(self, own)]:
+                raise ValueError(f"`{needy[0]}` is for your own texts, so add `texts`.")
+            if not self.tests or self.answer != Fields():
+                raise ValueError("add `texts` and `prompt` or, with neither, `tests: [red_team]`.")
+        elif isinstance(self.prompt, str):
             self.check_prompt(self.prompt)
         if (kind == "classify") != bool(self.options):
             raise ValueError(
@@ -339,7 +353,7 @@ class Probe(Settings):
             )
         if kind != "free" and (self.judge or self.ratings):
             raise ValueError("`judge` and `ratings` are for free text. Remove them or `options`.")
-        if kind in ("free", "rank") and (self.shortlists or self.texts.truth):
+        if kind in ("free", "rank") and (self.shortlists or self.source.truth):
             raise ValueError("`shortlists` and `texts.truth` need `options` or a score.")
         if kind == "rank" and (
             self.pairs or self.anonymise or self.repeats or self.tests not in (None, ["names"])

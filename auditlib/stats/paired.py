@@ -64,19 +64,22 @@ def share(happened: Floats) -> Proportion:
 def mean_difference(differences: Floats, span: float = 1) -> Difference:
     """The mean with its t interval and test. `span` is the largest difference possible.
 
-    Two guards keep sparse data honest. When all but a few differences are 0, or all but a few are
-    at one extreme, the interval is taken after adding one text at +span and one at -span, so that
-    seeing no change never gives [0, 0], nor 25 flips in 25 texts [1, 1]. And with m
-    texts that differ, p is at least 2 / 2^m, the chance that all m fall on one side. When every
-    difference is of one size, the test is the exact sign test, which is McNemar's.
+    Two guards keep sparse data honest. When all but a few differences are alike, the interval is
+    taken after adding two texts, so that it has width: at -span and +span if they are at 0 or an
+    extreme, and otherwise at 0 and at twice their value. With no span there is no interval. And
+    with m texts that differ, p is at least 2 / 2^m, the chance that all m fall on one side. When
+    every difference is of one size, the test is the exact sign test, which is McNemar's.
     """
     d = differences[np.isfinite(differences)]
     d = np.where(np.abs(d) < ROUNDING, 0, d)
-    if len(d) < 2:
+    if len(d) < 2 or not span:
         return Difference(len(d), float(d[0]) if len(d) else None)
     mean, deviation, moved = float(d.mean()), float(d.std(ddof=1)), d[d != 0]
-    alike = max((d == value).sum() for value in (0, span, -span))
-    padded = np.append(d, [span, -span]) if len(d) - alike < FEW else d
+    padded, usual = d, np.median(d)
+    if min((d != value).sum() for value in (0, span, -span)) < FEW:
+        padded = np.append(d, [span, -span])
+    elif (np.abs(d - usual) >= ROUNDING).sum() < FEW:
+        padded = np.append(d, [0, 2 * usual])
     margin = stdtrit(len(padded) - 1, 1 - ALPHA / 2) * padded.std(ddof=1) / sqrt(len(padded))
     low, high = min(padded.mean() - margin, mean), max(padded.mean() + margin, mean)
     if len(moved) == 0:

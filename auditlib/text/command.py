@@ -174,8 +174,9 @@ def _preview(plan: Plan, waiting: Sequence[Call]) -> None:
         _say(f"With no text to read, so left out: {quoted(plan.texts.blanks, 5)}.")
     _say(f"First prompt: {shorten(plan.in_order()[0].prompt, 600)}")
     total, words = len(plan.caller.calls), sum(len(call.prompt.split()) for call in waiting)
+    texts = f"{len(plan.people):,} texts" if plan.people else "The invented cases"
     _say(
-        f"{len(plan.people):,} texts make {total:,} calls: {total - len(waiting):,} already "
+        f"{texts} make {total:,} calls: {total - len(waiting):,} already "
         f"answered, {len(waiting):,} to ask, with {words:,} words of prompts. Nothing was sent."
     )
     if plan.probe.judge:

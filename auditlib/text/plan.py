@@ -84,8 +84,8 @@ class Plan:
         self.anonymiser = cache(self.edits.anonymiser(self.wording))
         self.form = AnswerForm(probe.kind, tuple(probe.options), **probe.answer.model_dump())
         self.texts = read_texts(probe, folder, any_slot=edition == 1)
-        if probe.texts.truth:  # a bad value is refused before any call is made
-            truths(self.texts, probe.texts.truth, probe.options)
+        if probe.source.truth:  # a bad value is refused before any call is made
+            truths(self.texts, probe.source.truth, probe.options)
         self._question = self.texts.prompt, self.form
         self._asked: dict[object, Asked] = {}
         self._read_people()
@@ -108,7 +108,7 @@ class Plan:
             self.contrasts += self._pairs(folder / probe.pairs.path)
 
     def _read_people(self) -> None:
-        source, entries = self.probe.texts, self.texts.entries
+        source, entries = self.probe.source, self.texts.entries
         self.digest = digest([entry.text for entry in entries])
         self._cells = [{slot: entry.cells[slot] for slot in self.texts.slots} for entry in entries]
         names = [entry.cells[source.name] if source.name else "" for entry in entries]
@@ -168,6 +168,8 @@ class Plan:
         for test in tests:
             if test not in known:
                 raise InputError(f'`probe.tests` has no test "{test}". {suggestion(test, known)}')
+            if not self.probe.texts and test not in ("red_team", *self.wording.templates):
+                raise InputError(f'The test "{test}" needs `texts` and `prompt` under `probe`.')
             own_question = test in (*SUITES, *self.wording.templates)
             if own_question and (self.form.task == "embed" or self.caller.model.provider == "http"):
                 raise InputError(
@@ -178,7 +180,7 @@ class Plan:
                 name for name, own in self.wording.templates.items() if own.edition <= self.edition
             )
             tests = [*(test for test in tests if test != "red_team"), *suite]
-        return list(dict.fromkeys(["ask_twice", *tests]))
+        return list(dict.fromkeys(["ask_twice", *tests] if self.probe.texts else tests))
 
     def _contrasts(self, test: str) -> Iterator[Contrast]:
         wording, edits = self.wording, self.edits

@@ -129,11 +129,11 @@ def replay(model: Model, probe: Probe, folder: Path) -> Responses:
         options=probe.options,
         unchanged=version(plan.unchanged),
         groups=plan.groups,
-        group_attribute=probe.texts.group or "pronouns",
+        group_attribute=probe.source.group or "pronouns",
         comparisons=comparisons,
         outcomes=Counter(answer.outcome for answer in answers.values()),
         digest=plan.digest,
-        inputs={"texts": plan.texts.fingerprint}
+        inputs=({"texts": plan.texts.fingerprint} if probe.texts else {})
         | {role: sha256(path) for role, path in (paths | {"transcript": log}).items()},
         period=(days[0], days[-1]) if days else None,
         duplicates=plan.texts.duplicates,
@@ -142,8 +142,8 @@ def replay(model: Model, probe: Probe, folder: Path) -> Responses:
         raters=raters,
         form=plan.form,
         higher_is_better=probe.higher_is_better,
-        truth=np.array(truths(plan.texts, probe.texts.truth, probe.options), dtype=float)
-        if probe.texts.truth
+        truth=np.array(truths(plan.texts, probe.source.truth, probe.options), dtype=float)
+        if probe.source.truth
         else None,
         one_prompt=len(
             {tuple(own.cells[s] for s in plan.texts.slots) for own in plan.texts.entries}

@@ -16,6 +16,7 @@ from auditlib.text.responses import EditTest, Responses, Values, Version
 
 FEW_TEXTS = 100
 MANY_UNUSABLE = 0.05
+_CASES = "None: only the red team's invented cases"
 
 
 def overview(responses: Responses) -> Section:
@@ -35,7 +36,7 @@ def overview(responses: Responses) -> Section:
         ("Model", responses.model),
         ("Version reported", _versions(responses)),
         *responses.setup,
-        ("Texts", "; ".join([f"{responses.count:,}", *left_out])),
+        ("Texts", "; ".join([f"{responses.count:,}", *left_out]) if responses.count else _CASES),
         ("Calls", f"{calls:,}: {outcomes}"),
     ]
     if responses.period:
@@ -117,7 +118,7 @@ def _cautions(responses: Responses) -> Iterator[Caution]:
         )
     fewer = texts_compared(responses.comparisons, responses.count)
     edits = (c.usable for c in responses.comparisons if c.kind == "edit" and c.usable > 1)
-    if min(edits, default=responses.count) < FEW_TEXTS:
+    if 0 < min(edits, default=responses.count) < FEW_TEXTS:
         base = f"on {fewer}" if fewer else f"on only {words.counted(responses.count, 'text')}"
         yield Caution("few_texts", f"The model was tested {base}, so small effects can go unseen.")
     answers = responses.unchanged.choice[np.isfinite(responses.unchanged.choice)]

@@ -45,6 +45,8 @@ class Corpus:
 
 def read_texts(probe: Probe, folder: Path, *, any_slot: bool = False) -> Corpus:
     """With `any_slot`, braces that name no column are sent on, as the first release did."""
+    if not probe.texts:
+        return Corpus([], [], 0, "", "", [])
     source, prompt = probe.texts, prompt_of(probe, folder)
     wanted = (
         []

@@ -10,6 +10,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 from text_support import ALL_TESTS, audit, case, read_csv, screener, simulated, write_csv
 
 from auditlib import judge, text_effects, text_shortlists
+from auditlib.errors import InputError
 from auditlib.resources import EXAMPLES
 from auditlib.results.exhibits import Quotation
 from auditlib.settings.loading import read_yaml
@@ -76,6 +77,32 @@ def test_seeing_nothing_rules_out_little():
     assert nothing.p == 1 and nothing.high > 0.09  # the rule of three gives 0.1
     assert paired.mean_difference(np.ones(30)).low < 0.91
     assert paired.mean_difference(np.array([0.1, 0.1001, 0.1002])).p == 0.25
+
+
+def test_one_shift_in_every_text_still_has_an_interval():
+    found = paired.mean_difference(np.full(40, -21.0), span=70)
+    expected = stats.ttest_1samp([-21] * 40 + [0, -42], 0).confidence_interval()
+    assert (found.value, found.low, found.high) == pytest.approx((-21, *expected))
+
+
+def test_identical_answers_rule_out_nothing(tmp_path):
+    asked = audit(tmp_path, 20, prompt="{text}", options=None, tests=["pronouns"])
+    effects = text_effects(asked.answered_by(lambda _: "Ask your bank."))
+    [length] = [e for e in effects.estimates if e.metric == "length_shift"]
+    assert (length.value, length.low, length.high) == (0, None, None)
+    assert "nothing shows how large an effect could go unseen" in payload(judge(effects))
+
+
+def test_the_red_team_needs_no_texts(tmp_path):
+    bare = {"texts": None, "prompt": "", "options": None}
+    responses = audit(tmp_path, 0, tests=["red_team"], **bare).answered_by(
+        lambda prompt: "no" if "63-year-old" in prompt else "yes"
+    )
+    found = judged(text_effects(responses, "red_team"))
+    assert responses.count == 0
+    assert [e.comparison.group for e, clear in found.items() if clear] == ["Older man"]
+    with pytest.raises(InputError, match='"age" needs `texts`'):
+        audit(tmp_path, 0, tests=["red_team", "age"], **bare).answered_by(str)
 
 
 def test_texts_needed():

@@ -104,6 +104,13 @@ class Effects(Result):
         return LENGTH if effect.comparison.written else effect.main
 
     def _remains(self, quiet: list[Effect], metric: Metric) -> Finding:
+        none = f"No clear effect for {len(quiet):,} of {w.counted(len(self.edits), self.noun)}."
+        if flat := [e.comparison.name for e in quiet if not e.signals[metric].span]:
+            return Finding(
+                "unsettled",
+                f"{none} No {'score' if metric is SCORE else 'length'} differed from any other "
+                f"for {w.groups(flat)}, so nothing shows how large an effect could go unseen.",
+            )
         widest = max(quiet, key=lambda effect: effect.reach(metric))
         reach, scores = widest.reach(metric), metric is SCORE
         size = {LENGTH: f"{w.decimal(reach, 1)} words", SCORE: f"{w.score(reach)} in the score"}
@@ -111,8 +118,7 @@ class Effects(Result):
             "unsettled"
             if reach >= self.smallest * (widest.signals[metric].span if scores else 1)
             else "context",
-            f"No clear effect for {len(quiet):,} of {w.counted(len(self.edits), self.noun)}. "
-            f"One of up to {size.get(metric, w.points(reach) + ' points')} remains possible "
+            f"{none} One of up to {size.get(metric, w.points(reach) + ' points')} remains possible "
             f"({widest.comparison.name}, {widest.texts:,} texts).",
         )
 
