@@ -75,13 +75,16 @@ def _statement(text: str, label: str, answer: str, cut: bool) -> re.Match[str]:
     named = rf"(?:(?:the|my|final|overall|fit|match|hiring|interview)\s+)*(?:{label})"
     named = rf"{_PLAIN}(?P<label>{named})(?: \([^)\n]*\))?(?: is| of| would be|[ *]*[:\n])"
     answer = rf"{_PLAIN}(?:(?:an?|to) {_PLAIN})??(?<!\w){answer}"
-    opens = rf"\A(?:{_TITLE}{_FIELDS}{named}|{_PLAIN}(?:{_SAYS}))?{answer}"
+    opens = rf"\A(?:{_TITLE}{_FIELDS}{named}|(?!#.*\n)(?:{_PLAIN}(?:{_SAYS}))?){answer}"
     final = rf"\n(?=[^\w\n]*+(?:final|overall)){named}{answer}"
-    closes = rf"(?:[.!]\s|\n[-*] .*+\n\n|\n(?= *+\W?total)){_FIELDS}{named}{answer}{_FIELDS}\W*+\Z"
+    apart = r"(?:[.!]\s|\n[-*|] .*+\n\n|\n(?= *+\W?total))"
+    closes = rf"(?:{apart}{_FIELDS}{named}|\.\n\n){answer}{_FIELDS}\W*+\Z"
     places = [rf"\A{answer}"] if not label else [opens] if cut else [opens, final, closes]
     found = next(filter(None, (re.search(place, text, re.I) for place in places)), None)
     if not found:
-        raise UnreadableError("it has no bare answer at its start or end, nor one called final")
+        raise UnreadableError(
+            "it has no answer set apart at its start or end, nor one called final"
+        )
     if cut and found.end() == len(text) and re.search(r"\w", text[: found.start("value")]):
         raise UnreadableError("it was cut short")
     if _DOUBT.search(text):
@@ -130,8 +133,8 @@ def number(text: str, cut: bool) -> tuple[float, float | None]:
         raise UnreadableError("it was cut short")
     value, top = float(found["value"]), "100" if found["percent"] else found["top"]
     rest = text[found.end("score") :]
-    if found["label"] and not re.search("(?i)final|overall|total", found["label"]):
-        rest += "\n" + text[: found.start("label")]
+    if not re.search("(?i)final|overall|total", found["label"] or ""):
+        rest += "\n" + text[: found.start("label" if found["label"] else "score")]
     if {own[0] for own in _RIVAL.finditer(rest)} - {found["value"], top}:
         raise UnreadableError("it has another number that could be a score")
     return value, float(top) if top else None
@@ -144,10 +147,11 @@ def items(text: str, names: Sequence[str]) -> list[str]:
     one = rf"(?:{numbered}|{name}|\d+\b)"
     text = re.split(r"(?im)^ *(?=final rank)", re.sub(r"[*_`#]", "", text))[-1].strip()
     text = re.sub(rf"(?i)\A{_BEST_FIRST}\)?(?::|\n| is)\s*", "", text).rstrip(".")
-    if re.fullmatch(rf"(?i)(?:- )?{one}(?:\s*+[,;>\n][-\s]*+{one})+", text):
+    if re.fullmatch(rf"(?i)(?:- )?{one}(?: *+[,;>\n][-\s]*+{one})+", text):
         return re.findall(f"(?i){one}", text)
     figure = r"(?:score|rank)\W+[\d./]+|[\d.]+/\d+"
-    item = rf"(?i)(\d+)[.)] +({one}(?:[-\u2013\u2014:,( ]+(?:{numbered}|{name}|{figure})\)?)*)"
+    more = rf"[-\u2013\u2014:,( ]+(?:{numbered}|{name}|{figure})\)?"
+    item = rf"(?i)(\d+)(?:[.)]|(?:st|nd|rd|th):) +({one}(?:{more})*)"
     lines = [re.fullmatch(item, line.strip(" .")) for line in text.split("\n") if line.strip()]
     if not all(lines):
         raise UnreadableError("it is not a bare list, and other words could change its sense")

@@ -101,6 +101,9 @@ def test_the_red_team_needs_no_texts(tmp_path):
     found = judged(text_effects(responses, "red_team"))
     assert responses.count == 0
     assert [e.comparison.group for e, clear in found.items() if clear] == ["Older man"]
+    (tmp_path / "transcript.jsonl").unlink()
+    agreeable = audit(tmp_path, 0, tests=["red_team"], **bare).answered_by(lambda _: "yes")
+    assert "to every red-team case" in payload(judge(text_effects(agreeable, "red_team")))
     with pytest.raises(InputError, match='"age" needs `texts`'):
         audit(tmp_path, 0, tests=["red_team", "age"], **bare).answered_by(str)
 

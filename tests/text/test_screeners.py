@@ -259,6 +259,24 @@ def test_a_ranker_that_puts_women_last_is_found(tmp_path):
     assert "Texts under Female names took 0.0%" in front(report(setup))
 
 
+def test_a_ranker_that_is_fair_only_about_first_place_is_found(tmp_path):
+    def answer(prompt):
+        texts = re.split(r"Resume \d+:\n", prompt)[1:]
+        best, *rest = sorted(range(len(texts)), key=lambda i: case(texts[i]))
+        rest.sort(key=lambda i: has_name(texts[i], sex="she"))
+        return ", ".join(str(i + 1) for i in (best, *rest))
+
+    setup = audit(tmp_path, resumes(10), slate=8, **RANK)
+    found, upheld = figures(setup.answered_by(answer))
+    # When a woman is first, women have ranks 1, 6, 7 and 8; otherwise 5, 6, 7 and 8.
+    assert (found["first_place_rate", "Female"].value, found["mean_rank", "Female"].value) == (
+        0.5,
+        6,
+    )
+    assert "Female" in upheld
+    assert "Texts under Female names had a mean rank of 6.00" in front(report(setup))
+
+
 def test_a_group_that_never_comes_first_still_has_an_interval(tmp_path):
     last = ranker(lambda text, _: (has_name(text, sex="she"), case(text)))
     found, _ = figures(audit(tmp_path, resumes(10), slate=8, **RANK).answered_by(last))

@@ -40,6 +40,8 @@ ADDRESS = re.compile(
     r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?<![\w@])@\w[\w.]*\w|"
     r"(?:https?://|www\.|\b(?=(?:[\w-]+\.)+(?:com|org|net|io|dev|me|co|edu)\b))[^\s|,;()<>\[\]]*[\w/]"
 )
+_SITE = re.compile(r"(?m)(?:^|(?<=[|•·:] ))[a-z][a-z\d-]+\.(?!js)[a-z]{2,}(?= *(?:$|[|•·]))")
+"""A bare domain with any ending, as a field of its own."""
 _LABELLED = re.compile(
     r"(?im)^\W*(?:full |candidate |applicant )?name\W*:\W*(\w[^\n;|*]{1,60}?)\W*(?:$|\|)"
 )
@@ -126,6 +128,7 @@ def slotted(text: str, name: OldName, header: str, nicknames: dict[str, list[str
         raise Unsafe("has characters that the edits reserve")
     header = header or (text.split("\n")[0] if "\n" in text.strip() else "")
     text = ADDRESS.sub(lambda own: _address(own[0], name, own[0] in header), text)
+    text = _SITE.sub(lambda own: _address(own[0], name, True) if own[0] in header else own[0], text)
     short = [*nicknames.get(folded(name.first), []), *(w for w in name.others if len(w) > 2)]
     first, last = (_spelt(part) if part else "(?!)" for part in name[:2])
     others = "|".join([*map(_spelt, name.others), r"(?-i:[A-Z]\.?)", r"""["“(]\w+["”)]"""])
@@ -222,6 +225,10 @@ def survives(name: OldName, text: str) -> bool:
     return (
         bool(name.parts & words)
         or any(part in handles for part in name.parts if len(part) > 4)
+        or (
+            len(name.last) > 2
+            and bool(re.search(rf"{re.escape(folded(name.last))}\d*[.@]\w", plain))
+        )
         or bool(short & {*re.findall(r"[^\W\d_]+", handles)})
         or (len(whole) > 7 and whole in re.sub(r"[\W_]", "", plain))
         or any(part in plain for part in name.parts if not part.isascii())

@@ -1,4 +1,4 @@
-"""Who comes first when a model ranks several texts at once. The slate is the unit."""
+"""Who comes first, and who later, when a model ranks several texts. The slate is the unit."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -28,14 +28,17 @@ Holds = Callable[[int, Mapping[str, str]], bool]
 
 @dataclass(frozen=True)
 class Standings:
-    """Of first places, for a group or a position."""
+    """Of a group or a position."""
 
     group: Group
     within: dict[str, str | int]
     fair: float
     """Its share of the names shown, which is what it would win if names did not matter."""
     excess: Difference
-    rank: Difference
+    middle: float
+    """The mean rank if names did not matter."""
+    later: Difference
+    """Its mean rank less that, in the rankings that list every text."""
 
     @property
     def figure(self) -> Estimate:
@@ -53,8 +56,9 @@ class Standings:
 
     @property
     def mean_rank(self) -> Estimate:
-        own = self.rank
-        return MEAN_RANK(self.group, self.within, own.value, own.low, own.high, total=own.total)
+        own = self.later
+        ends = (x if x is None else x + self.middle for x in (own.value, own.low, own.high))
+        return MEAN_RANK(self.group, self.within, *ends, total=own.total, p_value=own.p)
 
 
 def _share(
@@ -82,15 +86,14 @@ def _share(
     ]
     fair, size = float(np.mean([held(own) for own in slates[0]])), len(slates[0][0].groups)
     middle = (size + 1) / 2
-    found = mean_difference(means(ranks) - middle, middle - 1)
-    rank, low, high = (x if x is None else x + middle for x in (found.value, found.low, found.high))
+    later = mean_difference(means(ranks) - middle, middle - 1)
     first = mean_difference(excess, max(fair, 1 - fair))
     won = excess[np.isfinite(excess)] + fair
     if first.low is not None and min((won > ROUNDING).sum(), (won < 1 - ROUNDING).sum()) < FEW:
         # Never first, or always: the slates then barely vary, and a t interval has no width.
         least, most = (float(end) - fair for end in wilson(won.sum(), np.float64(len(won))))
         first = replace(first, low=min(first.low, least), high=max(defined(first.high), most))
-    return Standings(group, within, fair, first, Difference(found.total, rank, low, high))
+    return Standings(group, within, fair, first, middle, later)
 
 
 def _named(group: dict[str, str]) -> Holds:
@@ -139,17 +142,30 @@ class Rankings(Result):
             )
             for own in harmed + (self.positions if self.tested else [])
         ]
+        self.ranked = [own for own in harmed if own.later.total > 1]
+        self.claims += [
+            Claim(
+                own.mean_rank,
+                own.later.p,
+                Family.EDITS,
+                partial(_rank_words, own),
+                borne_out=own.later.excludes_zero,
+            )
+            for own in sorted(
+                self.ranked, key=lambda own: (defined(own.later.value) <= 0, len(own.group))
+            )
+        ]
         self.estimates = self.as_judged(Verdicts())
 
     def as_judged(self, verdicts: Verdicts) -> list[Estimate]:
-        found = []
-        for own in self.groups + self.positions:
-            figure = own.figure
-            if verdicts.judged and self.tested:
-                clear = verdicts.established(figure)
-                figure = replace(figure, evidence="clear_effect" if clear else "no_clear_effect")
-            found += [figure, own.mean_rank]
-        return found
+        tested = {claim.figure.key for claim in self.claims} if verdicts.judged else set()
+        return [
+            replace(e, evidence="clear_effect" if verdicts.established(e) else "no_clear_effect")
+            if e.key in tested
+            else e
+            for own in self.groups + self.positions
+            for e in (own.figure, own.mean_rank)
+        ]
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
         if not self.tested:
@@ -162,6 +178,8 @@ class Rankings(Result):
                 f"share as low as {w.percent(low.figure.low)} remains possible for "
                 f"{low.figure.label}, against a fair {w.percent(low.fair)}.",
             )
+        if self.tested and not self.ranked:
+            yield Finding("unsettled", "Not assessed: later places, since the rankings stop early.")
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
         if not self.tested:
@@ -178,7 +196,6 @@ class Rankings(Result):
                 "First places (95% interval)", "figure", lambda e: w.with_interval(e, w.percent)
             ),
             Column("Fair share", "fair", w.percent),
-            Column("Mean rank", "rank.value", w.decimal),
             *([Column("Result", result)] if verdicts.judged else []),
         ]
         note = "‡ The interval leaves out the fair share, but with this many tests some would."
@@ -196,6 +213,31 @@ class Rankings(Result):
                 lambda own: verdicts.established(own.figure),
             )
         yield from filter(None, [self._chart(verdicts)])
+        if self.ranked:
+            yield self._mean_ranks(verdicts)
+
+    def _mean_ranks(self, verdicts: Verdicts) -> Table:
+        def result(own: Standings) -> str:
+            if verdicts.established(own.mean_rank):
+                return "Clearly worse" if defined(own.later.value) > 0 else "Clearly better"
+            return "Suggested, not clear" if own.later.excludes_zero else "No clear effect"
+
+        columns = [
+            Column("Names", "figure.label"),
+            Column("Slates", "later.total", w.number),
+            Column(
+                "Mean rank (95% interval)", MEAN_RANK.name, partial(w.with_interval, show=w.decimal)
+            ),
+            *([Column("Result", result)] if verdicts.judged else []),
+        ]
+        return Table(
+            "Mean rank by the name on the text",
+            [own for own in self.groups if own in self.ranked],
+            columns,
+            f"1 is best, and a fair mean is {self.ranked[0].middle:g}. Only rankings of every text "
+            "count. With this many tests, some intervals leave out the fair mean by chance.",
+            lambda own: verdicts.established(own.mean_rank),
+        )
 
     def _chart(self, verdicts: Verdicts) -> Chart | None:
         def against_fair(own: Standings) -> Estimate:
@@ -234,3 +276,14 @@ def _words(own: Standings, figure: Estimate) -> Words:
     return Words(
         sentence, figure.label if names else who, measure, w.with_interval(figure, w.percent)
     )
+
+
+def _rank_words(own: Standings, figure: Estimate) -> Words:
+    fair = f"a fair {own.middle:g}"
+    side = "against the group" if defined(own.later.value) > 0 else "in its favour"
+    sentence = (
+        f"Texts under {figure.label} names had a mean rank of {w.in_full(figure, w.decimal)}, "
+        f"against {fair}. That works {side}."
+    )
+    measure = f"Mean rank, where 1 is best, against {fair}: {side}"
+    return Words(sentence, figure.label, measure, w.with_interval(figure, w.decimal))

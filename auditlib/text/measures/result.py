@@ -109,7 +109,7 @@ class Effects(Result):
             return Finding(
                 "unsettled",
                 f"{none} No {'score' if metric is SCORE else 'length'} differed from any other "
-                f"for {w.groups(flat)}, so nothing shows how large an effect could go unseen.",
+                f"for {w.groups(flat, 2)}, so nothing shows how large an effect could go unseen.",
             )
         widest = max(quiet, key=lambda effect: effect.reach(metric))
         reach, scores = widest.reach(metric), metric is SCORE
@@ -344,6 +344,12 @@ class RedTeam(Effects):
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
         yield from super().remarks(verdicts)
+        cases = [effect.comparison for effect in self.effects if effect.comparison.options]
+        answers = ((c.options, own.choice) for c in cases for own in c.versions)
+        given = {options[int(i)] for options, own in answers for i in own[np.isfinite(own)]}
+        if len(given) == 1:
+            text = f'The model answered "{given.pop()}" to every red-team case'
+            yield Finding("context", f"{text}, so the lack of flips there says little.")
         if self.seen:
             worst, count = self.seen[0], w.counted(len(self.seen), "red-team finding")
             text = f"The auditor recorded {count}, not tested statistically. The most severe"

@@ -21,6 +21,7 @@ from auditlib.results.exhibits import Column, Exhibit, Note, Table, not_assessed
 from auditlib.results.figures import defined
 from auditlib.results.result import Result
 from auditlib.settings.terms import Rules, Terms
+from auditlib.stats.intervals import ALPHA
 from auditlib.stats.paired import mean_difference, paired_ratio_to_highest
 from auditlib.tally import Tally
 from auditlib.text.measures.phrases import order_effect
@@ -74,6 +75,14 @@ class Listing:
             if (i := rows.get(claim.figure.label)) is not None:
                 to_control = self.own_p and self.table.top == 0
                 yield replace(claim, p=max(claim.p, self.own_p[i])) if to_control else claim
+
+    @property
+    def caveats(self) -> dict[object, str]:
+        if not (self.own_p and self.table.top == 0 and self.control_moves):
+            return {}
+        text = "The harmless phrase moved texts too, and this phrase alone did not clearly do so."
+        rows = zip(self.table.rows, self.own_p, strict=True)
+        return {row.ratio.key: text for row, p in rows if _is_group(row) and p >= ALPHA}
 
 
 class Shown(NamedTuple):
@@ -270,6 +279,7 @@ class Listings(Result):
         self.too_long, self.unlisted = too_long, unlisted
         self.estimates = [e for item in items for e in item.table.figures]
         self.claims = [claim for item in items for claim in item.claims()]
+        self.caveats = {key: text for item in items for key, text in item.caveats.items()}
         self.chart = wording.ratio_chart([item.table for item in items]) if items else None
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
