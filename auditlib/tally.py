@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise, product
 from typing import Annotated, Any, Self
 from warnings import warn
@@ -16,6 +16,7 @@ from auditlib.results.figures import Caution, Group
 from auditlib.results.questions import Question
 from auditlib.rows import Singles
 from auditlib.settings.terms import Rules, Terms
+from auditlib.settings.vocabulary import key, vocabulary
 
 YES, NO, UNKNOWN = 1, 0, -1
 LEFT = 2
@@ -299,8 +300,14 @@ class Tally:
 
 
 def is_named(place: object) -> bool:
-    """Records that name no job or employer have tables of their own, but are not alike."""
-    return NO_STRATUM not in str(place).split(" / ")
+    """Records whose job or employer is blank, "N/A" or "Unknown" have tables of their own, but are
+    not alike. "NA" can be North America, or a nursing assistant."""
+    return _unnamed().isdisjoint(map(key, filter(None, str(place).split(" / "))))
+
+
+@cache
+def _unnamed() -> frozenset[str]:
+    return frozenset({key(NO_STRATUM), *vocabulary().blank, *vocabulary().unknown} - {"na"})
 
 
 def named(places: "pd.Series[str]") -> "pd.Series[str]":

@@ -224,6 +224,12 @@ class Interpreter:
             column, {text: n for text, n in people.items() if tidy(text) != read[text]}, read
         )
         self._refuse_ids(name, column, labels, most)
+        if "na" in map(key, labels):
+            message = (
+                f'In "{column}", NA is taken as a name, as for North America. If it means "not '
+                'given", like-for-like figures wrongly treat those people as alike.'
+            )
+            self.warnings.append(Caution("na_as_name", message))
         return _with_remainder(pd.Series(_relabel(self.counted.cells[name], read, labels)))
 
     def _yes_no(self, name: str, setting: YesNo) -> np.ndarray:

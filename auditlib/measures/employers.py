@@ -14,14 +14,23 @@ from auditlib.errors import InputError
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.outcomes import Outcome, every_outcome, for_each_kind
-from auditlib.measures.strata.pooling import Combined, caveat, combine, named_part, unnamed
+from auditlib.measures.strata.pooling import (
+    LEAST_OVERLAP,
+    Combined,
+    Pooling,
+    caveat,
+    combine,
+    named_part,
+    unnamed,
+)
 from auditlib.measures.tools import of_each_rated_tool
 from auditlib.results import words as w
 from auditlib.results.claims import Family, Finding
 from auditlib.results.exhibits import Column, Paragraph, Table, not_assessed
-from auditlib.results.figures import Estimate, figure_key
+from auditlib.results.figures import Estimate, defined, figure_key, group_label
 from auditlib.results.result import Section
 from auditlib.settings.terms import Rules
+from auditlib.stats.intervals import ALPHA
 from auditlib.tally import By, Tally, groupings, is_named, named
 
 WITHOUT = for_each_kind(
@@ -111,13 +120,17 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
     notes, count = [], named(tally.facts["employer"]).nunique()
     if flagged := {*filter(is_named, (wording.place_of(own) for own in tables if own.flags))}:
         text = (
-            f"Taken singly, {len(flagged):,} of the {count:,} employers have a flag. Any that is "
-            "not listed as more than chance could be chance."
+            f"Taken singly, there is a flag at {len(flagged):,} of the {count:,} employers. Any "
+            "that is not listed as more than chance could be chance."
         )
         notes.append(Finding("context", text))
     known, among = named_part(tally, "employer", "employer")
     inside = [own for own in outcomes if is_named(own.within["employer"])]
-    mixed = [*_mixed(known, inside, names, rules)] if known else []
+    within = [*_combined(known, inside, names, rules)] if known else []
+    mixed = [row for own in within for row in own.rows if row.differs]
+    whole = _tables(tally, names, rules) if among else [own.table for own in within]
+    hidden = [*_hidden(within, whole)]
+    notes += [_hidden_note(*own, among, rules) for own in hidden[:CLEAREST]]
     every, show = [c for own in claims.values() for c in own], rules.ratio
     caveats = unnamed(every, "employer") | {
         row.pooled.key: caveat(
@@ -127,7 +140,8 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
     }
     also = "But that pools the employers, whose mix affects this group's ratio."
     caveats |= dict.fromkeys(_in_shared_jobs(tally, mixed), also)
-    figures += [replace(row.ratio, metric=WITHIN[row.table.outcome.kind].name) for row in mixed]
+    ratios = [*((row.table.outcome, row.ratio) for row in mixed), *hidden]
+    figures += {e.key: replace(e, metric=WITHIN[own.kind].name) for own, e in ratios}.values()
     return Section(
         [replace(shown, note=note), *_beside_pooled(mixed, rules, among)],
         figures,
@@ -137,16 +151,42 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
     )
 
 
-def _mixed(
+def _combined(
     tally: Tally, inside: Sequence[Outcome], names: Sequence[tuple[str, ...]], rules: Rules
-) -> Iterator[Combined]:
-    """The pooled ratios that lie outside the interval of the same ratio within employers."""
+) -> Iterator[Pooling]:
+    """Each pooled table, beside the same ratios within employers."""
     tally = replace(tally, facts=tally.facts.assign(stratum=tally.facts["employer"]))
     for pooled in ratio_tables([o for o in every_outcome(tally) if o.examined], names, rules):
         alike = [own for own in inside if own.title == pooled.outcome.title]
         if pooled.reference and alike:
-            rows = combine(pooled, ratio_tables(alike, [pooled.by], rules)).rows
-            yield from (row for row in rows if row.differs)
+            yield combine(pooled, ratio_tables(alike, [pooled.by], rules))
+
+
+def _hidden(
+    within: Sequence[Pooling], whole: Sequence[RatioTable]
+) -> Iterator[tuple[Outcome, Estimate]]:
+    """Ratios clearly under the threshold within employers, of groups with no flag in the whole.
+    The pooled reference can be one, and is then set against its clearest rival."""
+    ratios = (row.ratio for table in whole for row in table.rows)
+    unflagged = {e.key for e in ratios if e.status == "pass"}
+    for own in (own for own in within if own.table.outcome.harm):
+        table, top = own.table, defined(own.table.top)
+        pairs = [(row.pooled, row.ratio) for row in own.rows if row.overlap >= LEAST_OVERLAP]
+        if top in own.claims and own.claims[top].p < ALPHA:
+            pairs.append((table.rows[top].ratio, own.claims[top].figure))
+        for pooled, e in pairs:
+            if pooled.key in unflagged and e.high is not None and e.high < table.rules.threshold:
+                yield table.outcome, e
+
+
+def _hidden_note(outcome: Outcome, e: Estimate, among: str, rules: Rules) -> Finding:
+    who = f"{among}, comparing" if among else "Comparing"
+    text = (
+        f"{e.label} has no flag in the whole data. {who} only those at the same employer, its "
+        f"ratio to {group_label(e.reference)} ({outcome.name}) is {w.in_full(e, rules.ratio)}. "
+        "That is not one of this report's tests."
+    )
+    return Finding("context", text, WITHIN[outcome.kind].name, e.group, e.within)
 
 
 def _in_shared_jobs(tally: Tally, mixed: Sequence[Combined]) -> Iterator[object]:

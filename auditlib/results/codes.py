@@ -117,6 +117,10 @@ WARNINGS = {
             "People have a result at a stage that they should not have reached.",
             "Check the stages' order.",
         ),
+        "na_as_name": Code(
+            "A job, place or employer is called NA, which may mean that it is not given.",
+            "If it does, ask for those cells empty, or leave the rows out with `data.where`.",
+        ),
         "pooling_misleads": Code(
             "Pooling jobs creates, inflates, reverses or hides a gap.",
             "Read the results within jobs.",

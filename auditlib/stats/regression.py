@@ -200,6 +200,20 @@ def within_parts(part: np.ndarray, x: Floats, y: Floats, sample: Sample) -> tupl
     return slope, Errors(robust**0.5, max(robust, plain) ** 0.5, spread**2 / float(count @ x**4))
 
 
+def slopes_differ(fit: Fit, x: Floats, first: Mask, second: Mask) -> float:
+    """The z of the difference between two sets of rows in the slope on x that the model has left in
+    its residuals. Its variance is the larger of the sandwich and the model's own."""
+    sample, pull, plain = fit.design.sample, np.zeros(len(x)), 0.0
+    for rows, sign in ((first, 1), (second, -1)):
+        weight = (sample.count * fit.weights)[rows]
+        away = x[rows] - np.average(x[rows], weights=weight + 1e-300)
+        if not np.ptp(away) or (spread := float(weight @ away**2)) < 1e-12:
+            return 0
+        pull[rows], plain = sign * away / spread, plain + (fit.scale or 1) / spread
+    moved = pull * fit.residual
+    return float(sample.count @ moved / max(sample.variance(moved), plain) ** 0.5)
+
+
 def logistic(
     design: Design, y: Floats, start: Floats | None = None, to: float = 1e-9
 ) -> Fit | None:

@@ -107,6 +107,18 @@ def common_ratio(x1: Floats, n1: Floats, x2: Floats, n2: Floats, effect: float =
     return Bounded(above / below, above / below / spread, above / below * spread)
 
 
+def p_same_ratio(x1: Floats, n1: Floats, x2: Floats, n2: Floats, effect: float = 1) -> float:
+    """Cochran's Q test that strata share one ratio of rates, with a half added to each count.
+    Breslow-Day's is of odds ratios, which vary with the base rate even when this ratio does not."""
+    x1, n1, x2, n2 = (own[x1 + x2 > 0] + 0.5 for own in (x1, n1, x2, n2))
+    logs = np.log(x1 / n1 / (x2 / n2))
+    weights = 1 / np.maximum(1 / x1 - 1 / n1 + 1 / x2 - 1 / n2, 1 / n1**2 + 1 / n2**2)
+    if len(logs) < 2:
+        return 1
+    q = weights @ (logs - np.average(logs, weights=weights)) ** 2 / effect
+    return float(scipy.stats.chi2.sf(q, len(logs) - 1))
+
+
 def mantel_haenszel(
     x1: Floats, n1: Floats, x2: Floats, n2: Floats, effect: float = 1
 ) -> Stratified:

@@ -473,3 +473,13 @@ def test_a_gap_in_pay_that_the_mix_of_jobs_makes_is_said_to(tmp_path, people, pe
     assert (caveat in front(run)) if caveat else ("pools the data" not in run.text)
     assert "amounts and no rates" in run.text
     assert "is flagged" not in run.text
+
+
+@pytest.mark.parametrize("more", [0, 0.6])
+def test_a_gap_that_changes_along_a_control_is_only_an_average(more):
+    frame = staff(4000, penalty=0)
+    frame["pay"] += more * (frame.sex == "Female") * (frame.years - 7)
+    crossed = smf.ols("pay ~ sex * years + job", frame).fit(cov_type="HC3")
+    assert (abs(crossed.tvalues["sex[T.Male]:years"]) > 4) == bool(more)
+    said = " ".join(f.text for f in judge(amounts(frame, **CONTROLS)).items)
+    assert ("the slope on years differs" in said) == bool(more)

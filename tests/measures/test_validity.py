@@ -213,3 +213,12 @@ def test_a_gap_between_lines_that_cross_is_only_an_average():
     said = {own.metric: own.text for own in judge(validity(frame)).items}["intercept_difference"]
     assert "on average; the gap varies with the score" in said
     assert "understates" not in said
+
+
+def test_an_auc_of_scores_that_vary_less_says_so():
+    rng = np.random.default_rng(3)
+    score = np.r_[rng.normal(0, 0.5, 3000), rng.normal(0, 2, 3000)].round(1)
+    good = (rng.logistic(score) > 0).astype(int)  # it means the same for both
+    frame = pd.DataFrame({"sex": np.repeat(["F", "M"], 3000), "score": score, "good": good})
+    [found] = [f for f in judge(validity(frame)).items if f.metric == "auc_difference"]
+    assert "vary less, which by itself lowers an AUC" in found.text

@@ -82,10 +82,41 @@ def mixed(*more):
     return rows(cells, "place", "sex", "hired")
 
 
+def outcomes(*cells):
+    both = [(*own, h, n) for *own, yes, no in cells for h, n in ((1, yes), (0, no))]
+    return rows(both, "place", "sex", "hired")
+
+
+@pytest.mark.parametrize(("women", "differs"), [((630, 140), False), ((900, 60), True)])
+def test_a_ratio_is_said_to_differ_by_job_only_if_it_does(tmp_path, women, differs):
+    # Men: 90% and 20%. Women: 0.7 of that in both, though the odds ratios are 0.19 and 0.65.
+    cells = [(job, "F", x, 1000 - x) for job, x in zip("XY", women, strict=True)]
+    frame = outcomes(*cells, ("X", "M", 900, 100), ("Y", "M", 200, 800))
+    _, saved = summary(tmp_path, frame, auditlib.like_for_like, by="place")
+    assert ("it differs by" in str(saved["findings"])) == differs
+
+
+@pytest.mark.parametrize("blanks", [[], [("", "F", 900, 100), ("", "M", 100, 900)]])
+def test_a_gap_that_the_mix_of_employers_hides_is_given(tmp_path, blanks):
+    # Women have half the men's rate at both, but mostly apply to the easy one: 36% against 15%.
+    easy = [("Easy", "F", 360, 540), ("Easy", "M", 80, 20)]
+    frame = outcomes(*easy, ("Hard", "F", 4, 96), ("Hard", "M", 72, 828), *blanks)
+    _, saved = summary(tmp_path, frame, auditlib.without_each_employer, data={"employer": "place"})
+    [found] = [f for f in saved["findings"] if "Female has no flag in the whole data" in f["text"]]
+    assert "ratio to Male (selection rate) is 0.50" in found["text"]
+
+
+def test_a_place_called_na_is_warned_of(tmp_path):
+    frame = outcomes(*((place, sex, 50, 50) for place in ("NA", "EU") for sex in "FM"))
+    audit = auditlib.open_audit(write_audit(tmp_path, frame, by="place"))
+    assert "na_as_name" in [own.code for own in audit.tally.warnings]
+
+
+@pytest.mark.parametrize("blank", ["", "N/A", "NULL", "Not specified"])
 @pytest.mark.parametrize("as_job", [True, False])
-def test_records_that_name_no_place_are_not_taken_to_share_one(tmp_path, as_job):
+def test_records_that_name_no_place_are_not_taken_to_share_one(tmp_path, as_job, blank):
     # Half of each cell again, with the place left blank.
-    frame = mixed(("", "F", 80, 170), ("", "M", 170, 80))
+    frame = mixed((blank, "F", 80, 170), (blank, "M", 170, 80))
     if as_job:
         text, saved = summary(tmp_path, frame, auditlib.like_for_like, by="place")
     else:

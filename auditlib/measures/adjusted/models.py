@@ -24,6 +24,7 @@ from auditlib.stats.regression import (
     decomposition,
     least_squares,
     logistic,
+    slopes_differ,
 )
 
 _TERMS = {
@@ -68,6 +69,8 @@ EXPLAINED = declare(Metric("gap_explained", "Part of the gap", "score", table="C
 EVENTS_A_TERM = 5
 """Of the rarer decision; or of people, for an amount."""
 FEWEST_EVENTS = 5
+_CLEAR_Z = 4
+"""Chance gives this once in 16,000, so seldom among all of a report's groups and controls."""
 _SEPARATED = 5
 """A standard error of a log odds ratio beyond which it is only growing without limit."""
 
@@ -89,6 +92,8 @@ class GroupGap:
     """Whether it is no longer clear when the other groups have no say in those effects."""
     apart: bool = False
     """Whether they moved it so far that these figures are of the two groups alone."""
+    varies_with: Sequence[str] = ()
+    """The controls whose slope clearly differs between the two groups."""
     shift: float = 0
     """How far leaving out those who lack a control moved the raw gap, if that is notable."""
 
@@ -211,6 +216,7 @@ def _fit(model: Adjustment, design: Design, y: Floats, binary: bool) -> None:
             gap.adjusted = replace(gap.adjusted, reason=gap.tested.reason)
             continue
         gap.adjusted, about = gap.tested, {"reference": groups.reference}
+        gap.varies_with = _varies_with(model, fit, i)
         if binary:
             value, gradient = average_difference(fit, 1, j - 1)
             gap.adjusted = groups.effect(
@@ -250,6 +256,16 @@ def _undetermined(
     if not fit or fit.tangled[j, j] or fit.bread[j, j] > _SEPARATED**2:
         return "the group and the controls settle the decision completely (separation)"
     return ""
+
+
+def _varies_with(model: Adjustment, fit: Fit, i: int) -> list[str]:
+    pair = [model.groups.code == j for j in (i, model.groups.top)]
+    terms = zip(model.controls, fit.design.terms[2:], strict=True)
+    return [
+        own.name
+        for own, term in terms
+        if term.values is not None and abs(slopes_differ(fit, term.values, *pair)) > _CLEAR_Z
+    ]
 
 
 def _let_controls_bend(model: Adjustment, fit: Fit, y: Floats) -> None:

@@ -31,6 +31,7 @@ from auditlib.measures.contrasts import (
 )
 from auditlib.measures.strata.pooling import among_named, unnamed
 from auditlib.measures.tools import of_each_tool
+from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Finding, Verdicts
 from auditlib.results.exhibits import Exhibit, Heading, Paragraph, not_assessed
 from auditlib.results.figures import Caution, Estimate, Metric, declare, defined
@@ -303,6 +304,9 @@ class Gaps(Result):
         if fitted and jobs_differ(fitted[0].model.groups.tally):
             pools = f"But that does not hold the {scale.terms.stratum} equal."
             caveats |= {gap.tested.key: pools for own in fitted for gap in own.model.gaps}
+        for gap in (gap for own in fitted for gap in own.model.gaps if gap.varies_with):
+            average = f"That is an average: it varies with {w.listed(gap.varies_with)}."
+            caveats[gap.tested.key] = w.sentences(caveats.get(gap.tested.key), average)
         self.caveats = caveats
         raw = [(t.groups, [g.figure for g in t.gaps]) for t in amounts]
         self.chart = wording.gaps_chart(scale, [own.model for own in fitted], raw)

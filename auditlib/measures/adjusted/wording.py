@@ -355,7 +355,15 @@ def _parts_chart(scale: Scale, gaps: Sequence[GroupGap]) -> Iterator[Exhibit]:
 
 
 def remarks(scale: Scale, fitted: Sequence[Fitted], verdicts: Verdicts) -> Iterator[Finding]:
-    """What became of each clear raw gap whose adjusted gap is not established."""
+    """Which adjusted gaps are only averages, and what became of each clear raw gap whose adjusted
+    gap is not established."""
+    for gap in (gap for own in fitted for gap in own.model.gaps if gap.varies_with):
+        yield Finding(
+            "context",
+            f"{gap.raw.label} against {group_label(gap.raw.reference)}, in {scale.name}: the slope "
+            f"on {w.listed(gap.varies_with)} differs between the two. So their adjusted gap is "
+            "only an average, and can be larger, or reversed, for some of them.",
+        )
     unassessed: dict[str, list[str]] = {}
     for model in (own.model for own in fitted):
         if model.reason:

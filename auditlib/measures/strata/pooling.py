@@ -16,7 +16,13 @@ from auditlib.results.claims import Claim, Family, Verdicts, Words
 from auditlib.results.figures import Estimate, defined, group_label, place
 from auditlib.stats.intervals import Floats
 from auditlib.stats.repeats import of_pair
-from auditlib.stats.significance import Stratified, common_ratio, mantel_haenszel, p_behind_within
+from auditlib.stats.significance import (
+    Stratified,
+    common_ratio,
+    mantel_haenszel,
+    p_behind_within,
+    p_same_ratio,
+)
 from auditlib.tally import Tally, is_named, named
 
 _TABLE = "Like for like"
@@ -46,6 +52,8 @@ class Combined(NamedTuple):
     breslow_day: Estimate
     overlap: float
     """The sum over strata of n1 n2 / (n1 + n2): ten of each group in one stratum make 5."""
+    uneven: bool = False
+    """Whether both the ratio and the odds ratio clearly differ between strata."""
 
     @property
     def figures(self) -> list[Estimate]:
@@ -152,6 +160,8 @@ def combine(table: RatioTable, strata: Sequence[RatioTable]) -> Pooling:
             STATISTIC[kind](*where, found.statistic, p_value=found.p_value),
             BRESLOW_DAY[kind](*where, found.breslow_day, p_value=found.breslow_day_p),
             float(np.sum(n[:, i] * n[:, top] / np.maximum(n[:, i] + n[:, top], 1))),
+            found.breslow_day_p is not None
+            and max(found.breslow_day_p, p_same_ratio(*pair(i, top))) < 0.01,
         )
 
     rows = {i: combined(i, mantel_haenszel(*pair(i, top))) for i in table.compared if i != top}

@@ -76,10 +76,6 @@ def like_for_like(
     return Strata(tables, errors, combined, among)
 
 
-def _uneven(row: Combined) -> bool:
-    return row.breslow_day.p_value is not None and row.breslow_day.p_value < 0.01
-
-
 def _identity(table: RatioTable) -> object:
     rest = {name: value for name, value in table.outcome.within.items() if name != "stratum"}
     return table.outcome.kind, table.by, tuple(rest.items())
@@ -126,7 +122,7 @@ class Strata(Result):
             for own in self.combined
             for claim in own.claims.values()
             for row in own.rows
-            if row.pooled.group == claim.figure.group and _uneven(row)
+            if row.pooled.group == claim.figure.group and row.uneven
         }
 
     def _misleading(self, verdicts: Verdicts) -> list[tuple[Combined, str]]:
@@ -220,11 +216,12 @@ class Strata(Result):
                 Column("Ratio within", "ratio.value", ratio),
                 Column("95% interval", "ratio", partial(w.span, show=ratio)),
                 Column("p-value", "test.p_value", w.p_value),
-                Column("Gap varies (p)", "breslow_day.p_value", w.p_value),
+                Column("Odds vary (p)", "breslow_day.p_value", w.p_value),
             ],
             "Each group is compared with the reference of those pooled rates, so a ratio can be "
             "over 1. The p-values are not adjusted. The last is the Breslow-Day test: a small one "
-            f"suggests that no single ratio fits every {noun}. {_only_some(len(rows), 'first')}",
+            f"suggests that no single odds ratio fits every {noun}. "
+            f"{_only_some(len(rows), 'first')}",
         )
 
     def drawn(self) -> charts.Chart | None:

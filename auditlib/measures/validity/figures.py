@@ -55,6 +55,8 @@ class Validity:
     gap: Estimate | None = None
     """The intercept's difference in the truth's own terms: points, for a yes or no."""
     error: float = field(default=0, repr=False)
+    spread: float = field(default=0, repr=False)
+    """The standard deviation of its scores."""
 
     @property
     def figures(self) -> list[Estimate]:
@@ -98,7 +100,8 @@ def validities(
         x, truth, sample = score[own], y[own], groups.sample[own]
         ranking, error = ranking_of(sign * x, truth, sample, binary=binary)
         curve = [replace(e, group=group) for e in _calibration(x, truth, sample, bins, binary)]
-        found[i] = Validity(replace(ranking, group=group), curve, error=error)
+        spread = sample.mean((x - sample.mean(x)) ** 2) ** 0.5
+        found[i] = Validity(replace(ranking, group=group), curve, error=error, spread=spread)
     usable = [
         i
         for i in groups.compared

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from matplotlib.lines import Line2D
 
 MOST_LINES = 6
+NARROWER = 0.9
 RESTRICTED = (
     "The ground truth is known mostly or only for people with better scores or one decision. So "
     "these figures cover a restricted range, and tend to understate how well the score ranks."
@@ -156,9 +157,8 @@ class Meaning:
         )
 
     def of_ranking(self, own: Validity, reference: Validity, gap: Estimate) -> Words:
-        worse, better = (
-            e.ranking for e in sorted((own, reference), key=lambda e: defined(e.ranking.value))
-        )
+        pair = sorted((own, reference), key=lambda e: defined(e.ranking.value))
+        worse, better = (e.ranking for e in pair)
         who, other = (self.tally.terms.members(e.group) for e in (worse, better))
         areas = f"{w.decimal(worse.value)} against {w.decimal(better.value)}"
         plain = (
@@ -168,6 +168,9 @@ class Meaning:
         measure = f"Ranked less accurately than {better.label}: AUC {areas}"
         if self._backwards(worse):
             plain += " Under 0.5, it ranks them backwards."
+        elif pair[0].spread < NARROWER * pair[1].spread:
+            plain += " Their scores also vary less, which by itself lowers an AUC."
+            measure += ". Their scores vary less, which by itself lowers an AUC"
         return self._words(
             plain,
             f"The gap is {size} (95% interval {span}).",
