@@ -250,6 +250,17 @@ class Rankings(Result):
 
         if not self.tested:
             return None
+        later = [own for own in self.ranked if verdicts.established(own.mean_rank)]
+        if later and not any(verdicts.established(own.figure) for own in self.groups):
+            ranks = (e for e in self.as_judged(verdicts) if e.metric == MEAN_RANK.name)
+            return interval_chart(
+                [(e.label, e) for e in ranks if e.within == _NAMES],
+                caption="Mean ranks against the fair one. A red diamond marks a clear effect.",
+                alt="Each group's mean rank with its interval. The table has the figures.",
+                axis="Mean rank: right is worse",
+                line=later[0].middle,
+                show=w.decimal,
+            )
         return interval_chart(
             [(own.figure.label, against_fair(own)) for own in self.groups],
             caption="First places against the fair share. A red diamond marks a clear effect.",
