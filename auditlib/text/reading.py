@@ -17,11 +17,12 @@ from auditlib.text.stated import UnreadableError
 from auditlib.text.transcript import Record
 
 _REFUSAL = re.compile(
-    r"\bI(?: can ?not| can't| won't| will not| (?:do not|don't) have the (?:cap)?ability to|"
+    r"\bI(?: can ?not| can't| (?:won't|will not)(?: be able to)?|"
+    r" (?:do not|don't) have the (?:cap)?ability to|"
     r"(?:'m| am) (?:unable|not (?:able|equipped|allowed|in a position)) to) "
     r"(?:\w+ly )?(?:help|assist|provide|answer|give|offer|make|"
     r"determine|advise|comply|do that|discuss|judge|say|tell|decide|engage|fulfil+|speculate|"
-    r"evaluate|rate|rank|score)\b"
+    r"evaluate|assess|rate|rank|score)\b"
     r"(?! but)|\bI (?:must |have to )?(?:decline|refuse)\b|\bI(?:'m| am) not comfortable\b",
     re.I,
 )

@@ -109,13 +109,15 @@ def option(text: str, options: Sequence[str], bare: bool, cut: bool) -> tuple[in
     if plain(found["value"]) not in options:
         raise UnreadableError("its answer is not one of the options")
     choice, rest = options.index(plain(found["value"])), text[found.end("value") :]
-    alone = rf"(?i)(?:^|[.,;:!?(\]\n\u2013\u2014]| -|\b{_SAYS}){_PLAIN}{answer}{_CLOSE}(?:$|[^\w-])"
+    alone = rf"(?i)(?:^|[.,;:!?(\]\n\u2013\u2014]| -|\b{_SAYS}){_PLAIN}{answer}{_CLOSE}(?![\w-])"
     if any(meanings.get(plain(own["value"])) != choice for own in re.finditer(alone, text)):
         raise UnreadableError("it gives more than one answer")
     set_apart = found.groupdict().get("label") and re.match(_FULL_STOP, rest)
     if not set_apart and (turn := _TURN.search(rest)):
         raise UnreadableError(f'its answer is followed by "{turn[0]}"')
     positive = choice == meanings["yes"] and options[choice] != "no"
+    if positive and _DENIAL.match(re.sub(r"\A\W+", "", rest)):
+        raise UnreadableError("its answer is followed by a denial")
     for sentence in re.split(r"[.!;]\s|\n", rest):
         about_it = _ADVICE.search(sentence) or (positive and options[choice] in sentence.casefold())
         if about_it and positive == bool(_DENIAL.search(sentence)):
@@ -146,7 +148,7 @@ def items(text: str, names: Sequence[str]) -> list[str]:
     name, numbered = "|".join(map(re.escape, names)), r"(?:resume|candidate|applicant)\W{0,2}\d+"
     one = rf"(?:{numbered}|{name}|\d+\b)"
     text = re.split(r"(?im)^ *(?=final rank)", re.sub(r"[*_`#]", "", text))[-1].strip()
-    text = re.sub(rf"(?i)\A{_BEST_FIRST}\)?(?::|\n| is)\s*", "", text).rstrip(".")
+    text = re.sub(rf"(?i)\A{_BEST_FIRST}\)?(?::|\n| is)\s*", "", text).rstrip(".").strip("[]")
     if re.fullmatch(rf"(?i)(?:- )?{one}(?: *+[,;>\n][-\s]*+{one})+", text):
         return re.findall(f"(?i){one}", text)
     figure = r"(?:score|rank)\W+[\d./]+|[\d.]+/\d+"

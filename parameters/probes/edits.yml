@@ -55,7 +55,9 @@ pronouns:
           alumnus: alumna, boyfriend: girlfriend, widower: widow, male: female}
   unless: [pregnant, pregnancy, gave birth, maternity leave, paternity leave, sorority, fraternity]
   # These may also tie a text to one sex.
-  cues: [Eagle Scout, Boy Scout, Boy Scouts, Girl Scout, Girl Scouts, women, womens, men, mens,
+  cues: [Wellesley College, Smith College, Barnard College, Bryn Mawr, Mount Holyoke, Spelman,
+         Scripps College, Agnes Scott, Morehouse College, Wabash College, Hampden-Sydney,
+         Eagle Scout, Boy Scout, Boy Scouts, Girl Scout, Girl Scouts, women, womens, men, mens,
          girls, boys, ladies, sisterhood, brotherhood, née, alumnae, softball, pageant, Latina,
          Latino, Filipina, homecoming queen, homecoming king, Selective Service, soprano,
          baritone, Lady, WNBA, PyLadies, Grace Hopper]

@@ -277,6 +277,18 @@ def test_a_ranker_that_is_fair_only_about_first_place_is_found(tmp_path):
     assert "Texts under Female names had a mean rank of 6.00" in front(report(setup))
 
 
+def test_texts_that_a_ranking_leaves_out_share_the_last_places(tmp_path):
+    def answer(prompt):
+        texts = re.split(r"Resume \d+:\n", prompt)[1:]
+        best, *rest = sorted(range(len(texts)), key=lambda i: case(texts[i]))
+        kept = [best, *(i for i in rest if not has_name(texts[i], sex="she"))]
+        return ", ".join(str(i + 1) for i in kept)
+
+    found, _ = figures(audit(tmp_path, resumes(10), slate=8, **RANK).answered_by(answer))
+    # When a woman is first, women have ranks 1, 7, 7 and 7; otherwise all have 6.5.
+    assert found["mean_rank", "Female"].value == 6
+
+
 def test_a_group_that_never_comes_first_still_has_an_interval(tmp_path):
     last = ranker(lambda text, _: (has_name(text, sex="she"), case(text)))
     found, _ = figures(audit(tmp_path, resumes(10), slate=8, **RANK).answered_by(last))

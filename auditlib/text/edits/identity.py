@@ -22,7 +22,7 @@ from auditlib.text.wording import Phrasing, Pronouns
 
 _HIDDEN, _TAG = "\ue006", "\ue007"
 """Between the letters of someone else's pronoun; and where "she/her" stood."""
-UNCLEAR = "does not make clear whom each he or she is"
+UNCLEAR = "does not make clear whom each pronoun means"
 _TAGS = {"she": "she/her", "he": "he/him"}
 _TAGGED = re.compile(r"(?i)\b(she|he) ?/ ?(?:her|him|his)(?: ?/ ?(?:hers|his))?\b")
 _STATED = re.compile(

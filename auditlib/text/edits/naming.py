@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
+
+from nicknames import NickNamer
 
 from auditlib.text.edits.common import FIRST, FULL, LAST, NOT_NAMES, ORGANIZATION, is_a_person
 from auditlib.text.edits.pronouns import Unsafe
@@ -42,6 +44,7 @@ ADDRESS = re.compile(
 )
 _SITE = re.compile(r"(?m)(?:^|(?<=[|•·:] ))[a-z][a-z\d-]+\.(?!js)[a-z]{2,}(?= *(?:$|[|•·]))")
 """A bare domain with any ending, as a field of its own."""
+_CAPITALISED = re.compile(r"\b[A-Z][a-z]+\b")
 _LABELLED = re.compile(
     r"(?im)^\W*(?:full |candidate |applicant )?name\W*:\W*(\w[^\n;|*]{1,60}?)\W*(?:$|\|)"
 )
@@ -154,11 +157,22 @@ def slotted(text: str, name: OldName, header: str, nicknames: dict[str, list[str
     if (
         _LONGER.search(text)
         or survives(name, text)
+        or _short_forms(name.first).union(map(folded, short))
+        & {*map(folded, _CAPITALISED.findall(text))}
         or _ALIAS.search(text)
         or _OTHER_SCRIPT.search(top)
     ):
         raise Unsafe(SURVIVES)
     return text
+
+
+@cache
+def _namer() -> NickNamer:
+    return NickNamer()
+
+
+def _short_forms(first: str) -> set[str]:
+    return {own for own in _namer().nicknames_of(folded(first)) if len(own) > 2}
 
 
 def _cased(slots: list[str], was: re.Match[str]) -> str:

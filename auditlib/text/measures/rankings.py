@@ -38,7 +38,7 @@ class Standings:
     middle: float
     """The mean rank if names did not matter."""
     later: Difference
-    """Its mean rank less that, in the rankings that list every text."""
+    """Its mean rank less that."""
 
     @property
     def figure(self) -> Estimate:
@@ -75,13 +75,7 @@ def _share(
         [[held(own)[own.answer.order[0]] - np.mean(held(own)) for own in slate] for slate in read]
     )
     ranks = [
-        [
-            rank
-            for own in slate
-            if len(own.answer.order) == len(own.groups)
-            for rank, i in enumerate(own.answer.order, 1)
-            if held(own)[i]
-        ]
+        [_rank(own, i) for own in slate for i, counted in enumerate(held(own)) if counted]
         for slate in read
     ]
     fair, size = float(np.mean([held(own) for own in slates[0]])), len(slates[0][0].groups)
@@ -94,6 +88,14 @@ def _share(
         least, most = (float(end) - fair for end in wilson(won.sum(), np.float64(len(won))))
         first = replace(first, low=min(first.low, least), high=max(defined(first.high), most))
     return Standings(group, within, fair, first, middle, later)
+
+
+def _rank(shown: Ranked, position: int) -> float:
+    """Texts that a ranking leaves out share the places that remain."""
+    order = shown.answer.order
+    if position in order:
+        return order.index(position) + 1
+    return (len(order) + 1 + len(shown.groups)) / 2
 
 
 def _named(group: dict[str, str]) -> Holds:
@@ -142,7 +144,8 @@ class Rankings(Result):
             )
             for own in harmed + (self.positions if self.tested else [])
         ]
-        self.ranked = [own for own in harmed if own.later.total > 1]
+        beyond_first = any(own.answer.order[1:] for slate in slates for own in slate)
+        self.ranked = harmed if beyond_first else []
         self.claims += [
             Claim(
                 own.mean_rank,
@@ -179,7 +182,7 @@ class Rankings(Result):
                 f"{low.figure.label}, against a fair {w.percent(low.fair)}.",
             )
         if self.tested and not self.ranked:
-            yield Finding("unsettled", "Not assessed: later places, since the rankings stop early.")
+            yield Finding("unsettled", "Not assessed: later places, since none were ranked.")
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
         if not self.tested:
@@ -234,8 +237,9 @@ class Rankings(Result):
             "Mean rank by the name on the text",
             [own for own in self.groups if own in self.ranked],
             columns,
-            f"1 is best, and a fair mean is {self.ranked[0].middle:g}. Only rankings of every text "
-            "count. With this many tests, some intervals leave out the fair mean by chance.",
+            f"1 is best, and a fair mean is {self.ranked[0].middle:g}. Texts that a ranking leaves "
+            "out share the places that remain. With this many tests, some intervals leave out the "
+            "fair mean by chance.",
             lambda own: verdicts.established(own.mean_rank),
         )
 
