@@ -307,7 +307,8 @@ def is_named(place: object) -> bool:
 
 @cache
 def _unnamed() -> frozenset[str]:
-    return frozenset({key(NO_STRATUM), *vocabulary().blank, *vocabulary().unknown} - {"na"})
+    more = NO_STRATUM, "none", "not applicable", "tbd", "tba", "unassigned"
+    return frozenset({*map(key, more), *vocabulary().blank, *vocabulary().unknown} - {"na"})
 
 
 def named(places: "pd.Series[str]") -> "pd.Series[str]":

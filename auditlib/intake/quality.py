@@ -14,7 +14,7 @@ from auditlib.results.figures import Caution
 from auditlib.results.questions import Question
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.vocabulary import key
-from auditlib.tally import NO, STAGE, UNKNOWN, YES, Tally, codes, group_sums
+from auditlib.tally import NO, STAGE, UNKNOWN, YES, Tally, codes, group_sums, named
 
 _DAY = dt.timedelta(days=1)
 FEW_PEOPLE, FEW_AT_SOURCE = 1_000, 20
@@ -125,7 +125,7 @@ def coverage_warnings(tally: Tally) -> Iterator[Caution]:
         if (own.min(), own.max()) != (every.min(), every.max()):
             parts.append(f"only from {own.min()} to {own.max()}")
     if tally.has("employer"):
-        sources = tally.facts["employer"]
+        sources = named(tally.facts["employer"])
         if (some := sources[taken > 0].nunique()) < sources.nunique():
             parts.append(f"from {some:,} of the {sources.nunique():,} sources")
     if parts:

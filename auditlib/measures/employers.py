@@ -16,6 +16,7 @@ from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.outcomes import Outcome, every_outcome, for_each_kind
 from auditlib.measures.strata.pooling import (
     LEAST_OVERLAP,
+    TO_RIVAL,
     Combined,
     Pooling,
     caveat,
@@ -25,13 +26,12 @@ from auditlib.measures.strata.pooling import (
 )
 from auditlib.measures.tools import of_each_rated_tool
 from auditlib.results import words as w
-from auditlib.results.claims import Family, Finding
+from auditlib.results.claims import Claim, Family, Finding, Words
 from auditlib.results.exhibits import Column, Paragraph, Table, not_assessed
 from auditlib.results.figures import Estimate, defined, figure_key, group_label
 from auditlib.results.result import Section
 from auditlib.settings.terms import Rules
-from auditlib.stats.intervals import ALPHA
-from auditlib.tally import By, Tally, groupings, is_named, named
+from auditlib.tally import By, Tally, groupings, is_named
 
 WITHOUT = for_each_kind(
     "ratio_without_employer", "ratio without one employer", "ratio", table="Without one source"
@@ -117,7 +117,7 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
     )
     note = "Small tables are often flagged by chance alone. The spreadsheet has every employer's."
     figures = [e for table in tables for e in table.figures]
-    notes, count = [], named(tally.facts["employer"]).nunique()
+    notes, count = [], len({*filter(is_named, map(wording.place_of, tables))})
     if flagged := {*filter(is_named, (wording.place_of(own) for own in tables if own.flags))}:
         text = (
             f"Taken singly, there is a flag at {len(flagged):,} of the {count:,} employers. Any "
@@ -130,7 +130,6 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
     mixed = [row for own in within for row in own.rows if row.differs]
     whole = _tables(tally, names, rules) if among else [own.table for own in within]
     hidden = [*_hidden(within, whole)]
-    notes += [_hidden_note(*own, among, rules) for own in hidden[:CLEAREST]]
     every, show = [c for own in claims.values() for c in own], rules.ratio
     caveats = unnamed(every, "employer") | {
         row.pooled.key: caveat(
@@ -138,14 +137,14 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
         )
         for row in mixed
     }
-    also = "But that pools the employers, whose mix affects this group's ratio."
+    also = "But that pools the employers, whose mix affects this table's ratios."
     caveats |= dict.fromkeys(_in_shared_jobs(tally, mixed), also)
-    ratios = [*((row.table.outcome, row.ratio) for row in mixed), *hidden]
-    figures += {e.key: replace(e, metric=WITHIN[own.kind].name) for own, e in ratios}.values()
+    ratios = [replace(row.ratio, metric=WITHIN[row.table.outcome.kind].name) for row in mixed]
+    figures += {e.key: e for e in (*ratios, *(claim.figure for claim in hidden))}.values()
     return Section(
         [replace(shown, note=note), *_beside_pooled(mixed, rules, among)],
         figures,
-        every,
+        every + hidden,
         notes,
         caveats=caveats,
     )
@@ -162,31 +161,44 @@ def _combined(
             yield combine(pooled, ratio_tables(alike, [pooled.by], rules))
 
 
-def _hidden(
-    within: Sequence[Pooling], whole: Sequence[RatioTable]
-) -> Iterator[tuple[Outcome, Estimate]]:
+def _hidden(within: Sequence[Pooling], whole: Sequence[RatioTable]) -> Iterator[Claim]:
     """Ratios clearly under the threshold within employers, of groups with no flag in the whole.
-    The pooled reference can be one, and is then set against its clearest rival."""
-    ratios = (row.ratio for table in whole for row in table.rows)
-    unflagged = {e.key for e in ratios if e.status == "pass"}
+
+    The pooled reference can be one, and is then set against its clearest rival. These are picked
+    from the data, so each p-value allows for every table and every ordered pair in it.
+    """
+    unflagged = {row.ratio.key for t in whole for row in t.rows if row.ratio.status == "pass"}
     for own in (own for own in within if own.table.outcome.harm):
-        table, top = own.table, defined(own.table.top)
-        pairs = [(row.pooled, row.ratio) for row in own.rows if row.overlap >= LEAST_OVERLAP]
-        if top in own.claims and own.claims[top].p < ALPHA:
-            pairs.append((table.rows[top].ratio, own.claims[top].figure))
-        for pooled, e in pairs:
-            if pooled.key in unflagged and e.high is not None and e.high < table.rules.threshold:
-                yield table.outcome, e
+        table, top, k = own.table, defined(own.table.top), len(own.table.rivals)
+        found = [
+            (row.pooled, row.ratio, row.test.p_value * k * (k - 1))
+            for row in own.rows
+            if row.overlap >= LEAST_OVERLAP and row.test.p_value is not None
+        ]
+        if top in own.claims:
+            found.append((table.rows[top].ratio, own.claims[top].figure, own.claims[top].p))
+        for pooled, e, p in found:
+            under = e.high is not None and e.high < table.rules.threshold
+            if under and pooled.key in unflagged and table.rules.protects(e.group):
+                figure = replace(e, metric=WITHIN[table.outcome.kind].name)
+                words = partial(_hidden_words, table)
+                yield Claim(figure, min(p * len(within), 1), Family.STRATA, words)
 
 
-def _hidden_note(outcome: Outcome, e: Estimate, among: str, rules: Rules) -> Finding:
-    who = f"{among}, comparing" if among else "Comparing"
-    text = (
-        f"{e.label} has no flag in the whole data. {who} only those at the same employer, its "
-        f"ratio to {group_label(e.reference)} ({outcome.name}) is {w.in_full(e, rules.ratio)}. "
-        "That is not one of this report's tests."
+def _hidden_words(table: RatioTable, e: Estimate) -> Words:
+    outcome, show, rival = table.outcome, table.rules.ratio, group_label(e.reference)
+    own, other = map(outcome.tally.terms.members, (e.group, e.reference))
+    said = f"Comparing only those at the same employer, {own} {outcome.did} less often than {other}"
+    return Words(
+        f"{e.label}: comparing only those at the same employer, the ratio to {rival} "
+        f"({outcome.name}) is {w.in_full(e, show)}.",
+        e.label,
+        f"{outcome.title}, at the same employer: ratio to {rival}",
+        w.with_interval(e, show),
+        "The pooled table has no flag for them.",
+        f"{said}: a ratio of {show(e.value)}.",
+        e.value,
     )
-    return Finding("context", text, WITHIN[outcome.kind].name, e.group, e.within)
 
 
 def _in_shared_jobs(tally: Tally, mixed: Sequence[Combined]) -> Iterator[object]:
@@ -195,6 +207,9 @@ def _in_shared_jobs(tally: Tally, mixed: Sequence[Combined]) -> Iterator[object]
         return
     employers = tally.facts.groupby("stratum", observed=True)["employer"].nunique()
     if jobs := [*employers.index[employers > 1]]:
+        for table in {row.table for row in mixed}:
+            rival = TO_RIVAL[table.outcome.kind].name
+            yield from (figure_key(rival, r.ratio.group, r.ratio.within) for r in table.rows)
         for e, combined in ((row.pooled, row.ratio) for row in mixed):
             yield combined.key
             yield from (figure_key(e.metric, e.group, {**e.within, "stratum": j}) for j in jobs)

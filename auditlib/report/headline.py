@@ -78,9 +78,7 @@ def _further(
         g for g in single if g in edits and g.figure.group.keys() != first.figure.group.keys()
     )
     yield from (gap for gap in single if gap.figure.status == "flag" or gap in edits)
-    yield from (
-        g for g in single if g.claim.family is Family.COMBINED and _size(g) < rules.threshold
-    )
+    yield from (g for g in single if _like_for_like(g) and _size(g) < rules.threshold)
     yield from (gap for gap in upheld if gap.said.adverse and gap is not first)
     alike = (gap for gap in sized if group <= gap.figure.group.items() and size is not None)
     narrower = (
@@ -95,6 +93,12 @@ def _further(
     wrongly = (g for g in upheld if g.claim.family in _ACCURACY and not place(g.figure.within))
     apart = (gap for gap in wrongly if first.said.who not in gap.said.who)
     yield from sorted(apart, key=lambda gap: gap.claim.p)
+
+
+def _like_for_like(gap: Told) -> bool:
+    """Over all jobs, or all employers."""
+    family = gap.claim.family
+    return family is Family.COMBINED or (family is Family.STRATA and not place(gap.figure.within))
 
 
 def _surely(gap: Told) -> float:

@@ -482,4 +482,19 @@ def test_a_gap_that_changes_along_a_control_is_only_an_average(more):
     crossed = smf.ols("pay ~ sex * years + job", frame).fit(cov_type="HC3")
     assert (abs(crossed.tvalues["sex[T.Male]:years"]) > 4) == bool(more)
     said = " ".join(f.text for f in judge(amounts(frame, **CONTROLS)).items)
-    assert ("the slope on years differs" in said) == bool(more)
+    assert ("an average" in said) == bool(more)
+
+
+def test_a_curve_that_turns_a_gap_round_is_told_and_is_no_difference_in_slope():
+    rng, female = np.random.default_rng(4), np.arange(8000) % 2
+    years = rng.normal(10 - 3 * female, 1 + female)
+    pay = 50 - (years - 10) ** 2 / 4 - 0.3 * female + rng.normal(0, 1, 8000)
+    frame = pd.DataFrame({"sex": np.where(female, "Female", "Male"), "years": years, "pay": pay})
+    result = amounts(frame, controls=["years"])
+    knots = " + ".join(f"np.maximum(years - {q}, 0)" for q in np.quantile(years, [0.25, 0.5, 0.75]))
+    bent = smf.ols(f"pay ~ C(sex, Treatment('Male')) + years + {knots}", frame).fit()
+    found = figures(result)
+    assert found["curved_amount_difference"].value == pytest.approx(bent.params.iloc[1], abs=1e-3)
+    assert found["adjusted_amount_difference"].value > 0 > found["curved_amount_difference"].high
+    said = " ".join(own.text for own in judge(result).items)
+    assert "is in doubt: if the controls' effects may curve" in said and "the slope on" not in said

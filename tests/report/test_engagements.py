@@ -102,7 +102,10 @@ def test_a_gap_that_the_mix_of_employers_hides_is_given(tmp_path, blanks):
     easy = [("Easy", "F", 360, 540), ("Easy", "M", 80, 20)]
     frame = outcomes(*easy, ("Hard", "F", 4, 96), ("Hard", "M", 72, 828), *blanks)
     _, saved = summary(tmp_path, frame, auditlib.without_each_employer, data={"employer": "place"})
-    [found] = [f for f in saved["findings"] if "Female has no flag in the whole data" in f["text"]]
+    [found] = [
+        f for f in saved["findings"] if f.get("metric") == "selection_ratio_within_employers"
+    ]
+    assert (found["certainty"], found["group"]) == ("established", {"sex": "Female"})
     assert "ratio to Male (selection rate) is 0.50" in found["text"]
 
 

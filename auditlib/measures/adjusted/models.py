@@ -58,6 +58,8 @@ ADJUSTED_AMOUNT = declare(
         glossary=_TERMS,
     )
 )
+CURVED_ODDS = declare(_decision("curved_odds_ratio", "Adjusted odds ratio, with curves", "ratio"))
+CURVED_AMOUNT = declare(_amount("curved_amount_difference", "Adjusted gap, with curves", "score"))
 MEAN = declare(_amount("amount_mean", "Mean", "score"))
 MEDIAN = declare(_amount("amount_median", "Median", "score"))
 GAP = declare(_amount("amount_difference", "Gap in the amount", "score", "larger"))
@@ -88,6 +90,8 @@ class GroupGap:
     parts: Sequence[Estimate] = ()
     curved: bool = False
     """Whether the gap is no longer clear once the controls' effects may bend."""
+    bent: Estimate | None = None
+    """The tested figure when they may, if that moves it by over a standard error."""
     borrowed: bool = False
     """Whether it is no longer clear when the other groups have no say in those effects."""
     apart: bool = False
@@ -105,7 +109,15 @@ class GroupGap:
 
     @property
     def figures(self) -> list[Estimate]:
-        own = [self.raw, self.raw_odds, self.adjusted, self.tested, self.linear, *self.parts]
+        own = [
+            self.raw,
+            self.raw_odds,
+            self.adjusted,
+            self.tested,
+            self.bent,
+            self.linear,
+            *self.parts,
+        ]
         return [*{e.key: e for e in own if e}.values()]
 
 
@@ -216,7 +228,6 @@ def _fit(model: Adjustment, design: Design, y: Floats, binary: bool) -> None:
             gap.adjusted = replace(gap.adjusted, reason=gap.tested.reason)
             continue
         gap.adjusted, about = gap.tested, {"reference": groups.reference}
-        gap.varies_with = _varies_with(model, fit, i)
         if binary:
             value, gradient = average_difference(fit, 1, j - 1)
             gap.adjusted = groups.effect(
@@ -232,7 +243,7 @@ def _fit(model: Adjustment, design: Design, y: Floats, binary: bool) -> None:
             )
             for name, spans in sets.items()
         ]
-    if fit and any(gap.p < ALPHA for gap in model.gaps):
+    if fit:
         _let_controls_bend(model, fit, y)
     if fit and groups.others[1:]:
         gaps = zip(groups.compared, model.gaps, strict=True)
@@ -258,32 +269,46 @@ def _undetermined(
     return ""
 
 
-def _varies_with(model: Adjustment, fit: Fit, i: int) -> list[str]:
+def _let_controls_bend(model: Adjustment, fit: Fit, y: Floats) -> None:
+    """A straight line through a curved effect makes or hides a gap, and makes groups in different
+    parts of it seem to have different slopes. So a gap or a slope must also be found when each
+    number's slope may change at its quartiles; and a gap that then moves far is given both ways."""
+    design, binary = fit.design, fit.scale is None
+    if not (curves := [*bends(design.terms[2:], design.sample)]):
+        return
+    wider, start = Design([*design.terms, *curves], design.sample), np.zeros(len(curves))
+    again = (
+        logistic(wider, y, np.append(fit.beta, start), to=0.01)
+        if binary
+        else least_squares(wider, y)
+    )
+    for i, gap in zip(model.groups.compared, model.gaps, strict=True):
+        j = 1 + model.groups.others.index(i)
+        if gap.p < ALPHA:
+            p = _p_again(model.groups, i, again, j, fit.beta[j])
+            gap.p, gap.curved = max(gap.p, p), p >= ALPHA
+        if not again or again.tangled[j, j] or gap.tested.value is None:
+            continue
+        gap.varies_with = _varies_with(model, [fit, again], i)
+        if abs(again.beta[j] - fit.beta[j]) > _error(gap.tested, binary):
+            bent = _coefficient(model.groups, again, CURVED_ODDS if binary else CURVED_AMOUNT, i)
+            gap.bent = bent.figure if bent.figure.value is not None else None
+
+
+def _varies_with(model: Adjustment, fits: Sequence[Fit], i: int) -> list[str]:
     pair = [model.groups.code == j for j in (i, model.groups.top)]
-    terms = zip(model.controls, fit.design.terms[2:], strict=True)
     return [
         own.name
-        for own, term in terms
-        if term.values is not None and abs(slopes_differ(fit, term.values, *pair)) > _CLEAR_Z
+        for own, term in zip(model.controls, fits[0].design.terms[2:], strict=True)
+        if term.values is not None
+        and all(abs(slopes_differ(fit, term.values, *pair)) > _CLEAR_Z for fit in fits)
     ]
 
 
-def _let_controls_bend(model: Adjustment, fit: Fit, y: Floats) -> None:
-    """A straight line through a curved effect leaves a gap that is not there. So a gap must also
-    be found when each number's slope may change at its quartiles."""
-    design = fit.design
-    if not (curves := [*bends(design.terms[2:], design.sample)]):
-        return
-    wider = Design([*design.terms, *curves], design.sample)
-    if fit.scale is None:
-        again = logistic(wider, y, np.append(fit.beta, np.zeros(len(curves))), to=0.01)
-    else:
-        again = least_squares(wider, y)
-    for i, gap in zip(model.groups.compared, model.gaps, strict=True):
-        if gap.p < ALPHA:
-            j = 1 + model.groups.others.index(i)
-            p = _p_again(model.groups, i, again, j, fit.beta[j])
-            gap.p, gap.curved = max(gap.p, p), p >= ALPHA
+def _error(tested: Estimate, binary: bool) -> float:
+    """The standard error of its coefficient."""
+    ends = np.array([tested.low, tested.high])
+    return float(np.ptp(np.log(ends) if binary else ends)) / (2 * Z)
 
 
 def _in_the_pair_alone(model: Adjustment, i: int, gap: GroupGap, fit: Fit, y: Floats) -> GroupGap:
@@ -297,8 +322,7 @@ def _in_the_pair_alone(model: Adjustment, i: int, gap: GroupGap, fit: Fit, y: Fl
     design, binary = Design(terms, pair.sample), fit.scale is None
     start = np.append(fit.beta[[0, j]], fit.beta[fit.design.spans[1].stop :])
     again = logistic(design, y[rows], start, to=1) if binary else least_squares(design, y[rows])
-    ends = np.array([gap.tested.low, gap.tested.high])
-    error = np.ptp(np.log(ends) if binary else ends) / (2 * Z)
+    error = _error(gap.tested, binary)
     if again and not again.tangled[1, 1] and abs(again.beta[1] - fit.beta[j]) > error:
         [own] = adjust(pair, y[rows], [each[rows] for each in model.controls], binary, "").gaps
         return replace(own, apart=True)

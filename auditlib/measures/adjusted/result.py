@@ -304,9 +304,11 @@ class Gaps(Result):
         if fitted and jobs_differ(fitted[0].model.groups.tally):
             pools = f"But that does not hold the {scale.terms.stratum} equal."
             caveats |= {gap.tested.key: pools for own in fitted for gap in own.model.gaps}
-        for gap in (gap for own in fitted for gap in own.model.gaps if gap.varies_with):
-            average = f"That is an average: it varies with {w.listed(gap.varies_with)}."
-            caveats[gap.tested.key] = w.sentences(caveats.get(gap.tested.key), average)
+        for gap in (gap for own in fitted for gap in own.model.gaps):
+            varies, key = w.listed(gap.varies_with), gap.tested.key
+            average = varies and f"That is an average: it varies with {varies}."
+            if text := w.sentences(caveats.get(key), scale.with_curves(gap), average):
+                caveats[key] = text
         self.caveats = caveats
         raw = [(t.groups, [g.figure for g in t.gaps]) for t in amounts]
         self.chart = wording.gaps_chart(scale, [own.model for own in fitted], raw)

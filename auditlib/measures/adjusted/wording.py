@@ -118,6 +118,15 @@ class Scale:
         sentence = f"{plain} Its 95% interval is {interval}."
         return Words(sentence, *self._cells(gap, f", in the same {job}"), plain=plain, adverse=True)
 
+    def with_curves(self, gap: GroupGap) -> str:
+        if not gap.bent:
+            return ""
+        what, show = ("gap", self.show) if self.amount else ("odds ratio", w.decimal)
+        return (
+            f"The adjusted {what} of {gap.raw.label}, {show(gap.tested.value)}, is in doubt: if "
+            f"the controls' effects may curve, it is {w.in_full(gap.bent, show)}."
+        )
+
     def adjusted_words(self, model: Adjustment, gap: GroupGap, _: Estimate) -> Words:
         said, interval = self.compared(gap.adjusted)
         who = f" who {self.did} and were" if self.amount and self.did else ""
@@ -273,7 +282,7 @@ def _gaps_table(scale: Scale, fitted: Fitted, verdict: Verdict) -> Iterator[Exhi
         columns.insert(3, Column("Raw odds ratio", "raw_odds.value", w.decimal))
         columns.append(column("Adjusted odds ratio", "tested", w.decimal))
     columns.append(Column("Adjusted gap is", lambda gap: verdict(gap.tested)))
-    curved = w.groups(gap.raw.label for gap in model.gaps if gap.curved)
+    curved = w.groups(gap.raw.label for gap in model.gaps if gap.curved and not gap.bent)
     apart = w.groups(gap.raw.label for gap in model.gaps if gap.apart)
     borrowed = w.groups(gap.raw.label for gap in model.gaps if gap.borrowed)
     note = w.sentences(
@@ -282,6 +291,7 @@ def _gaps_table(scale: Scale, fitted: Fitted, verdict: Verdict) -> Iterator[Exhi
         f"Controls: {w.listed(own.name for own in model.controls)}.",
         *(f"{g.raw.label}: {g.tested.reason}." for g in model.gaps if g.tested.value is None),
         curved and f"For {curved}, the gap is no longer clear if the controls' effects may curve.",
+        *map(scale.with_curves, model.gaps),
         borrowed and f"For {borrowed}, it is no longer clear if the other groups are left out.",
         apart
         and f"For {apart}, the model has only that group and the reference, since the other "
@@ -355,9 +365,13 @@ def _parts_chart(scale: Scale, gaps: Sequence[GroupGap]) -> Iterator[Exhibit]:
 
 
 def remarks(scale: Scale, fitted: Sequence[Fitted], verdicts: Verdicts) -> Iterator[Finding]:
-    """Which adjusted gaps are only averages, and what became of each clear raw gap whose adjusted
-    gap is not established."""
-    for gap in (gap for own in fitted for gap in own.model.gaps if gap.varies_with):
+    """Of the adjusted gaps that are not established: which depend on the model or are only
+    averages, and what became of each clear raw gap."""
+    gaps = [g for own in fitted for g in own.model.gaps if not verdicts.established(g.tested)]
+    for gap in (gap for gap in gaps if gap.bent):
+        against = f"In {scale.name}, against {group_label(gap.raw.reference)}"
+        yield Finding("context", f"{against}: {w.lower_first(scale.with_curves(gap))}")
+    for gap in (gap for gap in gaps if gap.varies_with):
         yield Finding(
             "context",
             f"{gap.raw.label} against {group_label(gap.raw.reference)}, in {scale.name}: the slope "
@@ -370,7 +384,8 @@ def remarks(scale: Scale, fitted: Sequence[Fitted], verdicts: Verdicts) -> Itera
             unassessed.setdefault(model.reason, []).append(scale.terms.grouping(model.groups.by))
         for gap in () if model.reason else model.gaps:
             raw, left = gap.raw, gap.adjusted
-            if defined(raw.p_value) >= 0.01 or gap.unsafe or verdicts.established(gap.tested):
+            told = gap.unsafe or gap.bent or verdicts.established(gap.tested)
+            if defined(raw.p_value) >= 0.01 or told:
                 continue
             about = f"{raw.label} against {group_label(raw.reference)}, in {scale.name}"
             if left.value is None:
