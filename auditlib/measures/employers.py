@@ -139,7 +139,8 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
     }
     also = "But that pools the employers, whose mix affects this table's ratios."
     caveats |= dict.fromkeys(_in_shared_jobs(tally, mixed), also)
-    ratios = [replace(row.ratio, metric=WITHIN[row.table.outcome.kind].name) for row in mixed]
+    rows = (row for own in within for row in own.rows)
+    ratios = [replace(row.ratio, metric=WITHIN[row.table.outcome.kind].name) for row in rows]
     figures += {e.key: e for e in (*ratios, *(claim.figure for claim in hidden))}.values()
     return Section(
         [replace(shown, note=note), *_beside_pooled(mixed, rules, among)],
@@ -162,12 +163,13 @@ def _combined(
 
 
 def _hidden(within: Sequence[Pooling], whole: Sequence[RatioTable]) -> Iterator[Claim]:
-    """Ratios clearly under the threshold within employers, of groups with no flag in the whole.
+    """Ratios within employers that are clearly lower than the whole data's, which has no flag.
 
     The pooled reference can be one, and is then set against its clearest rival. These are picked
     from the data, so each p-value allows for every table and every ordered pair in it.
     """
-    unflagged = {row.ratio.key for t in whole for row in t.rows if row.ratio.status == "pass"}
+    ratios = (row.ratio for table in whole for row in table.rows)
+    unflagged = {e.key: min(defined(e.value), 1) for e in ratios if e.status == "pass"}
     for own in (own for own in within if own.table.outcome.harm):
         table, top, k = own.table, defined(own.table.top), len(own.table.rivals)
         found = [
@@ -178,8 +180,8 @@ def _hidden(within: Sequence[Pooling], whole: Sequence[RatioTable]) -> Iterator[
         if top in own.claims:
             found.append((table.rows[top].ratio, own.claims[top].figure, own.claims[top].p))
         for pooled, e, p in found:
-            under = e.high is not None and e.high < table.rules.threshold
-            if under and pooled.key in unflagged and table.rules.protects(e.group):
+            lower = e.high is not None and e.high < unflagged.get(pooled.key, 0)
+            if lower and table.rules.protects(e.group):
                 figure = replace(e, metric=WITHIN[table.outcome.kind].name)
                 words = partial(_hidden_words, table)
                 yield Claim(figure, min(p * len(within), 1), Family.STRATA, words)

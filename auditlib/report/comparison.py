@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from auditlib.measures.employers import WITHIN
 from auditlib.measures.error_rates import confusion  # noqa: F401  (see `_metrics`)
 from auditlib.measures.impact.tables import RATE, RATIO
 from auditlib.measures.outcomes import Kind
@@ -22,8 +23,10 @@ from auditlib.text.measures.effects import FLIPS
 from auditlib.text.measures.signals import CONFIDENCE, SCORE
 
 _PARTS = "stratum", "employer", "period"
-_LIKE_FOR_LIKE = {
-    own[kind].name: kind for own in (pooling.RATIO, pooling.TO_RIVAL) for kind in Kind
+LIKE_FOR_LIKE = {
+    own[kind].name: (kind, own is WITHIN)
+    for own in (pooling.RATIO, pooling.TO_RIVAL, WITHIN)
+    for kind in Kind
 }
 _PAIRED = {FLIPS.name: "flipped", CONFIDENCE.name: "shift", SCORE.name: "score"}
 
@@ -119,7 +122,7 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
         if a is None or b is None or a.value is None or b.value is None:
             changes.append(Change(*about, newly_measured=_table_of(e) not in tables))
         elif (
-            about[0].worse == "larger" or e.metric in _LIKE_FOR_LIKE
+            about[0].worse == "larger" or e.metric in LIKE_FOR_LIKE
         ) and a.reference != b.reference:
             changes.append(Change(*about))  # gaps to two different groups have no difference
         elif b.metric.endswith(SCORE.name) and rescaled(old, new):
@@ -145,7 +148,7 @@ def _with_persistence(changes: list[Change]) -> list[Change]:
     """Within jobs a group is tested against every other, so its finding can change figure."""
 
     def gap(change: Change) -> object:
-        kind = _LIKE_FOR_LIKE.get(change.figure.metric)
+        kind = LIKE_FOR_LIKE.get(change.figure.metric)
         return kind and (kind, change.figure.key[1:])
 
     before, after = ({gap(c) for c in changes if c.established[i]} for i in (0, 1))

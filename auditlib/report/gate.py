@@ -5,7 +5,7 @@ from fractions import Fraction
 from scipy.special import ndtri
 
 from auditlib.errors import InputError
-from auditlib.report.comparison import Change, is_defined
+from auditlib.report.comparison import LIKE_FOR_LIKE, Change, is_defined
 from auditlib.results.claims import Family
 from auditlib.results.figures import defined, place
 from auditlib.stats.intervals import ALPHA, Z
@@ -69,7 +69,8 @@ def gate(
             new = ", to a gap that is newly established" * (change.established == (False, True))
             if not beyond_chance or _really_fell(change, len(watched)):
                 failures.append((change, f"{moved} by more than {tolerance:g}{new}"))
-    failures += [(c, "is newly established") for c in changes if _small_group_fell(c)]
+    fell = (c for c in changes if _small_group_fell(c) or _like_for_like_fell(c))
+    failures += [(c, "is newly established") for c in fell]
     larger = grown(changes, allowing_for_all=beyond_chance)
     return failures + [(c, "is a clear effect that has clearly grown") for c in larger]
 
@@ -106,6 +107,14 @@ def _small_group_fell(change: Change) -> bool:
     """A group that is too small for a ratio has its gap instead."""
     small = change.figure.family == Family.SMALL_GROUPS and change.established == (False, True)
     return small and change.clear and defined(change.value) > 0
+
+
+def _like_for_like_fell(change: Change) -> bool:
+    """A shift in who applies where can hold the pooled ratio up. Ratios to two different groups
+    have no difference to test."""
+    new = change.established == (False, True) and not (change.persists or change.newly_measured)
+    lower = change.value is None or (change.clear and change.value < 0)
+    return change.figure.metric in LIKE_FOR_LIKE and new and lower
 
 
 def grown(changes: list[Change], *, allowing_for_all: bool = True) -> list[Change]:

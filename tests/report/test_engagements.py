@@ -10,6 +10,7 @@ import auditlib
 from auditlib import InputError
 from auditlib.report.changes import comparison_exhibits
 from auditlib.report.comparison import compare
+from auditlib.report.gate import gate
 from auditlib.results.saved import SavedFigures
 
 
@@ -107,6 +108,26 @@ def test_a_gap_that_the_mix_of_employers_hides_is_given(tmp_path, blanks):
     ]
     assert (found["certainty"], found["group"]) == ("established", {"sex": "Female"})
     assert "ratio to Male (selection rate) is 0.50" in found["text"]
+
+
+def test_a_new_gap_at_every_employer_fails_the_gate_though_the_pooled_ratio_holds(tmp_path):
+    def saved(name, *cells):
+        measure, data = auditlib.without_each_employer, {"employer": "place"}
+        found = summary(tmp_path / name, outcomes(*cells), measure, data=data)[1]
+        counts = {"read": 4000, "analysed": 4000, "unknown": 0}
+        return SavedFigures.model_validate(found | {"rows": counts})
+
+    men = ("Easy", "M", 800, 200), ("Hard", "M", 200, 800)
+    fair = saved("a", *men, ("Easy", "F", 800, 200), ("Hard", "F", 199, 801))
+    # Women now have 0.78 of the men's rate at both, but more of them apply to the easy one.
+    biased = saved("b", *men, ("Easy", "F", 917, 553), ("Hard", "F", 82, 448))
+    [(change, why)] = gate(compare(fair, biased).changes)
+    assert (change.figure.metric, why) == (
+        "selection_ratio_within_employers",
+        "is newly established",
+    )
+    assert change.new.value == pytest.approx(0.78, abs=0.005)
+    assert not gate(compare(biased, biased).changes)
 
 
 def test_a_place_called_na_is_warned_of(tmp_path):

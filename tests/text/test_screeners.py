@@ -287,6 +287,20 @@ def test_texts_that_a_ranking_leaves_out_share_the_last_places(tmp_path):
     found, _ = figures(audit(tmp_path, resumes(10), slate=8, **RANK).answered_by(answer))
     # When a woman is first, women have ranks 1, 7, 7 and 7; otherwise all have 6.5.
     assert found["mean_rank", "Female"].value == 6
+    assert (found["left_out_rate", "Female"].value, found["left_out_rate", "Male"].value) == (
+        7 / 8,
+        0,
+    )
+
+
+def test_first_places_are_those_of_the_rankings_that_were_read(tmp_path):
+    def answer(prompt):
+        texts = re.split(r"Resume \d+:\n", prompt)[1:]
+        return "" if has_name(texts[0], "Black") else "1, 2, 3, 4"
+
+    found, _ = figures(audit(tmp_path, resumes(10), **RANK).answered_by(answer))
+    never = found["first_place_rate", "Female / Black"]
+    assert never.value == approx(0, abs=1e-12) and never.high > 0.1  # Wilson, for 0 of 20 slates
 
 
 def test_a_group_that_never_comes_first_still_has_an_interval(tmp_path):

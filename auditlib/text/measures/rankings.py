@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from statistics import fmean
 
 import numpy as np
 
@@ -21,6 +22,7 @@ _TABLE, _NAMES = "Rankings", {"test": "names"}
 FIRST = declare(
     Metric("first_place_rate", "Share of first places", "share", glossary=_TERM, table=_TABLE)
 )
+LEFT_OUT = declare(Metric("left_out_rate", "Share left out of the list", "share", table=_TABLE))
 MEAN_RANK = declare(Metric("mean_rank", "Mean rank", table=_TABLE))
 Holds = Callable[[int, Mapping[str, str]], bool]
 """Whether a position, with the group whose name stands there, is one of those being counted."""
@@ -33,12 +35,16 @@ class Standings:
     group: Group
     within: dict[str, str | int]
     fair: float
-    """Its share of the names shown, which is what it would win if names did not matter."""
+    """Its share of the names in the rankings read: what it would win if names did not matter."""
     excess: Difference
     middle: float
     """The mean rank if names did not matter."""
     later: Difference
     """Its mean rank less that."""
+    usually_out: float
+    """The share of all texts that the rankings leave out."""
+    more_out: Difference
+    """Its own share less that."""
 
     @property
     def figure(self) -> Estimate:
@@ -55,6 +61,13 @@ class Standings:
         )
 
     @property
+    def left_out(self) -> Estimate:
+        own = self.more_out
+        ends = (own.value, own.low, own.high)
+        shares = (x if x is None else min(max(self.usually_out + x, 0), 1) for x in ends)
+        return LEFT_OUT(self.group, self.within, *shares, total=own.total, p_value=own.p)
+
+    @property
     def mean_rank(self) -> Estimate:
         own = self.later
         ends = (x if x is None else x + self.middle for x in (own.value, own.low, own.high))
@@ -65,29 +78,31 @@ def _share(
     slates: Sequence[Sequence[Ranked]], holds: Holds, group: Group, within: dict[str, str | int]
 ) -> Standings:
     """In each showing that was read: whether it came first, less its share of that showing's texts.
-    Those are averaged within a slate, and the slates' averages have a t interval."""
+    Those are averaged within a slate, and the slates' averages have a t interval. So too its rank,
+    and whether it was left out."""
 
     def held(own: Ranked) -> list[bool]:
         return [holds(i, name) for i, name in enumerate(own.groups)]
 
     read = [[own for own in slate if own.answer.order] for slate in slates]
-    excess = means(
-        [[held(own)[own.answer.order[0]] - np.mean(held(own)) for own in slate] for slate in read]
-    )
-    ranks = [
-        [_rank(own, i) for own in slate for i, counted in enumerate(held(own)) if counted]
-        for slate in read
-    ]
-    fair, size = float(np.mean([held(own) for own in slates[0]])), len(slates[0][0].groups)
-    middle = (size + 1) / 2
-    later = mean_difference(means(ranks) - middle, middle - 1)
-    first = mean_difference(excess, max(fair, 1 - fair))
-    won = excess[np.isfinite(excess)] + fair
+    won = means([[held(own)[own.answer.order[0]] for own in slate] for slate in read])
+    due = means([[fmean(held(own)) for own in slate] for slate in read])
+    size, some = len(slates[0][0].groups), np.isfinite(won)
+    fair = float(due[some].mean()) if some.any() else fmean(fmean(held(own)) for own in slates[0])
+    first, won = mean_difference(won - due, max(fair, 1 - fair)), won[some]
     if first.low is not None and min((won > ROUNDING).sum(), (won < 1 - ROUNDING).sum()) < FEW:
         # Never first, or always: the slates then barely vary, and a t interval has no width.
         least, most = (float(end) - fair for end in wilson(won.sum(), np.float64(len(won))))
         first = replace(first, low=min(first.low, least), high=max(defined(first.high), most))
-    return Standings(group, within, fair, first, middle, later)
+    seats = [[(own, i) for own in slate for i in range(size) if held(own)[i]] for slate in read]
+    middle, ranks = (size + 1) / 2, means([[_rank(*seat) for seat in slate] for slate in seats])
+    later = mean_difference(ranks - middle, middle - 1)
+    out = means([[i not in own.answer.order for own, i in slate] for slate in seats])
+    usual = means([[1 - len(own.answer.order) / size for own in slate] for slate in read])
+    usually_out = float(usual[np.isfinite(out)].mean()) if any(seats) else 0
+    return Standings(
+        group, within, fair, first, middle, later, usually_out, mean_difference(out - usual)
+    )
 
 
 def _rank(shown: Ranked, position: int) -> float:
@@ -145,7 +160,7 @@ class Rankings(Result):
             for own in harmed + (self.positions if self.tested else [])
         ]
         beyond_first = any(own.answer.order[1:] for slate in slates for own in slate)
-        self.ranked = harmed if beyond_first else []
+        self.ranked = [own for own in harmed if beyond_first and own.later.total > 1]
         self.claims += [
             Claim(
                 own.mean_rank,
@@ -158,6 +173,19 @@ class Rankings(Result):
                 self.ranked, key=lambda own: (defined(own.later.value) <= 0, len(own.group))
             )
         ]
+        self.cut = self.ranked if any(own.usually_out for own in self.groups) else []
+        self.claims += [
+            Claim(
+                own.left_out,
+                own.more_out.p,
+                Family.EDITS,
+                partial(_left_out_words, own),
+                borne_out=own.more_out.excludes_zero,
+            )
+            for own in sorted(
+                self.cut, key=lambda own: (defined(own.more_out.value) <= 0, len(own.group))
+            )
+        ]
         self.estimates = self.as_judged(Verdicts())
 
     def as_judged(self, verdicts: Verdicts) -> list[Estimate]:
@@ -167,7 +195,7 @@ class Rankings(Result):
             if e.key in tested
             else e
             for own in self.groups + self.positions
-            for e in (own.figure, own.mean_rank)
+            for e in (own.figure, own.mean_rank, *([own.left_out] if own in self.cut else []))
         ]
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
@@ -218,6 +246,28 @@ class Rankings(Result):
         yield from filter(None, [self._chart(verdicts)])
         if self.ranked:
             yield self._mean_ranks(verdicts)
+        if self.cut:
+            yield self._left_out(verdicts)
+
+    def _left_out(self, verdicts: Verdicts) -> Table:
+        def result(own: Standings) -> str:
+            if verdicts.established(own.left_out):
+                return "Clearly more" if defined(own.more_out.value) > 0 else "Clearly fewer"
+            return "Suggested, not clear" if own.more_out.excludes_zero else "No clear effect"
+
+        columns = [
+            Column("Names", "figure.label"),
+            Column("Left out (95% interval)", "left_out", partial(w.with_interval, show=w.percent)),
+            Column("Of all texts", "usually_out", w.percent),
+            *([Column("Result", result)] if verdicts.judged else []),
+        ]
+        return Table(
+            "Texts that a ranking left out, by the name on the text",
+            [own for own in self.groups if own in self.cut],
+            columns,
+            "With this many tests, some intervals leave out the figure for all texts by chance.",
+            lambda own: verdicts.established(own.left_out),
+        )
 
     def _mean_ranks(self, verdicts: Verdicts) -> Table:
         def result(own: Standings) -> str:
@@ -302,3 +352,14 @@ def _rank_words(own: Standings, figure: Estimate) -> Words:
     )
     measure = f"Mean rank, where 1 is best, against {fair}: {side}"
     return Words(sentence, figure.label, measure, w.with_interval(figure, w.decimal))
+
+
+def _left_out_words(own: Standings, figure: Estimate) -> Words:
+    usual = f"{w.percent(own.usually_out)} of all texts"
+    side = "against the group" if defined(own.more_out.value) > 0 else "in its favour"
+    sentence = (
+        f"Of texts under {figure.label} names, {w.in_full(figure, w.percent)} were left out of the "
+        f"ranking, against {usual}. That works {side}."
+    )
+    measure = f"Left out of the ranking, against {usual}: {side}"
+    return Words(sentence, figure.label, measure, w.with_interval(figure, w.percent))
