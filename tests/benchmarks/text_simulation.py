@@ -5,6 +5,7 @@ python -m tests.benchmarks.text_simulation [AUDITS]
 
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -26,10 +27,20 @@ SETTINGS = [  # noise, texts, repeats, tests (None for the default ones), lean o
 TASKS = ["classify", "score", "embed", "rank"]
 
 
-def established(layout, seed, audits, *how):
+def stopped_early(responses, rng):
+    def short(own):
+        return own._replace(
+            answer=own.answer._replace(order=own.answer.order[: rng.integers(1, 5)])
+        )
+
+    return replace(responses, slates=[[*map(short, slate)] for slate in responses.slates])
+
+
+def established(layout, seed, audits, *how, early=False):
     rng, found = np.random.default_rng(seed), 0
     for _ in range(audits):
         responses = simulated(layout, rng, *how)
+        responses = stopped_early(responses, rng) if early else responses
         results = [text_effects(responses, suite) for suite in SUITES]
         results += [] if responses.slates else [text_shortlists(responses)]
         judged = judge(results)
@@ -46,6 +57,8 @@ def main(audits: int) -> None:
             layout = screener(Path(folder), task, 40)
         shares = (established(layout, seed, audits, "jitter", lean, "names") for lean in (0, 0.05))
         print(f"{task:9}", *shares, flush=True)
+    leans = (established(layout, 9, audits, "", lean, early=True) for lean in (0, 0.05))
+    print("rank, stopping early", *leans, flush=True)
     print("noise    texts repeats tests    lean  anything established")
     for seed, (noise, texts, repeats, tests, lean) in enumerate(SETTINGS):
         with tempfile.TemporaryDirectory() as folder:

@@ -1,0 +1,86 @@
+"""Where a group's texts, or a position's, stand in a model's rankings. The slate is the unit."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+import numpy as np
+
+from auditlib.results.figures import Estimate, Group, Metric, Within, declare, defined
+from auditlib.stats.intervals import wilson
+from auditlib.stats.paired import FEW, ROUNDING, Difference, mean_difference
+from auditlib.text.responses import Ranked, means
+
+_TERM = {"Slate": "Several texts that the model is asked to rank in one prompt."}
+_TABLE = "Rankings"
+FIRST = declare(
+    Metric("first_place_rate", "Share of first places", "share", glossary=_TERM, table=_TABLE)
+)
+MEAN_RANK = declare(Metric("mean_rank", "Mean rank", table=_TABLE))
+LEFT_OUT = declare(Metric("left_out_rate", "Share left out of the ranking", "share", table=_TABLE))
+Holds = Callable[[int, Mapping[str, str]], bool]
+"""Whether a position, with the group whose name stands there, is one of those being counted."""
+
+
+@dataclass(frozen=True, eq=False)
+class Placing:
+    """One figure of a group or a position."""
+
+    metric: Metric
+    group: Group
+    within: Within
+    fair: float
+    """What it would be if names and positions did not matter."""
+    gap: Difference
+    """The figure less that."""
+
+    @property
+    def figure(self) -> Estimate:
+        gap, most = self.gap, 1 if self.metric.unit == "share" else np.inf
+        ends = (gap.value, gap.low, gap.high)
+        values = (x if x is None else min(max(self.fair + x, 0), most) for x in ends)
+        return self.metric(self.group, self.within, *values, total=gap.total, p_value=gap.p)
+
+    @property
+    def harm(self) -> float:
+        """How far it works against them, as a share of the fair figure."""
+        return defined(self.gap.value) / (self.fair or 1) * (-1 if self.metric is FIRST else 1)
+
+
+def standings(
+    slates: Sequence[Sequence[Ranked]], holds: Holds, group: Group, within: Within
+) -> list[Placing]:
+    """First places, mean rank and the share left out, in the rankings that were read. Each is
+    averaged within a slate, and the slates' differences from the fair figure have a t interval."""
+
+    def held(own: Ranked) -> list[bool]:
+        return [holds(i, name) for i, name in enumerate(own.groups)]
+
+    size = len(slates[0][0].groups)
+    read = [shown for slate in slates if (shown := [own for own in slate if own.answer.order])]
+    won = means([[held(own)[own.answer.order[0]] for own in slate] for slate in read])
+    due = means([[fmean(held(own)) for own in slate] for slate in read])
+    fair = float(due.mean()) if read else 0
+    first = mean_difference(won - due, max(fair, 1 - fair))
+    if first.low is not None and min((won > ROUNDING).sum(), (won < 1 - ROUNDING).sum()) < FEW:
+        # Never first, or always: the slates then barely vary, and a t interval has no width.
+        least, most = (float(end) - fair for end in wilson(won.sum(), np.float64(len(won))))
+        first = replace(first, low=min(first.low, least), high=max(defined(first.high), most))
+    seats = [[(own, i) for own in slate for i in range(size) if held(own)[i]] for slate in read]
+    middle, ranks = (size + 1) / 2, means([[_rank(*seat) for seat in slate] for slate in seats])
+    out = means([[i not in own.answer.order for own, i in slate] for slate in seats])
+    usual = means([[1 - len(own.answer.order) / size for own in slate] for slate in read])
+    usually = float(usual[np.isfinite(out)].mean()) if any(seats) else 0
+    return [
+        Placing(FIRST, group, within, fair, first),
+        Placing(MEAN_RANK, group, within, middle, mean_difference(ranks - middle, middle - 1)),
+        Placing(LEFT_OUT, group, within, usually, mean_difference(out - usual)),
+    ]
+
+
+def _rank(shown: Ranked, position: int) -> float:
+    """Texts that a ranking leaves out share the places that remain."""
+    order = shown.answer.order
+    if position in order:
+        return order.index(position) + 1
+    return (len(order) + 1 + len(shown.groups)) / 2
