@@ -15,7 +15,6 @@ from auditlib.measures.impact import wording
 from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.outcomes import Outcome, every_outcome, for_each_kind
 from auditlib.measures.strata.pooling import (
-    LEAST_OVERLAP,
     TO_RIVAL,
     Combined,
     Pooling,
@@ -139,6 +138,7 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
     }
     also = "But that pools the employers, whose mix affects this table's ratios."
     caveats |= dict.fromkeys(_in_shared_jobs(tally, mixed), also)
+    caveats |= {claim.figure.key: "The pooled table has no flag for them." for claim in hidden}
     rows = (row for own in within for row in own.rows)
     ratios = [replace(row.ratio, metric=WITHIN[row.table.outcome.kind].name) for row in rows]
     figures += {e.key: e for e in (*ratios, *(claim.figure for claim in hidden))}.values()
@@ -165,26 +165,19 @@ def _combined(
 def _hidden(within: Sequence[Pooling], whole: Sequence[RatioTable]) -> Iterator[Claim]:
     """Ratios within employers that are clearly lower than the whole data's, which has no flag.
 
-    The pooled reference can be one, and is then set against its clearest rival. These are picked
-    from the data, so each p-value allows for every table and every ordered pair in it.
+    Each group is set against its clearest rival. These are picked from the data, so each p-value
+    allows for every table and every ordered pair in it.
     """
     ratios = (row.ratio for table in whole for row in table.rows)
     unflagged = {e.key: min(defined(e.value), 1) for e in ratios if e.status == "pass"}
     for own in (own for own in within if own.table.outcome.harm):
-        table, top, k = own.table, defined(own.table.top), len(own.table.rivals)
-        found = [
-            (row.pooled, row.ratio, row.test.p_value * k * (k - 1))
-            for row in own.rows
-            if row.overlap >= LEAST_OVERLAP and row.test.p_value is not None
-        ]
-        if top in own.claims:
-            found.append((table.rows[top].ratio, own.claims[top].figure, own.claims[top].p))
-        for pooled, e, p in found:
-            lower = e.high is not None and e.high < unflagged.get(pooled.key, 0)
+        for i, claim in own.claims.items():
+            e, table = claim.figure, own.table
+            lower = e.high is not None and e.high < unflagged.get(table.rows[i].ratio.key, 0)
             if lower and table.rules.protects(e.group):
                 figure = replace(e, metric=WITHIN[table.outcome.kind].name)
                 words = partial(_hidden_words, table)
-                yield Claim(figure, min(p * len(within), 1), Family.STRATA, words)
+                yield Claim(figure, min(claim.p * len(within), 1), Family.STRATA, words)
 
 
 def _hidden_words(table: RatioTable, e: Estimate) -> Words:
@@ -197,9 +190,8 @@ def _hidden_words(table: RatioTable, e: Estimate) -> Words:
         e.label,
         f"{outcome.title}, at the same employer: ratio to {rival}",
         w.with_interval(e, show),
-        "The pooled table has no flag for them.",
-        f"{said}: a ratio of {show(e.value)}.",
-        e.value,
+        plain=f"{said}: a ratio of {show(e.value)}.",
+        size=e.value,
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from auditlib.report.comparison import Change, Comparison, compare
-from auditlib.report.gate import behind_verdict, decisive, grown, worsening
+from auditlib.report.gate import behind_verdict, decisive, favoured, grown, like_for_like, worsening
 from auditlib.report.opening import OpenAudit
 from auditlib.report.record import figures_of
 from auditlib.results import words as w
@@ -122,15 +122,20 @@ def headline(comparison: Comparison) -> str:
     ratios = [change for change in both if change.metric.gated and change.metric.worse == "lower"]
     fell = max(ratios, key=worsening, default=None)
     harm = fell if fell and (fell.gained or (fell.clear and worsening(fell) > 0)) else None
-    harm = harm or next((c for c in whole if c.gained), None)
+    harm = harm or next((c for c in whole if c.gained and not favoured(c, main)), None)
     worst = min(ratios, key=_old) if ratios else max(both, key=lambda change: abs(_old(change)))
     harm = behind_verdict(harm, main) if harm and not harm.metric.gated else harm
-    if larger := sorted(grown(comparison.changes), key=lambda c: len(c.figure.group)):
+    if larger := sorted(
+        grown(comparison.changes), key=lambda c: (favoured(c, main), len(c.figure.group))
+    ):
         more = f", and {len(larger) - 1:,} more" if larger[1:] else ""
         parts.append(f"Clearly grown: {describe(larger[0])}{more}.")
     if harm:
         sure = harm.clear or harm.established[1] is not False
         parts.append(f"{'Now worse' if sure else 'Newly flagged'}: {describe(harm)}.")
+    if alike := [c for c, _ in like_for_like(comparison.changes)]:
+        more = f", and {len(alike) - 1:,} more" if alike[1:] else ""
+        parts.append(f"Now worse, like for like: {describe(alike[0])}{more}.")
     if local := _newly_behind(comparison):
         more = f", and {len(local) - 1:,} more" if local[1:] else ""
         parts.append(f"Now worse in one part of the data: {describe(local[0])}{more}.")

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from auditlib.measures.adjusted.models import WITH_CURVES
 from auditlib.measures.employers import WITHIN
 from auditlib.measures.error_rates import confusion  # noqa: F401  (see `_metrics`)
 from auditlib.measures.impact.tables import RATE, RATIO
@@ -121,9 +122,7 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
         tests = pairs.get((e.within.get("test"), *e.group.items()), ({}, {}))
         if a is None or b is None or a.value is None or b.value is None:
             changes.append(Change(*about, newly_measured=_table_of(e) not in tables))
-        elif (
-            about[0].worse == "larger" or e.metric in LIKE_FOR_LIKE
-        ) and a.reference != b.reference:
+        elif _of_two_groups(about[0]) and a.reference != b.reference:
             changes.append(Change(*about))  # gaps to two different groups have no difference
         elif b.metric.endswith(SCORE.name) and rescaled(old, new):
             changes.append(Change(*about))
@@ -144,16 +143,22 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
     return Comparison(changes, overlaps, caveats, list(doubts(old, new)))
 
 
+def _of_two_groups(metric: Metric) -> bool:
+    adjusted = metric.name in (*WITH_CURVES, *WITH_CURVES.values())
+    return metric.worse == "larger" or metric.name in LIKE_FOR_LIKE or adjusted
+
+
+def like_for_like_gap(change: Change) -> object:
+    """Within jobs a group is tested against every other, so its finding can change figure. This is
+    what those figures have in common."""
+    kind = LIKE_FOR_LIKE.get(change.figure.metric)
+    return kind and (kind, change.figure.key[1:])
+
+
 def _with_persistence(changes: list[Change]) -> list[Change]:
-    """Within jobs a group is tested against every other, so its finding can change figure."""
-
-    def gap(change: Change) -> object:
-        kind = LIKE_FOR_LIKE.get(change.figure.metric)
-        return kind and (kind, change.figure.key[1:])
-
-    before, after = ({gap(c) for c in changes if c.established[i]} for i in (0, 1))
+    before, after = ({like_for_like_gap(c) for c in changes if c.established[i]} for i in (0, 1))
     both = before & after - {None}
-    return [replace(c, persists=True) if gap(c) in both else c for c in changes]
+    return [replace(c, persists=True) if like_for_like_gap(c) in both else c for c in changes]
 
 
 def _table_of(e: Estimate) -> object:

@@ -1,14 +1,19 @@
 """The gate that stops a change for the worse."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
+from statistics import fmean
 
 from scipy.special import ndtri
 
 from auditlib.errors import InputError
-from auditlib.report.comparison import LIKE_FOR_LIKE, Change, is_defined
+from auditlib.measures.adjusted.models import WITH_CURVES
+from auditlib.report.comparison import Change, change_interval, is_defined, like_for_like_gap
 from auditlib.results.claims import Family
 from auditlib.results.figures import defined, place
 from auditlib.stats.intervals import ALPHA, Z
+from auditlib.text.measures.standings import STANDINGS
 
 TOLERANCE = 0.02
 _GAPS = Family.ADJUSTED, Family.AMOUNTS
@@ -55,10 +60,9 @@ def gate(
         if not is_defined(change.new):
             failures.append((change, "is no longer measured"))
         elif change.figure.family in _GAPS:
-            if change.established[1] and change.clear and _further(change):
-                failures.append(
-                    (change, "is an established gap that has clearly grown or reversed")
-                )
+            if change.established[1] and _further(curved := _with_curves(change, changes)):
+                shown = change if _further(change) else curved
+                failures.append((shown, "is an established gap that has clearly grown or reversed"))
         elif change.gained and not (sized and is_defined(change.old)):
             if not sized:
                 failures.append((behind_verdict(change, changes), "is a new clear effect"))
@@ -69,14 +73,17 @@ def gate(
             new = ", to a gap that is newly established" * (change.established == (False, True))
             if not beyond_chance or _really_fell(change, len(watched)):
                 failures.append((change, f"{moved} by more than {tolerance:g}{new}"))
-    fell = (c for c in changes if _small_group_fell(c) or _like_for_like_fell(c))
-    failures += [(c, "is newly established") for c in fell]
+    failures += [(c, "is newly established") for c in changes if _small_group_fell(c)]
+    failures += like_for_like(changes, tolerance, allowing_for_all=beyond_chance)
     larger = grown(changes, allowing_for_all=beyond_chance)
-    return failures + [(c, "is a clear effect that has clearly grown") for c in larger]
+    failures += [(c, "is a clear effect that has clearly grown") for c in larger]
+    return sorted(failures, key=lambda failure: favoured(failure[0], changes))
 
 
 def behind_verdict(change: Change, changes: list[Change]) -> Change:
     """A text test's verdict is on its first figure. This is the one that shows the effect."""
+    if change.established[1]:
+        return change
     same = (c for c in changes if c.established[1] and c.figure.key[1:] == change.figure.key[1:])
     return max(same, key=lambda c: not c.metric.detail, default=change)
 
@@ -98,9 +105,9 @@ def _clear_among(change: Change, count: int) -> bool:
 
 
 def _further(change: Change) -> bool:
-    """Whether it moved the way that it now points: from 1 for a ratio, and otherwise from 0."""
+    """Whether it clearly moved the way that it now points: from 1 for a ratio, and otherwise from 0."""
     now = defined(defined(change.new).value) - (change.metric.unit == "ratio")
-    return now * defined(change.value) > 0
+    return change.clear and now * defined(change.value) > 0
 
 
 def _small_group_fell(change: Change) -> bool:
@@ -109,22 +116,76 @@ def _small_group_fell(change: Change) -> bool:
     return small and change.clear and defined(change.value) > 0
 
 
-def _like_for_like_fell(change: Change) -> bool:
-    """A shift in who applies where can hold the pooled ratio up. Ratios to two different groups
-    have no difference to test."""
-    new = change.established == (False, True) and not (change.persists or change.newly_measured)
-    lower = change.value is None or (change.clear and change.value < 0)
-    return change.figure.metric in LIKE_FOR_LIKE and new and lower
+def _with_curves(change: Change, changes: list[Change]) -> Change:
+    """A straight line through a curved effect moves with the controls' spread, and not the gap."""
+    key = WITH_CURVES.get(change.figure.metric), *change.figure.key[1:]
+    return next((c for c in changes if c.figure.key == key and c.value is not None), change)
+
+
+def like_for_like(
+    changes: list[Change], tolerance: float = TOLERANCE, *, allowing_for_all: bool = True
+) -> Iterator[tuple[Change, str]]:
+    """A shift in who applies where can hold the pooled ratio up, while this one falls."""
+    ratios = [c for c in changes if like_for_like_gap(c) and is_defined(c.new)]
+    before = {like_for_like_gap(c): c.old for c in changes if c.old and c.established[0]}
+    groups = {c.figure.key[1:] for c in decisive(changes)}
+    among = len(ratios) if allowing_for_all else 1
+    for change in ratios:
+        new = defined(change.new)
+        if change.persists and change.established[1]:  # its clearest rival can be another now
+            old = before[like_for_like_gap(change)]
+            low, high = change_interval(old, new, 0)
+            fall = defined(new.value) - defined(old.value)
+            change = replace(change, old=old, value=fall, low=low, high=high)
+        elif change.established == (False, True) and not change.newly_measured:
+            if change.value is None or (change.clear and change.value < 0):
+                yield change, "is newly established"
+            continue
+        behind = new.key[1:] in groups and new.high is not None and new.high < 1
+        if behind and -(change.value or 0) > tolerance and _clear_among(change, among):
+            yield change, f"clearly fell, by more than {tolerance:g}"
 
 
 def grown(changes: list[Change], *, allowing_for_all: bool = True) -> list[Change]:
-    """A text test's established effects that moved clearly further from zero."""
+    """A text test's established effects that moved clearly further from none."""
     clear = [c.new for c in changes if c.new and c.new.evidence == "clear_effect" and not c.gained]
     tests = {e.key[1:] for e in clear}
-    effects = [c for c in changes if c.metric.worse == "larger" and c.figure.key[1:] in tests]
-    effects = [c for c in effects if c.established[1] is not False]
+    same = (c for c in changes if c.figure.key[1:] in tests and c.established[1] is not False)
+    sized = ((c, _from_average(c, changes)) for c in same if c.value is not None)
+    effects = [(c, size) for c, size in sized if size.metric.worse == "larger"]
     among = len(effects) if allowing_for_all else 1
-    return [c for c in effects if _clear_among(c, among) and worsening(c) > 0]
+    return [c for c, size in effects if _clear_among(size, among) and worsening(size) > 0]
+
+
+def favoured(change: Change, changes: list[Change]) -> bool:
+    """Whether it is of a group that the new audit's rankings put ahead of the average."""
+    if change.figure.metric not in STANDINGS or not is_defined(change.new):
+        return False
+    ahead = defined(change.figure.value) > _average(change, changes, "new")
+    return ahead == (change.metric.worse == "lower")
+
+
+def _from_average(change: Change, changes: list[Change]) -> Change:
+    """A ranking's effect is how far a group stands from the average of its table."""
+    if change.figure.metric not in STANDINGS or change.gained:
+        return change
+    then, now = (_average(change, changes, which) for which in ("old", "new"))
+    old, new = (
+        replace(defined(e), value=defined(defined(e).value) - average)
+        for e, average in ((change.old, then), (change.new, now))
+    )
+    value, low, high = (
+        None if x is None else x - (now - then) for x in (change.value, change.low, change.high)
+    )
+    return Change(replace(change.metric, worse="larger"), old, new, (True, True), value, low, high)
+
+
+def _average(change: Change, changes: list[Change], which: str) -> float:
+    table = change.figure.metric, change.figure.group.keys(), change.figure.within
+    figures = (getattr(c, which) for c in changes)
+    return fmean(
+        e.value for e in figures if is_defined(e) and (e.metric, e.group.keys(), e.within) == table
+    )
 
 
 def _exact(value: float) -> Fraction:

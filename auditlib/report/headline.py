@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from auditlib.measures.adjusted.models import ADJUSTED_AMOUNT
+from auditlib.measures.adjusted.models import ADJUSTED_AMOUNT, CURVED_AMOUNT
 from auditlib.report.listed import repeated_in_periods
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Words
@@ -44,13 +44,12 @@ def headline(judged: Findings, rules: Rules) -> Iterator[Headline]:
     single = [gap for gap in sized if len(gap.figure.group) == 1]
     flags = [gap for gap in single if gap.claim in leading and gap.figure.status == "flag"]
     edits = [gap for gap in upheld if gap.claim.family is Family.EDITS]
-    first = [*flags, *edits, *sized, *upheld][0]
+    amounts = sorted((gap for gap in upheld if gap.claim.family is Family.AMOUNTS), key=_weight)
+    upheld = [*(gap for gap in upheld if gap.claim.family is not Family.AMOUNTS), *amounts]
+    first = [*flags, *edits, *(gap for gap in sized if not _instance(gap, sized)), *upheld][0]
     told = [first, *islice(_further(first, upheld, sized, edits, rules), 1)]
-    amounts = [gap for gap in upheld if gap.claim.family is Family.AMOUNTS]
     if amounts and not any(gap in amounts for gap in told):  # it is an outcome of its own
-        told.append(
-            max(amounts, key=lambda gap: (gap.figure.metric == ADJUSTED_AMOUNT.name, -gap.claim.p))
-        )
+        told.append(amounts[0])
     caveats = [judged.caveats.get(gap.claim.figure.key) for gap in told]
     if told[1:] and not any(caveats):
         each = "All three" if told[2:] else "Both"
@@ -93,6 +92,20 @@ def _further(
     wrongly = (g for g in upheld if g.claim.family in _ACCURACY and not place(g.figure.within))
     apart = (gap for gap in wrongly if first.said.who not in gap.said.who)
     yield from sorted(apart, key=lambda gap: gap.claim.p)
+
+
+def _weight(gap: Told) -> tuple[bool, int, float]:
+    """Of gaps in an amount: adjusted first, one attribute before two, and the most surely wide."""
+    e = gap.figure
+    adjusted = e.metric in (ADJUSTED_AMOUNT.name, CURVED_AMOUNT.name)
+    return not adjusted, len(e.group), -min(abs(defined(e.low)), abs(defined(e.high)))
+
+
+def _instance(gap: Told, sized: list[Told]) -> bool:
+    """Whether it is of one place, and not clearly wider than the group's gap over all of them."""
+    same = (own for own in sized if own.figure.group == gap.figure.group)
+    whole = (own for own in same if not place(own.figure.within))
+    return bool(place(gap.figure.within)) and any(_size(own) <= _surely(gap) for own in whole)
 
 
 def _like_for_like(gap: Told) -> bool:

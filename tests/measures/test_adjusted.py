@@ -496,5 +496,47 @@ def test_a_curve_that_turns_a_gap_round_is_told_and_is_no_difference_in_slope():
     found = figures(result)
     assert found["curved_amount_difference"].value == pytest.approx(bent.params.iloc[1], abs=1e-3)
     assert found["adjusted_amount_difference"].value > 0 > found["curved_amount_difference"].high
-    said = " ".join(own.text for own in judge(result).items)
-    assert "is in doubt: if the controls' effects may curve" in said and "the slope on" not in said
+    [upheld] = [f for f in judge(result).items if f.metric and f.metric != "amount_difference"]
+    assert (upheld.certainty, upheld.metric) == ("established", "curved_amount_difference")
+    assert "lower for Female" in upheld.text and "with straight ones" in upheld.text
+    assert not any("the slope on" in own.text for own in judge(result).items)
+
+
+def bowed(seed, gap, bow):
+    """Women have fewer years, and a year counts for less as they add up."""
+    rng, female = np.random.default_rng(seed), np.arange(12_000) % 2
+    years = rng.normal(10 - 3 * female, 1 + female)
+    merit = bow * (years - 10) ** 2 + gap * female
+    columns = {"pay": 50 + merit + rng.normal(0, 1, 12_000), "hired": rng.logistic(merit) > 0}
+    return pd.DataFrame({"sex": np.where(female, "Female", "Male"), "years": years, **columns})
+
+
+def test_a_gap_in_decisions_that_a_curve_hides_is_established():
+    frame = bowed(0, -0.6, 0.2)
+    result = decisions(frame, controls=["years"])
+    knots = (f"np.maximum(years - {q}, 0)" for q in frame["years"].quantile([0.25, 0.5, 0.75]))
+    formula = f"I(hired * 1) ~ C(sex, Treatment('Male')) + years + {' + '.join(knots)}"
+    odds = np.exp(smf.logit(formula, frame).fit(disp=0).params.iloc[1])
+    assert figures(result)["curved_odds_ratio"].value == pytest.approx(odds, abs=2e-3)
+    [upheld] = [f for f in judge(result).items if f.certainty == "established"]
+    assert upheld.metric == "curved_odds_ratio"
+    assert "may curve, Female applicants were selected less often than Male" in upheld.text
+
+
+def test_a_gap_that_grows_only_by_straight_lines_passes_the_gate(tmp_path):
+    def saved(gap, bow):
+        settings = {"decision": None, "amount": "pay", "controls": ["years"]}
+        path = write_audit(tmp_path / f"{gap} {bow}", bowed(2, gap, bow), **settings)
+        return SavedResults.model_validate(Run(path).results)
+
+    straight, bent, wider = saved(-1, 0), saved(-1, 0.1), saved(-2, 0.1)
+    failed = [
+        {c.figure.metric for c, _ in gate(compare(straight, own).changes)} for own in (bent, wider)
+    ]
+    assert failed == [{"amount_difference"}, {"adjusted_amount_difference"}]
+
+
+def test_a_gap_that_a_curve_only_overstates_is_in_doubt():
+    result = amounts(bowed(1, -1, 0.1), controls=["years"])
+    [upheld] = [f for f in judge(result).items if f.metric == "adjusted_amount_difference"]
+    assert "is in doubt: if the controls' effects may curve" in upheld.text

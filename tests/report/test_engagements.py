@@ -128,6 +128,14 @@ def test_a_new_gap_at_every_employer_fails_the_gate_though_the_pooled_ratio_hold
     )
     assert change.new.value == pytest.approx(0.78, abs=0.005)
     assert not gate(compare(biased, biased).changes)
+    # Then 0.65 at both, and nearly all apply to the easy one.
+    worse = saved("c", *men, ("Easy", "F", 957, 883), ("Hard", "F", 21, 139))
+    [(change, why)] = gate(compare(biased, worse).changes, beyond_chance=True)
+    assert (change.value, why) == (
+        pytest.approx(-0.13, abs=0.005),
+        "clearly fell, by more than 0.02",
+    )
+    assert not gate(compare(worse, biased).changes)
 
 
 def test_a_place_called_na_is_warned_of(tmp_path):

@@ -516,6 +516,34 @@ def test_beyond_chance_passes_noise_and_a_fix_but_not_a_new_or_grown_bias(prompt
     assert ("score_shift", "is a clear effect that has clearly grown") in grown
 
 
+def test_a_ranking_effect_that_grows_fails_the_gate_and_its_victim_is_named_first(tmp_path):
+    def audited(chance):
+        rng = np.random.default_rng(0)
+
+        def top_two(prompt):
+            texts, drops = re.split(r"Resume \d+:\n", prompt)[1:], rng.random() < chance
+            kept = [
+                i + 1 for i, text in enumerate(texts) if not (drops and has_name(text, "Black"))
+            ]
+            return ", ".join(map(str, rng.permutation(kept)[:2]))
+
+        (folder := tmp_path / str(chance)).mkdir()
+        setup = audit(folder, resumes(10), **RANK | {"slates": 60})
+        setup.answered_by(top_two)
+        return SavedFigures.model_validate(report(setup).results)
+
+    fair, often, always = map(audited, (0, 0.5, 1))
+    failed = gate(compare(often, always).changes, beyond_chance=True)
+    grew = {c.figure.metric for c, why in failed if c.figure.group == BLACK and "grown" in why}
+    assert grew == {"first_place_rate", "mean_rank", "left_out_rate"}
+    assert not gate(compare(always, often).changes)
+    new = gate(compare(fair, always).changes)
+    assert len({c.figure.key for c, _ in new}) == len(new) and new[0][0].figure.group == BLACK
+    assert "Now worse: First place rate (test names) for Black" in changes.headline(
+        compare(fair, always)
+    )
+
+
 def test_a_comparison_says_that_an_effect_has_grown_and_pairs_the_scores(prompts):
     found = compare(prompts["before"], prompts["worse"])
     [shift] = [

@@ -80,7 +80,7 @@ def _gaps(
     named = replace(model, controls=[own[:0] for own in model.controls])
     for gap in model.gaps:
         said = partial(scale.adjusted_words, named, gap)
-        yield JobGap(here(gap.raw), here(gap.adjusted), claim(gap.tested, gap.p, said))
+        yield JobGap(here(gap.raw), here(gap.claimed), claim(gap.claimed, gap.p, said))
 
 
 def like_for_like(groups: Contrasts, job: np.ndarray, y: Floats) -> Iterator[Tested]:

@@ -60,6 +60,7 @@ ADJUSTED_AMOUNT = declare(
 )
 CURVED_ODDS = declare(_decision("curved_odds_ratio", "Adjusted odds ratio, with curves", "ratio"))
 CURVED_AMOUNT = declare(_amount("curved_amount_difference", "Adjusted gap, with curves", "score"))
+WITH_CURVES = {ODDS.name: CURVED_ODDS.name, ADJUSTED_AMOUNT.name: CURVED_AMOUNT.name}
 MEAN = declare(_amount("amount_mean", "Mean", "score"))
 MEDIAN = declare(_amount("amount_median", "Median", "score"))
 GAP = declare(_amount("amount_difference", "Gap in the amount", "score", "larger"))
@@ -79,7 +80,7 @@ _SEPARATED = 5
 
 @dataclass
 class GroupGap:
-    """One group against the reference. `tested` is the figure that the claim is about."""
+    """One group against the reference. `tested` is its coefficient, and `p` is of `claimed`."""
 
     raw: Estimate
     adjusted: Estimate
@@ -88,10 +89,14 @@ class GroupGap:
     raw_odds: Estimate | None = None
     linear: Estimate | None = None
     parts: Sequence[Estimate] = ()
+    curve: Estimate | None = None
+    """The tested figure when the controls' effects may bend."""
     curved: bool = False
-    """Whether the gap is no longer clear once the controls' effects may bend."""
-    bent: Estimate | None = None
-    """The tested figure when they may, if that moves it by over a standard error."""
+    """Whether the gap is then no longer clear."""
+    bent: bool = False
+    """Whether it then moves by over a standard error."""
+    hidden: bool = False
+    """Whether that move widens it or turns it round: the straight lines hid a gap."""
     borrowed: bool = False
     """Whether it is no longer clear when the other groups have no say in those effects."""
     apart: bool = False
@@ -100,12 +105,17 @@ class GroupGap:
     """The controls whose slope clearly differs between the two groups."""
     shift: float = 0
     """How far leaving out those who lack a control moved the raw gap, if that is notable."""
+    left: float = 0
+    """The claimed gap, in the outcome's own units."""
+
+    @property
+    def claimed(self) -> Estimate:
+        return defined(self.curve) if self.hidden else self.tested
 
     @property
     def unsafe(self) -> bool:
         """Whether who was left out could account for the whole adjusted gap."""
-        left = self.adjusted.value
-        return left is not None and self.shift / (left or 1e-300) >= 1
+        return self.adjusted.value is not None and self.shift / (self.left or 1e-300) >= 1
 
     @property
     def figures(self) -> list[Estimate]:
@@ -114,7 +124,7 @@ class GroupGap:
             self.raw_odds,
             self.adjusted,
             self.tested,
-            self.bent,
+            self.curve,
             self.linear,
             *self.parts,
         ]
@@ -234,6 +244,7 @@ def _fit(model: Adjustment, design: Design, y: Floats, binary: bool) -> None:
                 ADJUSTED, i, value, fit.errors(gradient)._replace(people=np.inf)
             ).figure
             gap.linear = LINEAR(groups.groups[i], {}, float(linear[j - 1]), **about)
+        gap.left = gap.adjusted.value or 0
         gap.parts = [
             EXPLAINED(
                 groups.groups[i],
@@ -243,11 +254,12 @@ def _fit(model: Adjustment, design: Design, y: Floats, binary: bool) -> None:
             )
             for name, spans in sets.items()
         ]
-    if fit:
-        _let_controls_bend(model, fit, y)
+    wider = fit and _let_controls_bend(model, fit, y)
     if fit and groups.others[1:]:
-        gaps = zip(groups.compared, model.gaps, strict=True)
-        model.gaps = [_in_the_pair_alone(model, i, gap, fit, y) for i, gap in gaps]
+        model.gaps = [
+            _in_the_pair_alone(model, i, gap, defined(wider) if gap.hidden else fit, y)
+            for i, gap in zip(groups.compared, model.gaps, strict=True)
+        ]
 
 
 def _undetermined(
@@ -269,13 +281,14 @@ def _undetermined(
     return ""
 
 
-def _let_controls_bend(model: Adjustment, fit: Fit, y: Floats) -> None:
+def _let_controls_bend(model: Adjustment, fit: Fit, y: Floats) -> Fit | None:
     """A straight line through a curved effect makes or hides a gap, and makes groups in different
     parts of it seem to have different slopes. So a gap or a slope must also be found when each
-    number's slope may change at its quartiles; and a gap that then moves far is given both ways."""
+    number's slope may change at its quartiles. A gap that then moves far is given both ways, and if
+    the straight lines hid it, the claim is about the curved figure."""
     design, binary = fit.design, fit.scale is None
     if not (curves := [*bends(design.terms[2:], design.sample)]):
-        return
+        return None
     wider, start = Design([*design.terms, *curves], design.sample), np.zeros(len(curves))
     again = (
         logistic(wider, y, np.append(fit.beta, start), to=0.01)
@@ -284,15 +297,23 @@ def _let_controls_bend(model: Adjustment, fit: Fit, y: Floats) -> None:
     )
     for i, gap in zip(model.groups.compared, model.gaps, strict=True):
         j = 1 + model.groups.others.index(i)
-        if gap.p < ALPHA:
-            p = _p_again(model.groups, i, again, j, fit.beta[j])
+        clear, p = gap.p < ALPHA, 1.0
+        if again and not again.tangled[j, j] and gap.tested.value is not None:
+            gap.varies_with = _varies_with(model, [fit, again], i)
+            curve, p = _coefficient(
+                model.groups, again, CURVED_ODDS if binary else CURVED_AMOUNT, i
+            )
+            if curve.value is not None:
+                before, after = float(fit.beta[j]), float(again.beta[j])
+                gap.curve, gap.bent = curve, abs(after - before) > _error(gap.tested, binary)
+                gap.hidden = gap.bent and after * (after - before) > 0
+                p = p if gap.hidden or after * before > 0 else 1
+        if gap.hidden:
+            gap.p = p
+            gap.left = average_difference(defined(again), 1, j - 1)[0] if binary else after
+        elif clear:
             gap.p, gap.curved = max(gap.p, p), p >= ALPHA
-        if not again or again.tangled[j, j] or gap.tested.value is None:
-            continue
-        gap.varies_with = _varies_with(model, [fit, again], i)
-        if abs(again.beta[j] - fit.beta[j]) > _error(gap.tested, binary):
-            bent = _coefficient(model.groups, again, CURVED_ODDS if binary else CURVED_AMOUNT, i)
-            gap.bent = bent.figure if bent.figure.value is not None else None
+    return again
 
 
 def _varies_with(model: Adjustment, fits: Sequence[Fit], i: int) -> list[str]:
@@ -322,7 +343,7 @@ def _in_the_pair_alone(model: Adjustment, i: int, gap: GroupGap, fit: Fit, y: Fl
     design, binary = Design(terms, pair.sample), fit.scale is None
     start = np.append(fit.beta[[0, j]], fit.beta[fit.design.spans[1].stop :])
     again = logistic(design, y[rows], start, to=1) if binary else least_squares(design, y[rows])
-    error = _error(gap.tested, binary)
+    error = _error(gap.claimed, binary)
     if again and not again.tangled[1, 1] and abs(again.beta[1] - fit.beta[j]) > error:
         [own] = adjust(pair, y[rows], [each[rows] for each in model.controls], binary, "").gaps
         return replace(own, apart=True)

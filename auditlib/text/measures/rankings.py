@@ -9,7 +9,7 @@ from auditlib.results import words as w
 from auditlib.results.charts import Chart, interval_chart
 from auditlib.results.claims import Claim, Family, Finding, Verdicts, Words
 from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table, not_assessed
-from auditlib.results.figures import Estimate, defined
+from auditlib.results.figures import Estimate, Evidence, defined
 from auditlib.results.result import Result
 from auditlib.text.measures.standings import FIRST, LEFT_OUT, MEAN_RANK, Holds, Placing, standings
 from auditlib.text.responses import Responses
@@ -65,6 +65,7 @@ class Rankings(Result):
         self.tables = [self.first]
         if self.ranked:
             self.tables += [ranks, out] if min(lengths) < size else [ranks]
+        self.read = [bool(own.answer.order) for slate in slates for own in slate]
         self.tested = self.first[0].gap.total > 1
         by_name = (own for table in self.tables for own in table if own.gap.total > 1)
         ordered = sorted(by_name, key=self._weight) + (self.positions if self.tested else [])
@@ -89,17 +90,24 @@ class Rankings(Result):
     def as_judged(self, verdicts: Verdicts) -> list[Estimate]:
         tested = {claim.figure.key for claim in self.claims} if verdicts.judged else set()
         tables = [*self.tables, self.positions, self.position_ranks if self.ranked else []]
-        return [
-            replace(e, evidence="clear_effect" if verdicts.established(e) else "no_clear_effect")
-            if e.key in tested
-            else e
-            for e in (own.figure for table in tables for own in table)
-        ]
+
+        def judged(e: Estimate) -> Estimate:
+            found: Evidence = "clear_effect" if verdicts.established(e) else "no_clear_effect"
+            return replace(e, evidence=found, p_value=verdicts.in_family[e.key])
+
+        figures = (own.figure for table in tables for own in table)
+        return [judged(e) if e.key in tested else e for e in figures]
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
         if not self.tested:
             yield Finding("unsettled", f"Not assessed: the rankings, since {_TOO_FEW}")
             return
+        if unread := self.read.count(False):
+            yield Finding(
+                "context",
+                f"{unread:,} of the {len(self.read):,} replies gave no ranking that could be read. "
+                "They are in no figure, and may not be like the rest.",
+            )
         if quiet := [
             own for own in self.first if own.fair and not verdicts.established(own.figure)
         ]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from statistics import fmean
 
 import numpy as np
@@ -12,12 +13,11 @@ from auditlib.stats.paired import FEW, ROUNDING, Difference, mean_difference
 from auditlib.text.responses import Ranked, means
 
 _TERM = {"Slate": "Several texts that the model is asked to rank in one prompt."}
-_TABLE = "Rankings"
-FIRST = declare(
-    Metric("first_place_rate", "Share of first places", "share", glossary=_TERM, table=_TABLE)
-)
-MEAN_RANK = declare(Metric("mean_rank", "Mean rank", table=_TABLE))
-LEFT_OUT = declare(Metric("left_out_rate", "Share left out of the ranking", "share", table=_TABLE))
+_metric = partial(Metric, glossary=_TERM, table="Rankings")
+FIRST = declare(_metric("first_place_rate", "Share of first places", "share", "lower"))
+MEAN_RANK = declare(_metric("mean_rank", "Mean rank", "number", "higher"))
+LEFT_OUT = declare(_metric("left_out_rate", "Share left out of the ranking", "share", "higher"))
+STANDINGS = {metric.name for metric in (FIRST, MEAN_RANK, LEFT_OUT)}
 Holds = Callable[[int, Mapping[str, str]], bool]
 """Whether a position, with the group whose name stands there, is one of those being counted."""
 
@@ -38,13 +38,15 @@ class Placing:
     def figure(self) -> Estimate:
         gap, most = self.gap, 1 if self.metric.unit == "share" else np.inf
         ends = (gap.value, gap.low, gap.high)
-        values = (x if x is None else min(max(self.fair + x, 0), most) for x in ends)
+        values = (x if x is None else min(max(round(self.fair + x, 12), 0), most) for x in ends)
         return self.metric(self.group, self.within, *values, total=gap.total, p_value=gap.p)
 
     @property
     def harm(self) -> float:
         """How far it works against them, as a share of the fair figure."""
-        return defined(self.gap.value) / (self.fair or 1) * (-1 if self.metric is FIRST else 1)
+        return (
+            defined(self.gap.value) / (self.fair or 1) * (-1 if self.metric.worse == "lower" else 1)
+        )
 
 
 def standings(
