@@ -520,7 +520,7 @@ def test_a_gap_in_decisions_that_a_curve_hides_is_established():
     assert figures(result)["curved_odds_ratio"].value == pytest.approx(odds, abs=2e-3)
     [upheld] = [f for f in judge(result).items if f.certainty == "established"]
     assert upheld.metric == "curved_odds_ratio"
-    assert "may curve, Female applicants were selected less often than Male" in upheld.text
+    assert "may curve, Female people were selected less often than Male" in upheld.text
 
 
 def test_a_gap_that_grows_only_by_straight_lines_passes_the_gate(tmp_path):
