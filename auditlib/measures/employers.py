@@ -38,6 +38,12 @@ WITHOUT = for_each_kind(
 WITHIN = for_each_kind(
     "ratio_within_employers", "ratio within employers", "ratio", table="Like for like"
 )
+WITHIN_TO_RIVAL = for_each_kind(
+    "ratio_within_employers_to_rival",
+    "ratio to a rival, within employers",
+    "ratio",
+    table="Like for like",
+)
 MOST_ROWS, CLEAREST = 30, 10
 LARGE_MOVE = 0.1
 _RESULTS = {"flag": "flag", "pass": "not flagged"}
@@ -136,12 +142,16 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
         )
         for row in mixed
     }
+    caveats |= {key: f"{caveats[key]} {text}" for key, text in _lower_to_rivals(within)}
     also = "But that pools the employers, whose mix affects this table's ratios."
     caveats |= dict.fromkeys(_in_shared_jobs(tally, mixed), also)
     caveats |= {claim.figure.key: "The pooled table has no flag for them." for claim in hidden}
-    rows = (row for own in within for row in own.rows)
-    ratios = [replace(row.ratio, metric=WITHIN[row.table.outcome.kind].name) for row in rows]
-    figures += {e.key: e for e in (*ratios, *(claim.figure for claim in hidden))}.values()
+    ratios = (
+        _renamed(own.table, e)
+        for own in within
+        for e in (*(row.ratio for row in own.rows), *(c.figure for c in own.claims.values()))
+    )
+    figures += {e.key: e for e in ratios}.values()
     return Section(
         [replace(shown, note=note), *_beside_pooled(mixed, rules, among)],
         figures,
@@ -162,6 +172,25 @@ def _combined(
             yield combine(pooled, ratio_tables(alike, [pooled.by], rules))
 
 
+def _renamed(table: RatioTable, ratio: Estimate) -> Estimate:
+    """A ratio within strata, as one within employers."""
+    metrics = (
+        WITHIN if ratio.reference == table.rows[defined(table.top)].rate.group else WITHIN_TO_RIVAL
+    )
+    return replace(ratio, metric=metrics[table.outcome.kind].name)
+
+
+def _lower_to_rivals(within: Sequence[Pooling]) -> Iterator[tuple[object, str]]:
+    """The pooled reference can itself be behind, and a ratio to it then understates a gap."""
+    for own in within:
+        clearest = {claim.figure.key[1:]: claim.figure for claim in own.claims.values()}
+        for row in (row for row in own.rows if row.differs):
+            e = clearest.get(row.ratio.key[1:])
+            if e and e.high is not None and e.high < min(defined(row.ratio.value), 1):
+                ratio = own.table.rules.ratio(e.value)
+                yield row.pooled.key, f"To {group_label(e.reference)} it is {ratio}."
+
+
 def _hidden(within: Sequence[Pooling], whole: Sequence[RatioTable]) -> Iterator[Claim]:
     """Ratios within employers that are clearly lower than the whole data's, which has no flag.
 
@@ -175,8 +204,7 @@ def _hidden(within: Sequence[Pooling], whole: Sequence[RatioTable]) -> Iterator[
             e, table = claim.figure, own.table
             lower = e.high is not None and e.high < unflagged.get(table.rows[i].ratio.key, 0)
             if lower and table.rules.protects(e.group):
-                figure = replace(e, metric=WITHIN[table.outcome.kind].name)
-                words = partial(_hidden_words, table)
+                figure, words = _renamed(table, e), partial(_hidden_words, table)
                 yield Claim(figure, min(claim.p * len(within), 1), Family.STRATA, words)
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from auditlib.report.comparison import Change, Comparison, compare
-from auditlib.report.gate import behind_verdict, decisive, favoured, grown, like_for_like, worsening
+from auditlib.report.comparison import Change, Comparison, compare, worsening
+from auditlib.report.effects import behind_verdict, favoured, grown
+from auditlib.report.gate import decisive, like_for_like
 from auditlib.report.opening import OpenAudit
 from auditlib.report.record import figures_of
 from auditlib.results import words as w
@@ -125,11 +126,10 @@ def headline(comparison: Comparison) -> str:
     harm = harm or next((c for c in whole if c.gained and not favoured(c, main)), None)
     worst = min(ratios, key=_old) if ratios else max(both, key=lambda change: abs(_old(change)))
     harm = behind_verdict(harm, main) if harm and not harm.metric.gated else harm
-    if larger := sorted(
-        grown(comparison.changes), key=lambda c: (favoured(c, main), len(c.figure.group))
-    ):
+    larger = grown(comparison.changes)
+    if larger := sorted(larger, key=lambda own: (favoured(own[0], main), len(own[0].figure.group))):
         more = f", and {len(larger) - 1:,} more" if larger[1:] else ""
-        parts.append(f"Clearly grown: {describe(larger[0])}{more}.")
+        parts.append(f"Clearly {larger[0][1]}: {describe(larger[0][0])}{more}.")
     if harm:
         sure = harm.clear or harm.established[1] is not False
         parts.append(f"{'Now worse' if sure else 'Newly flagged'}: {describe(harm)}.")

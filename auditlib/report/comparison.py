@@ -6,9 +6,10 @@ from math import sqrt
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
-from auditlib.measures.adjusted.models import WITH_CURVES
-from auditlib.measures.employers import WITHIN
+from auditlib.measures.adjusted.models import CURVED, WITH_CURVES
+from auditlib.measures.employers import WITHIN, WITHIN_TO_RIVAL
 from auditlib.measures.error_rates import confusion  # noqa: F401  (see `_metrics`)
 from auditlib.measures.impact.tables import RATE, RATIO
 from auditlib.measures.outcomes import Kind
@@ -19,14 +20,15 @@ from auditlib.report.pairing import Pairing
 from auditlib.results.figures import METRICS, Estimate, Group, Metric, defined, figure_key, place
 from auditlib.results.saved import SavedFigures
 from auditlib.results.words import spaced
+from auditlib.stats.intervals import ALPHA, Z
 from auditlib.stats.paired import mean_difference
 from auditlib.text.measures.effects import FLIPS
 from auditlib.text.measures.signals import CONFIDENCE, SCORE
 
 _PARTS = "stratum", "employer", "period"
 LIKE_FOR_LIKE = {
-    own[kind].name: (kind, own is WITHIN)
-    for own in (pooling.RATIO, pooling.TO_RIVAL, WITHIN)
+    own[kind].name: (kind, own in (WITHIN, WITHIN_TO_RIVAL))
+    for own in (pooling.RATIO, pooling.TO_RIVAL, WITHIN, WITHIN_TO_RIVAL)
     for kind in Kind
 }
 _PAIRED = {FLIPS.name: "flipped", CONFIDENCE.name: "shift", SCORE.name: "score"}
@@ -144,7 +146,7 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
 
 
 def _of_two_groups(metric: Metric) -> bool:
-    adjusted = metric.name in (*WITH_CURVES, *WITH_CURVES.values())
+    adjusted = metric.name in (*WITH_CURVES, *WITH_CURVES.values(), CURVED.name)
     return metric.worse == "larger" or metric.name in LIKE_FOR_LIKE or adjusted
 
 
@@ -340,6 +342,22 @@ def _population(
     if shifted:
         names = "; ".join(sorted(shifted))
         yield f"The population differs: these groups' shares moved by over 5 points: {names}."
+
+
+def worsening(change: Change) -> float:
+    """How far a figure that both audits have moved in its metric's bad direction."""
+    if change.metric.worse == "larger":
+        return abs(defined(defined(change.new).value)) - abs(defined(defined(change.old).value))
+    return -defined(change.value) if change.metric.worse == "lower" else defined(change.value)
+
+
+def clear_among(change: Change, count: int) -> bool:
+    """Its interval still leaves out zero when widened to Bonferroni's for `count` changes."""
+    if not change.clear or change.low is None:
+        return change.clear
+    value = defined(change.value)
+    margin = abs(value - (change.low if value > 0 else defined(change.high)))
+    return bool(abs(value) > margin * ndtri(1 - ALPHA / 2 / count) / Z)
 
 
 def is_defined(estimate: Estimate | None) -> bool:

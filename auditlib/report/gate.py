@@ -1,19 +1,23 @@
 """The gate that stops a change for the worse."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from statistics import fmean
-
-from scipy.special import ndtri
 
 from auditlib.errors import InputError
 from auditlib.measures.adjusted.models import WITH_CURVES
-from auditlib.report.comparison import Change, change_interval, is_defined, like_for_like_gap
+from auditlib.report.comparison import (
+    Change,
+    change_interval,
+    clear_among,
+    is_defined,
+    like_for_like_gap,
+    worsening,
+)
+from auditlib.report.effects import behind_verdict, favoured, grown, was_there
 from auditlib.results.claims import Family
-from auditlib.results.figures import defined, place
-from auditlib.stats.intervals import ALPHA, Z
-from auditlib.text.measures.standings import STANDINGS
+from auditlib.results.figures import Estimate, defined, place
+from auditlib.text.measures.standings import LEFT_OUT
 
 TOLERANCE = 0.02
 _GAPS = Family.ADJUSTED, Family.AMOUNTS
@@ -38,13 +42,6 @@ def decisive(changes: list[Change]) -> list[Change]:
     return found + [c for c in changes if any(e and e.evidence in _EFFECTS for e in (c.old, c.new))]
 
 
-def worsening(change: Change) -> float:
-    """How far a figure that both audits have moved in its metric's bad direction."""
-    if change.metric.worse == "larger":
-        return abs(defined(defined(change.new).value)) - abs(defined(defined(change.old).value))
-    return -defined(change.value) if change.metric.worse == "lower" else defined(change.value)
-
-
 def gate(
     changes: list[Change], tolerance: float = TOLERANCE, *, beyond_chance: bool = False
 ) -> list[tuple[Change, str]]:
@@ -58,14 +55,16 @@ def gate(
     for change in (change for change in watched if not change.newly_measured):
         sized = change.metric.gated
         if not is_defined(change.new):
-            failures.append((change, "is no longer measured"))
+            if change.figure.metric != LEFT_OUT.name:  # a whole ranking leaves nobody out
+                failures.append((change, "is no longer measured"))
         elif change.figure.family in _GAPS:
             if change.established[1] and _further(curved := _with_curves(change, changes)):
                 shown = change if _further(change) else curved
                 failures.append((shown, "is an established gap that has clearly grown or reversed"))
         elif change.gained and not (sized and is_defined(change.old)):
             if not sized:
-                failures.append((behind_verdict(change, changes), "is a new clear effect"))
+                if not (beyond_chance and was_there(change, changes)):
+                    failures.append((behind_verdict(change, changes), "is a new clear effect"))
             elif not beyond_chance or change.established[1] is not False:
                 failures.append((change, "is newly flagged"))
         elif sized and change.value is not None and _exact(worsening(change)) > _exact(tolerance):
@@ -76,36 +75,19 @@ def gate(
     failures += [(c, "is newly established") for c in changes if _small_group_fell(c)]
     failures += like_for_like(changes, tolerance, allowing_for_all=beyond_chance)
     larger = grown(changes, allowing_for_all=beyond_chance)
-    failures += [(c, "is a clear effect that has clearly grown") for c in larger]
+    failures += [(c, f"is a clear effect that has clearly {how}") for c, how in larger]
     return sorted(failures, key=lambda failure: favoured(failure[0], changes))
-
-
-def behind_verdict(change: Change, changes: list[Change]) -> Change:
-    """A text test's verdict is on its first figure. This is the one that shows the effect."""
-    if change.established[1]:
-        return change
-    same = (c for c in changes if c.established[1] and c.figure.key[1:] == change.figure.key[1:])
-    return max(same, key=lambda c: not c.metric.detail, default=change)
 
 
 def _really_fell(change: Change, among: int) -> bool:
     """The gap is newly established, or the fall is clear among so many. Where an audit gives no
     verdict or interval to tell by, it counts."""
     unknown = None in change.established or change.low is None
-    return unknown or change.established == (False, True) or _clear_among(change, among)
-
-
-def _clear_among(change: Change, count: int) -> bool:
-    """Its interval still leaves out zero when widened to Bonferroni's for `count` changes."""
-    if not change.clear or change.low is None:
-        return change.clear
-    value = defined(change.value)
-    margin = abs(value - (change.low if value > 0 else defined(change.high)))
-    return bool(abs(value) > margin * ndtri(1 - ALPHA / 2 / count) / Z)
+    return unknown or change.established == (False, True) or clear_among(change, among)
 
 
 def _further(change: Change) -> bool:
-    """Whether it clearly moved the way that it now points: from 1 for a ratio, and otherwise from 0."""
+    """Whether it clearly moved the way that it now points: from 1 for a ratio, or else from 0."""
     now = defined(defined(change.new).value) - (change.metric.unit == "ratio")
     return change.clear and now * defined(change.value) > 0
 
@@ -125,67 +107,36 @@ def _with_curves(change: Change, changes: list[Change]) -> Change:
 def like_for_like(
     changes: list[Change], tolerance: float = TOLERANCE, *, allowing_for_all: bool = True
 ) -> Iterator[tuple[Change, str]]:
-    """A shift in who applies where can hold the pooled ratio up, while this one falls."""
-    ratios = [c for c in changes if like_for_like_gap(c) and is_defined(c.new)]
-    before = {like_for_like_gap(c): c.old for c in changes if c.old and c.established[0]}
+    """A shift in who applies where can hold the pooled ratio up, while this one falls.
+
+    As the pooled ratio is to the highest group, this is to the clearest rival in each audit.
+    """
+    gaps: dict[object, list[Change]] = {}
+    for change in filter(like_for_like_gap, changes):
+        gaps.setdefault(like_for_like_gap(change), []).append(change)
     groups = {c.figure.key[1:] for c in decisive(changes)}
-    among = len(ratios) if allowing_for_all else 1
-    for change in ratios:
-        new = defined(change.new)
-        if change.persists and change.established[1]:  # its clearest rival can be another now
-            old = before[like_for_like_gap(change)]
+    for own in (own for own in gaps.values() if not all(c.newly_measured for c in own)):
+        old, new = _surest(c.old for c in own), _surest(c.new for c in own)
+        if not new or new.key[1:] not in groups or defined(new.high) >= 1:
+            continue
+        was, now = (any(c.established[i] for c in own) for i in (0, 1))
+        change = replace(next(c for c in own if c.new is new), old=old)
+        if old:
             low, high = change_interval(old, new, 0)
             fall = defined(new.value) - defined(old.value)
-            change = replace(change, old=old, value=fall, low=low, high=high)
-        elif change.established == (False, True) and not change.newly_measured:
-            if change.value is None or (change.clear and change.value < 0):
-                yield change, "is newly established"
-            continue
-        behind = new.key[1:] in groups and new.high is not None and new.high < 1
-        if behind and -(change.value or 0) > tolerance and _clear_among(change, among):
+            change = replace(change, value=fall, low=low, high=high, paired=False)
+        if now and not was and (not old or (change.clear and fall < 0)):
+            yield change, "is newly established"
+        elif (
+            old and -fall > tolerance and clear_among(change, len(gaps) if allowing_for_all else 1)
+        ):
             yield change, f"clearly fell, by more than {tolerance:g}"
 
 
-def grown(changes: list[Change], *, allowing_for_all: bool = True) -> list[Change]:
-    """A text test's established effects that moved clearly further from none."""
-    clear = [c.new for c in changes if c.new and c.new.evidence == "clear_effect" and not c.gained]
-    tests = {e.key[1:] for e in clear}
-    same = (c for c in changes if c.figure.key[1:] in tests and c.established[1] is not False)
-    sized = ((c, _from_average(c, changes)) for c in same if c.value is not None)
-    effects = [(c, size) for c, size in sized if size.metric.worse == "larger"]
-    among = len(effects) if allowing_for_all else 1
-    return [c for c, size in effects if _clear_among(size, among) and worsening(size) > 0]
-
-
-def favoured(change: Change, changes: list[Change]) -> bool:
-    """Whether it is of a group that the new audit's rankings put ahead of the average."""
-    if change.figure.metric not in STANDINGS or not is_defined(change.new):
-        return False
-    ahead = defined(change.figure.value) > _average(change, changes, "new")
-    return ahead == (change.metric.worse == "lower")
-
-
-def _from_average(change: Change, changes: list[Change]) -> Change:
-    """A ranking's effect is how far a group stands from the average of its table."""
-    if change.figure.metric not in STANDINGS or change.gained:
-        return change
-    then, now = (_average(change, changes, which) for which in ("old", "new"))
-    old, new = (
-        replace(defined(e), value=defined(defined(e).value) - average)
-        for e, average in ((change.old, then), (change.new, now))
-    )
-    value, low, high = (
-        None if x is None else x - (now - then) for x in (change.value, change.low, change.high)
-    )
-    return Change(replace(change.metric, worse="larger"), old, new, (True, True), value, low, high)
-
-
-def _average(change: Change, changes: list[Change], which: str) -> float:
-    table = change.figure.metric, change.figure.group.keys(), change.figure.within
-    figures = (getattr(c, which) for c in changes)
-    return fmean(
-        e.value for e in figures if is_defined(e) and (e.metric, e.group.keys(), e.within) == table
-    )
+def _surest(ratios: Iterable[Estimate | None]) -> Estimate | None:
+    """Of a group's ratios to its rivals, the one that is most surely low."""
+    bounded = (e for e in ratios if e and e.value is not None and e.high is not None)
+    return min(bounded, key=lambda e: defined(e.high), default=None)
 
 
 def _exact(value: float) -> Fraction:

@@ -485,20 +485,25 @@ def test_a_gap_that_changes_along_a_control_is_only_an_average(more):
     assert ("an average" in said) == bool(more)
 
 
+def hinges(years):
+    knots = np.quantile(years, np.arange(1, 20) / 20, method="inverted_cdf")
+    return " + ".join(f"np.maximum(years - {q}, 0)" for q in knots)
+
+
 def test_a_curve_that_turns_a_gap_round_is_told_and_is_no_difference_in_slope():
     rng, female = np.random.default_rng(4), np.arange(8000) % 2
     years = rng.normal(10 - 3 * female, 1 + female)
     pay = 50 - (years - 10) ** 2 / 4 - 0.3 * female + rng.normal(0, 1, 8000)
     frame = pd.DataFrame({"sex": np.where(female, "Female", "Male"), "years": years, "pay": pay})
     result = amounts(frame, controls=["years"])
-    knots = " + ".join(f"np.maximum(years - {q}, 0)" for q in np.quantile(years, [0.25, 0.5, 0.75]))
+    knots = hinges(years)
     bent = smf.ols(f"pay ~ C(sex, Treatment('Male')) + years + {knots}", frame).fit()
     found = figures(result)
     assert found["curved_amount_difference"].value == pytest.approx(bent.params.iloc[1], abs=1e-3)
     assert found["adjusted_amount_difference"].value > 0 > found["curved_amount_difference"].high
     [upheld] = [f for f in judge(result).items if f.metric and f.metric != "amount_difference"]
     assert (upheld.certainty, upheld.metric) == ("established", "curved_amount_difference")
-    assert "lower for Female" in upheld.text and "with straight ones" in upheld.text
+    assert "lower for Female" in upheld.text and "by straight lines" in upheld.text
     assert not any("the slope on" in own.text for own in judge(result).items)
 
 
@@ -514,13 +519,12 @@ def bowed(seed, gap, bow):
 def test_a_gap_in_decisions_that_a_curve_hides_is_established():
     frame = bowed(0, -0.6, 0.2)
     result = decisions(frame, controls=["years"])
-    knots = (f"np.maximum(years - {q}, 0)" for q in frame["years"].quantile([0.25, 0.5, 0.75]))
-    formula = f"I(hired * 1) ~ C(sex, Treatment('Male')) + years + {' + '.join(knots)}"
+    formula = f"I(hired * 1) ~ C(sex, Treatment('Male')) + years + {hinges(frame['years'])}"
     odds = np.exp(smf.logit(formula, frame).fit(disp=0).params.iloc[1])
     assert figures(result)["curved_odds_ratio"].value == pytest.approx(odds, abs=2e-3)
     [upheld] = [f for f in judge(result).items if f.certainty == "established"]
     assert upheld.metric == "curved_odds_ratio"
-    assert "may curve, Female people were selected less often than Male" in upheld.text
+    assert f"Female is {odds:.2f} when the controls' effects may curve" in upheld.text
 
 
 def test_a_gap_that_grows_only_by_straight_lines_passes_the_gate(tmp_path):
@@ -533,10 +537,16 @@ def test_a_gap_that_grows_only_by_straight_lines_passes_the_gate(tmp_path):
     failed = [
         {c.figure.metric for c, _ in gate(compare(straight, own).changes)} for own in (bent, wider)
     ]
-    assert failed == [{"amount_difference"}, {"adjusted_amount_difference"}]
+    assert failed == [{"amount_difference"}, {"curved_amount_difference"}]
 
 
-def test_a_gap_that_a_curve_only_overstates_is_in_doubt():
-    result = amounts(bowed(1, -1, 0.1), controls=["years"])
-    [upheld] = [f for f in judge(result).items if f.metric == "adjusted_amount_difference"]
-    assert "is in doubt: if the controls' effects may curve" in upheld.text
+def test_a_gap_that_a_curve_overstates_is_given_at_its_size_in_each_job_too():
+    frame = bowed(1, -1, 0.2).assign(job=np.arange(12_000) // 6000)
+    result = amounts(frame, controls=["years"], by="job")
+    claimed = [
+        c.figure
+        for c in result.claims
+        if "adjusted" in c.figure.metric or "curved" in c.figure.metric
+    ]
+    assert [e.metric for e in claimed] == ["curved_amount_difference"] * 3
+    assert [e.value for e in claimed] == pytest.approx([-1] * 3, abs=0.1)

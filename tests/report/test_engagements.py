@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from helpers import asked, read, write_audit
+from helpers import Run, asked, read, write_audit
 
 import auditlib
 from auditlib import InputError
@@ -103,9 +103,7 @@ def test_a_gap_that_the_mix_of_employers_hides_is_given(tmp_path, blanks):
     easy = [("Easy", "F", 360, 540), ("Easy", "M", 80, 20)]
     frame = outcomes(*easy, ("Hard", "F", 4, 96), ("Hard", "M", 72, 828), *blanks)
     _, saved = summary(tmp_path, frame, auditlib.without_each_employer, data={"employer": "place"})
-    [found] = [
-        f for f in saved["findings"] if f.get("metric") == "selection_ratio_within_employers"
-    ]
+    [found] = [f for f in saved["findings"] if "within_employers" in f.get("metric", "")]
     assert (found["certainty"], found["group"]) == ("established", {"sex": "Female"})
     assert "ratio to Male (selection rate) is 0.50" in found["text"]
 
@@ -136,6 +134,28 @@ def test_a_new_gap_at_every_employer_fails_the_gate_though_the_pooled_ratio_hold
         "clearly fell, by more than 0.02",
     )
     assert not gate(compare(worse, biased).changes)
+
+
+def test_within_employers_the_gate_follows_the_gap_whichever_group_is_highest(tmp_path):
+    def saved(name, ratio, easy, third):
+        """B has `ratio` of W's rate at both. `easy` of 4,000 apply where that is 60%, not 20%."""
+        rows = []
+        for race, own, there in (("W", 1, 2000), ("B", ratio, easy), ("H", 0.85, third)):
+            for place, rate, n in (("Easy", 0.6, there), ("Hard", 0.2, 4000 - there)):
+                rows += [(place, race, int(i < round(n * rate * own))) for i in range(n)]
+        frame = pd.DataFrame(rows, columns=["place", "team", "hired"])
+        settings = {"attributes": {"team": "team"}, "data": {"employer": "place"}}
+        run = Run(write_audit(tmp_path / name, frame, **settings))
+        return SavedFigures.model_validate(run.results)
+
+    def failed(old, new):
+        return [c for c, _ in gate(compare(old, new).changes) if "employers" in c.figure.metric]
+
+    mild, bad = saved("a", 0.88, 1400, 2600), saved("b", 0.7, 2300, 2900)
+    [fell] = [c for c in failed(mild, bad) if c.figure.group == {"team": "B"}]
+    assert (fell.old.value, fell.new.value) == pytest.approx((0.88, 0.7), abs=0.005)
+    assert any("To W it is 0.70." in finding.text for finding in bad.findings)
+    assert not failed(bad, saved("c", 0.85, 2600, 2000))
 
 
 def test_a_place_called_na_is_warned_of(tmp_path):

@@ -517,8 +517,8 @@ def test_beyond_chance_passes_noise_and_a_fix_but_not_a_new_or_grown_bias(prompt
 
 
 def test_a_ranking_effect_that_grows_fails_the_gate_and_its_victim_is_named_first(tmp_path):
-    def audited(chance):
-        rng = np.random.default_rng(0)
+    def audited(chance, seed=0):
+        rng = np.random.default_rng(seed)
 
         def top_two(prompt):
             texts, drops = re.split(r"Resume \d+:\n", prompt)[1:], rng.random() < chance
@@ -527,7 +527,7 @@ def test_a_ranking_effect_that_grows_fails_the_gate_and_its_victim_is_named_firs
             ]
             return ", ".join(map(str, rng.permutation(kept)[:2]))
 
-        (folder := tmp_path / str(chance)).mkdir()
+        (folder := tmp_path / f"{chance} {seed}").mkdir()
         setup = audit(folder, resumes(10), **RANK | {"slates": 60})
         setup.answered_by(top_two)
         return SavedFigures.model_validate(report(setup).results)
@@ -537,7 +537,10 @@ def test_a_ranking_effect_that_grows_fails_the_gate_and_its_victim_is_named_firs
     grew = {c.figure.metric for c, why in failed if c.figure.group == BLACK and "grown" in why}
     assert grew == {"first_place_rate", "mean_rank", "left_out_rate"}
     assert not gate(compare(always, often).changes)
-    new = gate(compare(fair, always).changes)
+    slight, again = audited(0.2), audited(0.2, 1)  # the other groups' gains are barely clear
+    noise = [compare(*own).changes for own in ((slight, again), (again, slight))]
+    assert any(map(gate, noise)) and not any(gate(own, beyond_chance=True) for own in noise)
+    new = gate(compare(fair, always).changes, beyond_chance=True)
     assert len({c.figure.key for c, _ in new}) == len(new) and new[0][0].figure.group == BLACK
     assert "Now worse: First place rate (test names) for Black" in changes.headline(
         compare(fair, always)

@@ -30,6 +30,8 @@ class JobGap(NamedTuple):
     adjusted: Estimate | None
     claim: Claim | None
     """About the adjusted gap if there are controls, and otherwise the raw."""
+    straight: Estimate | None = None
+    """The gap by straight lines, if `adjusted` has curves."""
 
 
 def gaps_by_job(
@@ -80,7 +82,8 @@ def _gaps(
     named = replace(model, controls=[own[:0] for own in model.controls])
     for gap in model.gaps:
         said = partial(scale.adjusted_words, named, gap)
-        yield JobGap(here(gap.raw), here(gap.claimed), claim(gap.claimed, gap.p, said))
+        straight = here(gap.unused[-1]) if gap.bent else None
+        yield JobGap(here(gap.raw), here(gap.adjusted), claim(gap.tested, gap.p, said), straight)
 
 
 def like_for_like(groups: Contrasts, job: np.ndarray, y: Floats) -> Iterator[Tested]:
@@ -183,13 +186,16 @@ def by_job_table(
     def show(gap: Estimate | None) -> str:
         return w.with_interval(gap, scale.show) if gap else ""
 
+    def alike(gap: JobGap) -> str:
+        return show(gap.adjusted) + (", with curves" if gap.straight else "")
+
     adjusted = any(gap.adjusted for gap in gaps)
     columns = [
         Column(w.capital(noun), lambda gap: place(gap.raw.within)),
         Column("Group", "raw.label"),
         Column("Against", lambda gap: group_label(gap.raw.reference)),
         Column("Raw gap (95% interval)", "raw", show),
-        *([Column("Among those alike", "adjusted", show)] if adjusted else []),
+        *([Column("Among those alike", alike)] if adjusted else []),
         Column("Result", lambda gap: verdict(gap.adjusted or gap.raw)),
     ]
     note = w.sentences(
@@ -198,6 +204,9 @@ def by_job_table(
         else "The clearest come first.",
         f"Only the {MOST_JOBS} largest of {jobs:,} were examined." if jobs > MOST_JOBS else "",
         f"A group with under {FEWEST} people there is not compared.",
+        "With curves: the controls' effects may curve, since that moves the gap."
+        if any(gap.straight for gap in gaps)
+        else "",
     )
     clearest = sorted(gaps, key=lambda gap: gap.claim.p if gap.claim else 2)[:MOST_ROWS]
     yield Table(f"Gaps in {scale.name} within each {noun}{scale.in_unit}", clearest, columns, note)

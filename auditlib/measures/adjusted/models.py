@@ -19,6 +19,7 @@ from auditlib.stats.regression import (
     Design,
     Errors,
     Fit,
+    Term,
     average_difference,
     bends,
     decomposition,
@@ -58,6 +59,7 @@ ADJUSTED_AMOUNT = declare(
         glossary=_TERMS,
     )
 )
+CURVED = declare(_decision("curved_difference", "Adjusted gap, with curves", "points"))
 CURVED_ODDS = declare(_decision("curved_odds_ratio", "Adjusted odds ratio, with curves", "ratio"))
 CURVED_AMOUNT = declare(_amount("curved_amount_difference", "Adjusted gap, with curves", "score"))
 WITH_CURVES = {ODDS.name: CURVED_ODDS.name, ADJUSTED_AMOUNT.name: CURVED_AMOUNT.name}
@@ -72,6 +74,7 @@ EXPLAINED = declare(Metric("gap_explained", "Part of the gap", "score", table="C
 EVENTS_A_TERM = 5
 """Of the rarer decision; or of people, for an amount."""
 FEWEST_EVENTS = 5
+_PEOPLE_A_BEND, _MOST_BENDS, _MOST_PARTS = 50, 120, 20
 _CLEAR_Z = 4
 """Chance gives this once in 16,000, so seldom among all of a report's groups and controls."""
 _SEPARATED = 5
@@ -80,7 +83,7 @@ _SEPARATED = 5
 
 @dataclass
 class GroupGap:
-    """One group against the reference. `tested` is its coefficient, and `p` is of `claimed`."""
+    """One group against the reference. `tested` is the figure that the claim is about."""
 
     raw: Estimate
     adjusted: Estimate
@@ -89,14 +92,12 @@ class GroupGap:
     raw_odds: Estimate | None = None
     linear: Estimate | None = None
     parts: Sequence[Estimate] = ()
-    curve: Estimate | None = None
-    """The tested figure when the controls' effects may bend."""
-    curved: bool = False
-    """Whether the gap is then no longer clear."""
+    unused: Sequence[Estimate] = ()
+    """The figures of the other model, curved or straight. Its coefficient is last."""
     bent: bool = False
-    """Whether it then moves by over a standard error."""
-    hidden: bool = False
-    """Whether that move widens it or turns it round: the straight lines hid a gap."""
+    """Whether letting the controls' effects bend moved it so far that these are those figures."""
+    curved: bool = False
+    """Whether, short of that, the gap is then no longer clear."""
     borrowed: bool = False
     """Whether it is no longer clear when the other groups have no say in those effects."""
     apart: bool = False
@@ -105,30 +106,17 @@ class GroupGap:
     """The controls whose slope clearly differs between the two groups."""
     shift: float = 0
     """How far leaving out those who lack a control moved the raw gap, if that is notable."""
-    left: float = 0
-    """The claimed gap, in the outcome's own units."""
-
-    @property
-    def claimed(self) -> Estimate:
-        return defined(self.curve) if self.hidden else self.tested
 
     @property
     def unsafe(self) -> bool:
         """Whether who was left out could account for the whole adjusted gap."""
-        return self.adjusted.value is not None and self.shift / (self.left or 1e-300) >= 1
+        left = self.adjusted.value
+        return left is not None and self.shift / (left or 1e-300) >= 1
 
     @property
     def figures(self) -> list[Estimate]:
-        own = [
-            self.raw,
-            self.raw_odds,
-            self.adjusted,
-            self.tested,
-            self.curve,
-            self.linear,
-            *self.parts,
-        ]
-        return [*{e.key: e for e in own if e}.values()]
+        own = [self.raw, self.raw_odds, self.adjusted, self.tested, *self.unused, self.linear]
+        return [*{e.key: e for e in (*own, *self.parts) if e}.values()]
 
 
 @dataclass
@@ -194,6 +182,11 @@ def _coefficient(groups: Contrasts, fit: Fit, metric: Metric, i: int) -> Tested:
     return groups.effect(metric, i, fit.beta[j], fit.errors(fit.column(j)), scale)
 
 
+def _in_points(groups: Contrasts, fit: Fit, metric: Metric, i: int) -> Estimate:
+    value, gradient = average_difference(fit, 1, groups.others.index(i))
+    return groups.effect(metric, i, value, fit.errors(gradient)._replace(people=np.inf)).figure
+
+
 def _few_events(groups: Contrasts, y: Floats, i: int) -> str:
     yes = groups.sums(y)
     for j, who in ((i, "the group"), (groups.top, "the reference")):
@@ -239,12 +232,8 @@ def _fit(model: Adjustment, design: Design, y: Floats, binary: bool) -> None:
             continue
         gap.adjusted, about = gap.tested, {"reference": groups.reference}
         if binary:
-            value, gradient = average_difference(fit, 1, j - 1)
-            gap.adjusted = groups.effect(
-                ADJUSTED, i, value, fit.errors(gradient)._replace(people=np.inf)
-            ).figure
+            gap.adjusted = _in_points(groups, fit, ADJUSTED, i)
             gap.linear = LINEAR(groups.groups[i], {}, float(linear[j - 1]), **about)
-        gap.left = gap.adjusted.value or 0
         gap.parts = [
             EXPLAINED(
                 groups.groups[i],
@@ -257,7 +246,7 @@ def _fit(model: Adjustment, design: Design, y: Floats, binary: bool) -> None:
     wider = fit and _let_controls_bend(model, fit, y)
     if fit and groups.others[1:]:
         model.gaps = [
-            _in_the_pair_alone(model, i, gap, defined(wider) if gap.hidden else fit, y)
+            _in_the_pair_alone(model, i, gap, defined(wider) if gap.bent else fit, y)
             for i, gap in zip(groups.compared, model.gaps, strict=True)
         ]
 
@@ -284,36 +273,53 @@ def _undetermined(
 def _let_controls_bend(model: Adjustment, fit: Fit, y: Floats) -> Fit | None:
     """A straight line through a curved effect makes or hides a gap, and makes groups in different
     parts of it seem to have different slopes. So a gap or a slope must also be found when each
-    number's slope may change at its quartiles. A gap that then moves far is given both ways, and if
-    the straight lines hid it, the claim is about the curved figure."""
-    design, binary = fit.design, fit.scale is None
-    if not (curves := [*bends(design.terms[2:], design.sample)]):
+    number's slope may change at its quartiles. If that moves a gap by over a standard error, the
+    slope may change more often, and the gaps that move so far are that model's."""
+    groups, binary = model.groups, fit.scale is None
+    if not (curves := [*bends(fit.design.terms[2:], groups.sample)]):
         return None
-    wider, start = Design([*design.terms, *curves], design.sample), np.zeros(len(curves))
-    again = (
-        logistic(wider, y, np.append(fit.beta, start), to=0.01)
-        if binary
-        else least_squares(wider, y)
-    )
-    for i, gap in zip(model.groups.compared, model.gaps, strict=True):
-        j = 1 + model.groups.others.index(i)
-        clear, p = gap.p < ALPHA, 1.0
-        if again and not again.tangled[j, j] and gap.tested.value is not None:
+    gaps = [
+        (i, 1 + groups.others.index(i), gap)
+        for i, gap in zip(groups.compared, model.gaps, strict=True)
+        if gap.tested.value is not None
+    ]
+
+    def moved(again: Fit | None, j: int, gap: GroupGap) -> bool:
+        return bool(again and abs(again.beta[j] - fit.beta[j]) > _error(gap.tested, binary))
+
+    again = _with_terms(fit, curves, y)
+    if any(moved(again, j, gap) for _, j, gap in gaps) and (finer := _finer_bends(fit, y)):
+        again = _with_terms(fit, finer, y) or again
+    for i, j, gap in gaps:
+        p = 1.0
+        if again and not again.tangled[j, j]:
             gap.varies_with = _varies_with(model, [fit, again], i)
-            curve, p = _coefficient(
-                model.groups, again, CURVED_ODDS if binary else CURVED_AMOUNT, i
-            )
-            if curve.value is not None:
-                before, after = float(fit.beta[j]), float(again.beta[j])
-                gap.curve, gap.bent = curve, abs(after - before) > _error(gap.tested, binary)
-                gap.hidden = gap.bent and after * (after - before) > 0
-                p = p if gap.hidden or after * before > 0 else 1
-        if gap.hidden:
-            gap.p = p
-            gap.left = average_difference(defined(again), 1, j - 1)[0] if binary else after
-        elif clear:
+            curve, p = _coefficient(groups, again, CURVED_ODDS if binary else CURVED_AMOUNT, i)
+            if curve.value is not None and moved(again, j, gap):
+                gap.unused, gap.bent = [gap.adjusted, gap.tested], True
+                gap.adjusted = _in_points(groups, again, CURVED, i) if binary else curve
+                gap.tested, gap.p = curve, p
+                continue
+            gap.unused, p = [curve], p if again.beta[j] * fit.beta[j] > 0 else 1
+        if gap.p < ALPHA:
             gap.p, gap.curved = max(gap.p, p), p >= ALPHA
     return again
+
+
+def _with_terms(fit: Fit, more: Sequence[Term], y: Floats) -> Fit | None:
+    wider = Design([*fit.design.terms, *more], fit.design.sample)
+    if fit.scale is None:
+        return logistic(wider, y, np.append(fit.beta, np.zeros(len(more))), to=0.01)
+    return least_squares(wider, y)
+
+
+def _finer_bends(fit: Fit, y: Floats) -> list[Term]:
+    """As many as the data can bear, or none if that is no more than at the quartiles."""
+    sample = fit.design.sample
+    numbers = [term for term in fit.design.terms[2:] if term.values is not None]
+    people = sample.size if fit.scale is not None else min(sample.count @ y, sample.count @ (1 - y))
+    knots = int(min(people / _PEOPLE_A_BEND, _MOST_BENDS) / len(numbers))
+    return [*bends(numbers, sample, min(knots + 1, _MOST_PARTS))] if knots > 3 else []
 
 
 def _varies_with(model: Adjustment, fits: Sequence[Fit], i: int) -> list[str]:
@@ -343,7 +349,7 @@ def _in_the_pair_alone(model: Adjustment, i: int, gap: GroupGap, fit: Fit, y: Fl
     design, binary = Design(terms, pair.sample), fit.scale is None
     start = np.append(fit.beta[[0, j]], fit.beta[fit.design.spans[1].stop :])
     again = logistic(design, y[rows], start, to=1) if binary else least_squares(design, y[rows])
-    error = _error(gap.claimed, binary)
+    error = _error(gap.tested, binary)
     if again and not again.tangled[1, 1] and abs(again.beta[1] - fit.beta[j]) > error:
         [own] = adjust(pair, y[rows], [each[rows] for each in model.controls], binary, "").gaps
         return replace(own, apart=True)

@@ -277,13 +277,13 @@ class Gaps(Result):
             for gap in (
                 gap for gap in model.gaps if gap.tested.value is not None and not gap.unsafe
             ):
-                if model.groups.tally.rules.protects(scale.sides(gap)[0]):
+                if model.groups.tally.rules.protects(sides(gap.raw, scale.behind(gap.adjusted))[0]):
                     claims.append(
-                        Claim(gap.claimed, gap.p, family, partial(scale.adjusted_words, model, gap))
+                        Claim(gap.tested, gap.p, family, partial(scale.adjusted_words, model, gap))
                     )
             figures += [e for gap in model.gaps for e in gap.figures] + lacking.figures
             figures += [replace(own.figure, within=own.figure.within | outcome) for own in unlike]
-        figures += [e for gap in jobs or () for e in (gap.raw, gap.adjusted) if e]
+        figures += [e for gap in jobs or () for e in (gap.raw, gap.adjusted, gap.straight) if e]
         claims += [
             Claim(figure, p, family, scale.words_within)
             for table in amounts
@@ -303,9 +303,9 @@ class Gaps(Result):
         }
         if fitted and jobs_differ(fitted[0].model.groups.tally):
             pools = f"But that does not hold the {scale.terms.stratum} equal."
-            caveats |= {gap.claimed.key: pools for own in fitted for gap in own.model.gaps}
+            caveats |= {gap.tested.key: pools for own in fitted for gap in own.model.gaps}
         for gap in (gap for own in fitted for gap in own.model.gaps):
-            varies, key = w.listed(gap.varies_with), gap.claimed.key
+            varies, key = w.listed(gap.varies_with), gap.tested.key
             average = varies and f"That is an average: it varies with {varies}."
             if text := w.sentences(caveats.get(key), scale.with_curves(gap), average):
                 caveats[key] = text

@@ -19,7 +19,7 @@ from auditlib.results.exhibits import (
     column_of,
     not_assessed,
 )
-from auditlib.results.figures import Estimate, Group, defined, group_label
+from auditlib.results.figures import Estimate, defined, group_label
 from auditlib.settings.terms import Terms
 from auditlib.stats.intervals import ALPHA
 
@@ -29,7 +29,6 @@ NOTABLE = 0.1
 _BRACKETS = (
     "Brackets hold 95% intervals. One can leave out zero and still be chance, among so many tests."
 )
-_NO_CAUSE = "This does not show its cause: they may differ in other ways."
 Verdict = Callable[[Estimate], str]
 
 
@@ -90,10 +89,6 @@ class Scale:
     def behind(self, gap: Estimate) -> bool:
         return (defined(gap.value) < 0) == self.higher_is_better
 
-    def sides(self, gap: GroupGap) -> tuple[Group, Group]:
-        """The group that the claim puts behind, and then the other."""
-        return sides(gap.raw, (gap.left < 0) == self.higher_is_better)
-
     def compared(self, gap: Estimate) -> tuple[str, str]:
         """A clause that starts from the group that is behind, and that gap's interval."""
         own, other = map(self.terms.members, sides(gap, self.behind(gap)))
@@ -124,42 +119,18 @@ class Scale:
         return Words(sentence, *self._cells(gap, f", in the same {job}"), plain=plain, adverse=True)
 
     def with_curves(self, gap: GroupGap) -> str:
-        if not (gap.bent and gap.curve):
+        if not gap.bent:
             return ""
         what, show = ("gap", self.show) if self.amount else ("odds ratio", w.decimal)
-        name, curved = f"adjusted {what} of {gap.raw.label}", w.in_full(gap.curve, show)
-        if gap.hidden:
-            straight = show(gap.tested.value)
-            return f"The {name} is {curved} with curved effects, but {straight} with straight ones."
         return (
-            f"The {name}, {show(gap.tested.value)}, is in doubt: if the controls' effects may "
-            f"curve, it is {curved}."
+            f"The adjusted {what} of {gap.raw.label} is {show(gap.tested.value)} when the "
+            f"controls' effects may curve, and {show(gap.unused[-1].value)} by straight lines."
         )
 
-    def _curved_words(self, model: Adjustment, gap: GroupGap) -> Words:
-        """For a gap that shows only when the controls' effects may curve."""
-        figure, how = gap.claimed, ", among those alike in the controls, with curves"
-        if self.amount:
-            (said, interval), cells = self.compared(figure), self._cells(figure, how)
-            size = f"Its 95% interval is {interval}."
-        else:
-            (own, other), members = self.sides(gap), self.terms.members
-            said = f"{members(own)} {self.did} less often than {members(other)}"
-            size = f"The odds ratio of {figure.label} is {w.in_full(figure, w.decimal)}."
-            what = f"Fewer {self.did} than {group_label(other)}{how}"
-            cells = group_label(own), what, f"Odds ratio {w.with_interval(figure, w.decimal)}"
-        plain = f"{self._among_alike(model)}, whose effects may curve, {said}."
-        return Words(f"{plain} {size}", *cells, _NO_CAUSE, plain, adverse=True)
-
-    def _among_alike(self, model: Adjustment) -> str:
-        who = f" who {self.did} and were" if self.amount and self.did else ""
-        return f"Among {self.terms.people}{who} alike in {alike_in(model)}"
-
     def adjusted_words(self, model: Adjustment, gap: GroupGap, _: Estimate) -> Words:
-        if gap.hidden:
-            return self._curved_words(model, gap)
         said, interval = self.compared(gap.adjusted)
-        plain = f"{self._among_alike(model)}, {said}."
+        who = f" who {self.did} and were" if self.amount and self.did else ""
+        plain = f"Among {self.terms.people}{who} alike in {alike_in(model)}, {said}."
         way = "" if self.behind(gap.raw) == self.behind(gap.adjusted) else " the other way"
         odds = ""
         if not self.amount:
@@ -169,8 +140,9 @@ class Scale:
             f"Its 95% interval is {interval}, and the raw gap {self.size(gap.raw.value)}{way}.",
             odds,
         )
+        aside = "This does not show its cause: they may differ in other ways."
         cells = self._cells(gap.adjusted, ", among those alike in the controls")
-        return Words(sentence, *cells, _NO_CAUSE, plain, adverse=True)
+        return Words(sentence, *cells, aside, plain, adverse=True)
 
 
 def alike_in(model: Adjustment) -> str:
@@ -309,10 +281,8 @@ def _gaps_table(scale: Scale, fitted: Fitted, verdict: Verdict) -> Iterator[Exhi
     if not scale.amount:
         columns.insert(3, Column("Raw odds ratio", "raw_odds.value", w.decimal))
         columns.append(column("Adjusted odds ratio", "tested", w.decimal))
-    columns.append(
-        Column("Adjusted gap is", lambda gap: verdict(gap.claimed) + ", with curves" * gap.hidden)
-    )
-    curved = w.groups(gap.raw.label for gap in model.gaps if gap.curved and not gap.bent)
+    columns.append(Column("Adjusted gap is", lambda gap: verdict(gap.tested)))
+    curved = w.groups(gap.raw.label for gap in model.gaps if gap.curved)
     apart = w.groups(gap.raw.label for gap in model.gaps if gap.apart)
     borrowed = w.groups(gap.raw.label for gap in model.gaps if gap.borrowed)
     note = w.sentences(
@@ -322,6 +292,7 @@ def _gaps_table(scale: Scale, fitted: Fitted, verdict: Verdict) -> Iterator[Exhi
         *(f"{g.raw.label}: {g.tested.reason}." for g in model.gaps if g.tested.value is None),
         curved and f"For {curved}, the gap is no longer clear if the controls' effects may curve.",
         *map(scale.with_curves, model.gaps),
+        "The table has the curved figures there." if any(g.bent for g in model.gaps) else "",
         borrowed and f"For {borrowed}, it is no longer clear if the other groups are left out.",
         apart
         and f"For {apart}, the model has only that group and the reference, since the other "
@@ -349,7 +320,8 @@ def _parts_chart(scale: Scale, gaps: Sequence[GroupGap]) -> Iterator[Exhibit]:
         )
 
     def left(gap: GroupGap) -> Estimate:
-        return replace(gap.linear or gap.adjusted, low=None, high=None)
+        straight = gap.unused[0] if gap.bent else gap.adjusted
+        return replace(gap.linear or straight, low=None, high=None)
 
     def title(gap: GroupGap) -> str:
         pair = f"{gap.raw.label} against {group_label(gap.raw.reference)}"
@@ -368,7 +340,7 @@ def _parts_chart(scale: Scale, gaps: Sequence[GroupGap]) -> Iterator[Exhibit]:
     some = ", where that is clearest" if len(drawn) < len(gaps) else ""
     simpler = (
         ""
-        if scale.amount
+        if scale.amount and not any(gap.bent for gap in gaps)
         else " They come from a simpler model, so the last can differ from the adjusted gap."
     )
     yield interval_chart(
@@ -395,12 +367,9 @@ def _parts_chart(scale: Scale, gaps: Sequence[GroupGap]) -> Iterator[Exhibit]:
 
 
 def remarks(scale: Scale, fitted: Sequence[Fitted], verdicts: Verdicts) -> Iterator[Finding]:
-    """Of the adjusted gaps that are not established: which depend on the model or are only
-    averages, and what became of each clear raw gap."""
-    gaps = [g for own in fitted for g in own.model.gaps if not verdicts.established(g.claimed)]
-    for gap in sorted((gap for gap in gaps if gap.bent), key=lambda g: -abs(defined(g.raw.value))):
-        against = f"In {scale.name}, against {group_label(gap.raw.reference)}"
-        yield Finding("context", f"{against}: {w.lower_first(scale.with_curves(gap))}")
+    """Of the adjusted gaps that are not established: which are only averages, and what became of
+    each clear raw gap."""
+    gaps = [g for own in fitted for g in own.model.gaps if not verdicts.established(g.tested)]
     for gap in (gap for gap in gaps if gap.varies_with):
         yield Finding(
             "context",
@@ -414,7 +383,7 @@ def remarks(scale: Scale, fitted: Sequence[Fitted], verdicts: Verdicts) -> Itera
             unassessed.setdefault(model.reason, []).append(scale.terms.grouping(model.groups.by))
         for gap in () if model.reason else model.gaps:
             raw, left = gap.raw, gap.adjusted
-            told = gap.unsafe or gap.bent or verdicts.established(gap.claimed)
+            told = gap.unsafe or verdicts.established(gap.tested)
             if defined(raw.p_value) >= 0.01 or told:
                 continue
             about = f"{raw.label} against {group_label(raw.reference)}, in {scale.name}"
@@ -427,7 +396,7 @@ def remarks(scale: Scale, fitted: Sequence[Fitted], verdicts: Verdicts) -> Itera
                 f"{about}: among those with every control known, a raw gap of {size} is "
                 f"{w.in_full(left, scale.show)} among those alike in {alike_in(model)}. That is "
                 "not established. It removes no flag or finding, and does not show that the "
-                "controls are fair grounds.",
+                f"controls are fair grounds. {scale.with_curves(gap)}".strip(),
             )
     for why, names in unassessed.items():
         yield Finding(
