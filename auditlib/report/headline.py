@@ -46,6 +46,7 @@ def headline(judged: Findings, rules: Rules) -> Iterator[Headline]:
     edits = [gap for gap in upheld if gap.claim.family is Family.EDITS]
     amounts = sorted((gap for gap in upheld if gap.claim.family is Family.AMOUNTS), key=_weight)
     upheld = [*(gap for gap in upheld if gap.claim.family is not Family.AMOUNTS), *amounts]
+    upheld.sort(key=lambda gap: bool(place(gap.figure.within)))
     first = [*flags, *edits, *(gap for gap in sized if not _instance(gap, sized)), *upheld][0]
     told = [first, *islice(_further(first, upheld, sized, edits, rules), 1)]
     if amounts and not any(gap in amounts for gap in told):  # it is an outcome of its own

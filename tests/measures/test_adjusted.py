@@ -540,6 +540,13 @@ def test_a_gap_that_grows_only_by_straight_lines_passes_the_gate(tmp_path):
     assert failed == [{"amount_difference"}, {"curved_amount_difference"}]
 
 
+def test_a_pay_review_opens_with_the_adjusted_gap_of_the_whole_data(tmp_path):
+    frame = bowed(3, -1, 0).assign(job=np.where(np.arange(12_000) < 6000, "a", "b"))
+    settings = {"decision": None, "amount": "pay", "controls": ["years", "job"], "by": "job"}
+    said = front(Run(write_audit(tmp_path, frame, **settings)))
+    assert "Among people alike in years and job" in said and "In a alone" not in said
+
+
 def test_a_gap_that_a_curve_overstates_is_given_at_its_size_in_each_job_too():
     frame = bowed(1, -1, 0.2).assign(job=np.arange(12_000) // 6000)
     result = amounts(frame, controls=["years"], by="job")
