@@ -13,6 +13,7 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
+from auditlib.cli.stopping import stoppable
 from auditlib.errors import InputError
 from auditlib.escaping import printable
 from auditlib.startup import hurry
@@ -119,7 +120,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # not every terminal has every label's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with _stoppable():
+        with stoppable():
             module = import_module(f"auditlib.cli.{args.module}")
             return int(getattr(module, f"{args.command}_command")(args))
     except InputError as error:
@@ -142,25 +143,3 @@ def main(argv: Sequence[str] | None = None) -> int:
             file=sys.stderr,
         )
         return 70
-
-
-@contextmanager
-def _stoppable() -> Iterator[None]:
-    """Ctrl-C or SIGTERM ends in KeyboardInterrupt, even if a library wraps it in its own error."""
-    asked = []
-
-    def stop(number: int, _: object) -> None:
-        asked.append(number)
-        raise KeyboardInterrupt
-
-    heard = [n for n in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(n) != signal.SIG_IGN]
-    before = {number: signal.signal(number, stop) for number in heard}
-    try:
-        yield
-    except Exception as error:
-        if asked:
-            raise KeyboardInterrupt from error
-        raise
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

@@ -6,6 +6,7 @@ from argparse import Namespace
 from contextlib import nullcontext
 from dataclasses import asdict
 
+from auditlib.cli.stopping import stop_if_asked
 from auditlib.cli.terminal import say, show_table
 from auditlib.disk import sha256
 from auditlib.errors import InputError
@@ -72,6 +73,8 @@ def run_command(args: Namespace) -> int:
     from auditlib.publish.execution import head_start
 
     def progress(step: str) -> None:
+        if step:
+            stop_if_asked()
         if sys.stderr.isatty():
             print(f"\r\x1b[K{step[:70]}", end="", file=sys.stderr, flush=True)
         elif not step.endswith("?") and step.endswith(("notebook", "report")):

@@ -193,6 +193,16 @@ def test_a_run_that_is_stopped_leaves_no_kernel_and_no_bundle(tmp_path, how):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_stop_that_a_library_swallows_still_ends_the_run(monkeypatch, tmp_path):
+    def run_audit(_, progress, **__):
+        with pytest.raises(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGTERM)
+        progress("Writing the report")
+
+    monkeypatch.setattr("auditlib.publish.bundle.run_audit", run_audit)
+    assert main(["run", str(tmp_path / "audit.yml")]) == 130
+
+
 def test_a_stop_that_a_library_wraps_is_still_a_stop(monkeypatch, capsys):
     def command(_):
         try:
