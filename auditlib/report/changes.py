@@ -128,20 +128,21 @@ def headline(comparison: Comparison) -> str:
     harm = behind_verdict(harm, main) if harm and not harm.metric.gated else harm
     larger = grown(comparison.changes)
     if larger := sorted(larger, key=lambda own: (favoured(own[0], main), len(own[0].figure.group))):
-        more = f", and {len(larger) - 1:,} more" if larger[1:] else ""
-        parts.append(f"Clearly {larger[0][1]}: {describe(larger[0][0])}{more}.")
+        parts.append(f"Clearly {larger[0][1]}: {_first_of([change for change, _ in larger])}.")
     if harm:
         sure = harm.clear or harm.established[1] is not False
         parts.append(f"{'Now worse' if sure else 'Newly flagged'}: {describe(harm)}.")
     if alike := [c for c, _ in like_for_like(comparison.changes)]:
-        more = f", and {len(alike) - 1:,} more" if alike[1:] else ""
-        parts.append(f"Now worse, like for like: {describe(alike[0])}{more}.")
+        parts.append(f"Now worse, like for like: {_first_of(alike)}.")
     if local := _newly_behind(comparison):
-        more = f", and {len(local) - 1:,} more" if local[1:] else ""
-        parts.append(f"Now worse in one part of the data: {describe(local[0])}{more}.")
+        parts.append(f"Now worse in one part of the data: {_first_of(local)}.")
     if worst is not harm:
         parts.append(f"The worst figure before{scope}: {describe(worst)}.")
     return " ".join(parts)
+
+
+def _first_of(changes: Sequence[Change]) -> str:
+    return describe(changes[0]) + (f", and {len(changes) - 1:,} more" if changes[1:] else "")
 
 
 def _newly_behind(comparison: Comparison) -> list[Change]:

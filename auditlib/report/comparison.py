@@ -26,7 +26,7 @@ from auditlib.text.measures.effects import FLIPS
 from auditlib.text.measures.signals import CONFIDENCE, SCORE
 
 _PARTS = "stratum", "employer", "period"
-LIKE_FOR_LIKE = {
+_LIKE_FOR_LIKE = {
     own[kind].name: (kind, own in (WITHIN, WITHIN_TO_RIVAL))
     for own in (pooling.RATIO, pooling.TO_RIVAL, WITHIN, WITHIN_TO_RIVAL)
     for kind in Kind
@@ -147,13 +147,13 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
 
 def _of_two_groups(metric: Metric) -> bool:
     adjusted = metric.name in (*WITH_CURVES, *WITH_CURVES.values(), CURVED.name)
-    return metric.worse == "larger" or metric.name in LIKE_FOR_LIKE or adjusted
+    return metric.worse == "larger" or metric.name in _LIKE_FOR_LIKE or adjusted
 
 
 def like_for_like_gap(change: Change) -> object:
     """Within jobs a group is tested against every other, so its finding can change figure. This is
     what those figures have in common."""
-    kind = LIKE_FOR_LIKE.get(change.figure.metric)
+    kind = _LIKE_FOR_LIKE.get(change.figure.metric)
     return kind and (kind, change.figure.key[1:])
 
 

@@ -51,9 +51,8 @@ def ratio(value: float | None, threshold: float = 0.8) -> str:
     """Two decimals, or as many as keep it on its own side of the threshold: 0.7996 is not 0.80."""
     if value is None:
         return NA
-    value = (
-        threshold if abs(value - threshold) < 1e-15 else value
-    )  # sums of floats can just miss it
+    if abs(value - threshold) < 1e-15:  # sums of floats can just miss it
+        value = threshold
     for places in range(2, 18):
         text = _fixed(value, places)
         if (float(text.replace(",", "")) < threshold) == (value < threshold):

@@ -82,7 +82,7 @@ def _gaps(
     named = replace(model, controls=[own[:0] for own in model.controls])
     for gap in model.gaps:
         said = partial(scale.adjusted_words, named, gap)
-        straight = here(gap.unused[-1]) if gap.bent else None
+        straight = gap.straight and here(gap.straight)
         yield JobGap(here(gap.raw), here(gap.adjusted), claim(gap.tested, gap.p, said), straight)
 
 

@@ -108,6 +108,11 @@ class GroupGap:
     """How far leaving out those who lack a control moved the raw gap, if that is notable."""
 
     @property
+    def straight(self) -> Estimate | None:
+        """The coefficient by straight lines, if these figures have curves."""
+        return self.unused[-1] if self.bent else None
+
+    @property
     def unsafe(self) -> bool:
         """Whether who was left out could account for the whole adjusted gap."""
         left = self.adjusted.value
@@ -276,13 +281,13 @@ def _let_controls_bend(model: Adjustment, fit: Fit, y: Floats) -> Fit | None:
     number's slope may change at its quartiles. If that moves a gap by over a standard error, the
     slope may change more often, and the gaps that move so far are that model's."""
     groups, binary = model.groups, fit.scale is None
-    if not (curves := [*bends(fit.design.terms[2:], groups.sample)]):
-        return None
     gaps = [
         (i, 1 + groups.others.index(i), gap)
         for i, gap in zip(groups.compared, model.gaps, strict=True)
         if gap.tested.value is not None
     ]
+    if not (gaps and (curves := [*bends(fit.design.terms[2:], groups.sample)])):
+        return None
 
     def moved(again: Fit | None, j: int, gap: GroupGap) -> bool:
         return bool(again and abs(again.beta[j] - fit.beta[j]) > _error(gap.tested, binary))

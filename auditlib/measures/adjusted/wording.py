@@ -119,12 +119,12 @@ class Scale:
         return Words(sentence, *self._cells(gap, f", in the same {job}"), plain=plain, adverse=True)
 
     def with_curves(self, gap: GroupGap) -> str:
-        if not gap.bent:
+        if not gap.straight:
             return ""
         what, show = ("gap", self.show) if self.amount else ("odds ratio", w.decimal)
         return (
             f"The adjusted {what} of {gap.raw.label} is {show(gap.tested.value)} when the "
-            f"controls' effects may curve, and {show(gap.unused[-1].value)} by straight lines."
+            f"controls' effects may curve, and {show(gap.straight.value)} by straight lines."
         )
 
     def adjusted_words(self, model: Adjustment, gap: GroupGap, _: Estimate) -> Words:
@@ -320,8 +320,7 @@ def _parts_chart(scale: Scale, gaps: Sequence[GroupGap]) -> Iterator[Exhibit]:
         )
 
     def left(gap: GroupGap) -> Estimate:
-        straight = gap.unused[0] if gap.bent else gap.adjusted
-        return replace(gap.linear or straight, low=None, high=None)
+        return replace(gap.linear or gap.straight or gap.adjusted, low=None, high=None)
 
     def title(gap: GroupGap) -> str:
         pair = f"{gap.raw.label} against {group_label(gap.raw.reference)}"
@@ -383,8 +382,7 @@ def remarks(scale: Scale, fitted: Sequence[Fitted], verdicts: Verdicts) -> Itera
             unassessed.setdefault(model.reason, []).append(scale.terms.grouping(model.groups.by))
         for gap in () if model.reason else model.gaps:
             raw, left = gap.raw, gap.adjusted
-            told = gap.unsafe or verdicts.established(gap.tested)
-            if defined(raw.p_value) >= 0.01 or told:
+            if defined(raw.p_value) >= 0.01 or gap.unsafe or verdicts.established(gap.tested):
                 continue
             about = f"{raw.label} against {group_label(raw.reference)}, in {scale.name}"
             if left.value is None:
