@@ -140,10 +140,12 @@ def _write(book: Any, sheet: Tab, marking: str) -> None:
         page.set_column(j, j, min(max(longest + 2, 14), 45 if wide else 110))
         page.write_string(0, j, name, header)
         for i, value in enumerate(values):
-            # Never `write`, which would take text that starts with = for a formula.
-            write = page.write_string if isinstance(value, str) else page.write_number
-            write = page.write_blank if value in (None, "") else write
-            write(i + 1, j, value, flagged if i in sheet.flagged else plain)
+            if value not in (None, ""):
+                # Never `write`, which would take text that starts with = for a formula.
+                write = page.write_string if isinstance(value, str) else page.write_number
+                write(i + 1, j, value, flagged if i in sheet.flagged else plain)
+            elif i in sheet.flagged:
+                page.write_blank(i + 1, j, None, flagged)
     for i, row in enumerate(
         sheet.rows if not wide else (), 1
     ):  # not every reader fits wrapped text

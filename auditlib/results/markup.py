@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from functools import lru_cache
 from math import ceil
 from typing import Any
 
@@ -21,6 +22,7 @@ def _words(value: str) -> Markup:
     return Markup(re.sub(r"[$\\]", r"<span>\g<0></span>", str(escape(value))))
 
 
+@lru_cache(4096, typed=True)  # a long table repeats its cells
 def _text(value: str) -> Markup:
     """The same, where a name in Arabic or Hebrew must not take the figure beside it along."""
     words = _words(value)

@@ -204,9 +204,10 @@ def slopes_differ(fit: Fit, x: Floats, first: Mask, second: Mask) -> float:
     """The z of the difference between two sets of rows in the slope on x that the model has left in
     its residuals. Its variance is the larger of the sandwich and the model's own."""
     sample, pull, plain = fit.design.sample, np.zeros(len(x)), 0.0
-    for rows, sign in ((first, 1), (second, -1)):
-        weight = (sample.count * fit.weights)[rows]
-        away = x[rows] - np.average(x[rows], weights=weight + 1e-300)
+    weights = sample.count * fit.weights
+    for rows, sign in ((np.flatnonzero(first), 1), (np.flatnonzero(second), -1)):
+        weight, own = weights[rows], x[rows]
+        away = own - np.average(own, weights=weight + 1e-300)
         if not np.ptp(away) or (spread := float(weight @ away**2)) < 1e-12:
             return 0
         pull[rows], plain = sign * away / spread, plain + (fit.scale or 1) / spread
