@@ -177,7 +177,7 @@ def _table(rows: list[Placing], heading: str, by: str, verdicts: Verdicts) -> Ta
     mark = "‡ The interval leaves out the fair figure, but with this many tests some would."
     marked = verdicts.judged and any("‡" in result(own) for own in rows)
     note = w.sentences(said.note, mark if marked else "")
-    return Table(f"{title} by {by}", rows, columns, note, lambda own: "Clearly" in result(own))
+    return Table(f"{title} by {by}", rows, columns, note, lambda own: "worse" in result(own))
 
 
 def _words(own: Placing, figure: Estimate) -> Words:
