@@ -20,6 +20,7 @@ from auditlib.measures.strata.pooling import (
     Pooling,
     caveat,
     combine,
+    employers_are_jobs,
     named_part,
     unnamed,
 )
@@ -30,6 +31,7 @@ from auditlib.results.exhibits import Column, Paragraph, Table, not_assessed
 from auditlib.results.figures import Estimate, defined, figure_key, group_label
 from auditlib.results.result import Section
 from auditlib.settings.terms import Rules
+from auditlib.stats.intervals import ALPHA
 from auditlib.tally import By, Tally, groupings, is_named
 
 WITHOUT = for_each_kind(
@@ -99,10 +101,8 @@ def without_each_employer(tally: Tally, by: By, **rules: Any) -> Section:
 
 
 def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) -> Section:
-    if tally.has("stratum"):
-        pairs = tally.facts[["employer", "stratum"]].drop_duplicates()
-        if all(len(pairs) == own.nunique() for _, own in pairs.items()):
-            return Section([])
+    if employers_are_jobs(tally):
+        return Section([])
     outcomes = [
         outcome.inside(employer=name)
         for name, own in tally.split("employer").items()
@@ -146,6 +146,9 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
     also = "But that pools the employers, whose mix affects this table's ratios."
     caveats |= dict.fromkeys(_in_shared_jobs(tally, mixed), also)
     caveats |= {claim.figure.key: "The pooled table has no flag for them." for claim in hidden}
+    for row, text in _mixed_jobs(claims, rules):
+        caveats[row.pooled.key] = w.sentences(caveats.get(row.pooled.key), text)
+        figures.append(row.ratio)
     ratios = (
         _renamed(own.table, e)
         for own in within
@@ -170,6 +173,30 @@ def _combined(
         alike = [own for own in inside if own.title == pooled.outcome.title]
         if pooled.reference and alike:
             yield combine(pooled, ratio_tables(alike, [pooled.by], rules))
+
+
+def _mixed_jobs(
+    claims: Mapping[RatioTable, Sequence[Claim]], rules: Rules
+) -> Iterator[tuple[Combined, str]]:
+    """Where an employer's own gap may be established, and its mix of jobs changes it: a caveat."""
+    show = rules.ratio
+    for table in (t for t, own in claims.items() if any(c.p < ALPHA for c in own)):
+        outcome, noun = table.outcome, table.outcome.tally.terms.stratum
+        if not outcome.tally.has("stratum"):
+            return
+        known, among = named_part(outcome.tally, "stratum", noun)
+        parts = [known, *known.split("stratum").values()] if known else []
+        alike = [o for own in parts for o in every_outcome(own) if o.title == outcome.title]
+        if len(alike) < 3:  # the whole, and two jobs
+            continue
+        whole = alike[0].inside(employer=str(outcome.within["employer"]))
+        pooled, *jobs = ratio_tables([whole, *alike[1:]], [table.by], rules)
+        for row in combine(pooled, jobs).rows if pooled.reference else ():
+            if row.differs:
+                yield (
+                    row,
+                    caveat("ratio", noun, show(row.pooled.value), show(row.ratio.value), among),
+                )
 
 
 def _renamed(table: RatioTable, ratio: Estimate) -> Estimate:

@@ -6,13 +6,13 @@ from typing import Any
 
 from auditlib.report.comparison import Change, Comparison, compare, worsening
 from auditlib.report.effects import behind_verdict, favoured, grown
-from auditlib.report.gate import decisive, like_for_like
+from auditlib.report.gate import decisive, like_for_like, wider_gaps, worse_in_parts
 from auditlib.report.opening import OpenAudit
 from auditlib.report.record import figures_of
 from auditlib.results import words as w
 from auditlib.results.claims import Finding
 from auditlib.results.exhibits import Bullets, Column, Exhibit, Paragraph, Table
-from auditlib.results.figures import Estimate, defined, group_label, place
+from auditlib.results.figures import METRICS, Estimate, defined, group_label, place
 from auditlib.results.result import Results, Section
 from auditlib.results.saved import SavedFigures
 
@@ -20,9 +20,12 @@ from auditlib.results.saved import SavedFigures
 def name(figure: Estimate) -> str:
     """ "Selection impact ratio (top 250)"."""
     where = ", ".join(
-        f"{key} {value}".removeprefix("stratum ") for key, value in figure.within.items()
+        str(value) if key in ("stratum", "employer") else f"{key} {value}"
+        for key, value in figure.within.items()
     )
-    return w.spaced(figure.metric) + (f" ({where})" if where else "")
+    plain = figure.metric in METRICS and "mantel_haenszel_ratio" in figure.metric
+    what = METRICS[figure.metric].title if plain else w.spaced(figure.metric)
+    return what + (f" ({where})" if where else "")
 
 
 def who(figure: Estimate) -> str:
@@ -32,26 +35,43 @@ def who(figure: Estimate) -> str:
 def describe(change: Change) -> str:
     """One change in a line."""
     chance = "" if change.clear or change.exact else ", so it could be chance"
-    figure, values = change.figure, f"{_value(change.old)}, then {_value(change.new)}"
-    span = f" (change {_signed(change.value)}, 95% interval {_range(change)}{chance})"
+    span = f" (change {_signed(change)}, 95% interval {_range(change)}{chance})"
     sure = ", on the same records, so not by chance" if change.exact and change.value else ""
-    return f"{name(figure)} for {who(figure)}: {values}{'' if change.low is None else span}{sure}"
+    said = f"{name(change.figure)} for {who(change.figure)}: {_both(change)}"
+    said += f"{'' if change.low is None else span}{sure}"
+    if own := change.alike:
+        now = _both(own) if own.value is not None else f"now {_value(own, own.new)}"
+        said += f"; like for like, it is {now}"
+    return said
 
 
-def _value(estimate: Estimate | None) -> str:
+def _both(change: Change) -> str:
+    return f"{_value(change, change.old)}, then {_value(change, change.new)}"
+
+
+def _places(change: Change) -> int:
+    """Pay needs no thousandths."""
+    large = any(e and abs(e.value or 0) >= 100 for e in (change.old, change.new))
+    return 0 if large else 3
+
+
+def _value(change: Change, estimate: Estimate | None) -> str:
     if estimate is None:
         return "absent"
     if estimate.status == "flag" and estimate.value is not None:  # never round a flag upwards
         return w.decimal(int(estimate.value * 1000 + 1e-9) / 1000, 3)
-    return w.decimal(estimate.value, 3)
+    return w.decimal(estimate.value, _places(change))
 
 
-def _signed(value: float | None) -> str:
-    return ("+" if value is not None and round(value, 3) > 0 else "") + w.decimal(value, 3)
+def _signed(change: Change, field: str = "value") -> str:
+    value, places = getattr(change, field), _places(change)
+    return ("+" if value is not None and round(value, places) > 0 else "") + w.decimal(
+        value, places
+    )
 
 
 def _range(change: Change) -> str:
-    return w.NA if change.low is None else f"{_signed(change.low)} to {_signed(change.high)}"
+    return w.NA if change.low is None else f"{_signed(change, 'low')} to {_signed(change, 'high')}"
 
 
 def _remark(change: Change) -> str:
@@ -77,9 +97,9 @@ def change_table(changes: Sequence[Change], caption: str) -> Table:
     columns = [
         Column("Figure", lambda change: name(change.figure)),
         Column("Group", lambda change: who(change.figure)),
-        Column("Old", "old", _value),
-        Column("New", "new", _value),
-        Column("Change", "value", _signed),
+        Column("Old", lambda change: _value(change, change.old), str),
+        Column("New", lambda change: _value(change, change.new), str),
+        Column("Change", _signed, str),
         Column("95% interval", _range, str),
         Column("Remark", _remark),
     ]
@@ -132,11 +152,14 @@ def headline(comparison: Comparison) -> str:
     if harm:
         sure = harm.clear or harm.established[1] is not False
         parts.append(f"{'Now worse' if sure else 'Newly flagged'}: {describe(harm)}.")
+    if wider := wider_gaps(comparison.changes):
+        wider.sort(key=lambda change: not change.figure.metric.startswith("adjusted"))
+        parts.append(f"An established gap is now wider: {_first_of(wider)}.")
     if alike := [c for c, _ in like_for_like(comparison.changes)]:
         parts.append(f"Now worse, like for like: {_first_of(alike)}.")
-    if local := _newly_behind(comparison):
+    if local := _worse_locally(comparison):
         parts.append(f"Now worse in one part of the data: {_first_of(local)}.")
-    if worst is not harm:
+    if worst is not harm and worst not in wider[:1]:
         parts.append(f"The worst figure before{scope}: {describe(worst)}.")
     return " ".join(parts)
 
@@ -145,15 +168,12 @@ def _first_of(changes: Sequence[Change]) -> str:
     return describe(changes[0]) + (f", and {len(changes) - 1:,} more" if changes[1:] else "")
 
 
-def _newly_behind(comparison: Comparison) -> list[Change]:
-    """In single jobs: gaps that have clearly grown and are newly established, the surest first."""
-    new = [
-        c
-        for c in comparison.changes
-        if place(c.figure.within) and c.established[1] and not c.established[0]
-    ]
-    grown = [c for c in new if c.clear and c.metric.worse and worsening(c) > 0]
-    return sorted(grown, key=lambda c: (len(c.figure.group), -worsening(c)))
+def _worse_locally(comparison: Comparison) -> list[Change]:
+    """In single jobs: established gaps that have clearly grown, the new and the largest first."""
+    return sorted(
+        worse_in_parts(comparison.changes, allowing_for_all=True),
+        key=lambda c: (bool(c.established[0]), len(c.figure.group), -worsening(c)),
+    )
 
 
 def _old(change: Change) -> float:
@@ -200,9 +220,9 @@ def since_last_audit(audit: OpenAudit, results: Results) -> Section:
         gained, lost = sum(c.gained for c in parts), sum(c.lost for c in parts)
         where = "In the single jobs, places and periods that both audits have"
         shown.append(Paragraph(f"{where}, flags: {gained:,} new, {lost:,} gone."))
-    if local := _newly_behind(comparison):
+    if local := _worse_locally(comparison):
         shown.append(
-            change_table(local[:20], "Single jobs and places: gaps that are new and clear")
+            change_table(local[:20], "Single jobs and places: gaps that have clearly grown")
         )
     facts = {
         "previous": {

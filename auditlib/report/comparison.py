@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from auditlib.measures.adjusted.models import CURVED, WITH_CURVES
+from auditlib.measures.adjusted.models import SET_ASIDE, STRAIGHT
 from auditlib.measures.employers import WITHIN, WITHIN_TO_RIVAL
 from auditlib.measures.error_rates import confusion  # noqa: F401  (see `_metrics`)
 from auditlib.measures.impact.tables import RATE, RATIO
@@ -53,6 +53,8 @@ class Change:
     """The earlier audit had no such table or test."""
     persists: bool = False
     """Both audits establish this group's like-for-like gap, though under different figures."""
+    alike: "Change | None" = None
+    """The same ratio like for like, if who applies where holds the new one clearly under it."""
 
     @property
     def figure(self) -> Estimate:
@@ -113,10 +115,10 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
     flip rates and shifts are compared text by text instead. Where the `people` are paired,
     the intervals are joined with the correlation between the two figures.
     """
-    before, after = ({e.key: e for e in audit.estimates} for audit in (old, new))
+    before, after = ({e.key: e for e in _as_reported(audit)} for audit in (old, new))
     pairs = _paired_tests(old, new)
     metrics, verdicts, changes = _metrics(old, new), (_established(old), _established(new)), []
-    tables, exact = {*map(_table_of, old.estimates)}, _same_records(old, new)
+    tables, exact = {*map(_table_of, before.values())}, _same_records(old, new)
     for key, e in (after | before).items():
         a, b = before.get(key), after.get(key)
         was, now = (None if own is None else key in own for own in verdicts)
@@ -138,15 +140,22 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
             sampled = not about[0].limits and (r is not None or not certain)
             interval = change_interval(a, b, r or 0) if sampled else (None, None)
             changes.append(Change(*about, b.value - a.value, *interval, r is not None, certain))
-    changes = _with_persistence(changes)
+    changes = _with_like_for_like(_with_persistence(changes))
     overlaps = [_overlap(a, b) for a, b in pairs.values() if "loses" in a and "loses" in b]
     overlaps = [overlap for overlap in overlaps if overlap.texts]
     caveats = list(_caveats(old, new, changes, people))
     return Comparison(changes, overlaps, caveats, list(doubts(old, new)))
 
 
+def _as_reported(audit: SavedFigures) -> Iterator[Estimate]:
+    """An adjusted gap is the one that its audit reported, be it curved or straight."""
+    for e in audit.estimates:
+        if e.reason != SET_ASIDE:
+            yield replace(e, metric=STRAIGHT[e.metric]) if e.metric in STRAIGHT else e
+
+
 def _of_two_groups(metric: Metric) -> bool:
-    adjusted = metric.name in (*WITH_CURVES, *WITH_CURVES.values(), CURVED.name)
+    adjusted = metric.name in STRAIGHT.values()
     return metric.worse == "larger" or metric.name in _LIKE_FOR_LIKE or adjusted
 
 
@@ -161,6 +170,21 @@ def _with_persistence(changes: list[Change]) -> list[Change]:
     before, after = ({like_for_like_gap(c) for c in changes if c.established[i]} for i in (0, 1))
     both = before & after - {None}
     return [replace(c, persists=True) if like_for_like_gap(c) in both else c for c in changes]
+
+
+def _with_like_for_like(changes: list[Change]) -> list[Change]:
+    pooled = {own[k].name: RATIO[k].name for own in (WITHIN, pooling.RATIO) for k in Kind}
+    alike: dict[object, list[Change]] = {}
+    for c in (c for c in changes if c.new and c.new.metric in pooled and c.new.high is not None):
+        alike.setdefault((pooled[c.figure.metric], *c.figure.key[1:]), []).append(c)
+
+    def beside(change: Change) -> Change:
+        for own in alike.get(change.figure.key, ()) if is_defined(change.new) else ():
+            if defined(change.figure.value) < defined(own.figure.low):
+                return replace(change, alike=own)
+        return change
+
+    return list(map(beside, changes))
 
 
 def _table_of(e: Estimate) -> object:
@@ -190,7 +214,8 @@ def _metrics(old: SavedFigures, new: SavedFigures) -> dict[str, Metric]:
 
 def _established(audit: SavedFigures) -> set[object] | None:
     found = (f for f in audit.findings if f.certainty == "established" and f.metric)
-    keys = {figure_key(defined(f.metric), defined(f.group), defined(f.within)) for f in found}
+    named = ((STRAIGHT.get(defined(f.metric), defined(f.metric)), f) for f in found)
+    keys = {figure_key(metric, defined(f.group), defined(f.within)) for metric, f in named}
     return None if audit.metrics is None else {*keys}
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from auditlib.errors import InputError
-from auditlib.measures.adjusted.models import WITH_CURVES
+from auditlib.measures.adjusted.models import ADJUSTED_AMOUNT, GAP
 from auditlib.report.comparison import (
     Change,
     change_interval,
@@ -58,9 +58,7 @@ def gate(
             if change.figure.metric != LEFT_OUT.name:  # a whole ranking leaves nobody out
                 failures.append((change, "is no longer measured"))
         elif change.figure.family in _GAPS:
-            if change.established[1] and _further(curved := _with_curves(change, changes)):
-                shown = change if _further(change) else curved
-                failures.append((shown, "is an established gap that has clearly grown or reversed"))
+            continue
         elif change.gained and not (sized and is_defined(change.old)):
             if not sized:
                 if not (beyond_chance and was_there(change, changes)):
@@ -72,6 +70,8 @@ def gate(
             new = ", to a gap that is newly established" * (change.established == (False, True))
             if not beyond_chance or _really_fell(change, len(watched)):
                 failures.append((change, f"{moved} by more than {tolerance:g}{new}"))
+    wider = wider_gaps(changes) + _parts_that_fail(changes, tolerance, beyond_chance)
+    failures += [(c, "is an established gap that has clearly grown or reversed") for c in wider]
     failures += [(c, "is newly established") for c in changes if _small_group_fell(c)]
     failures += like_for_like(changes, tolerance, allowing_for_all=beyond_chance)
     larger = grown(changes, allowing_for_all=beyond_chance)
@@ -98,10 +98,34 @@ def _small_group_fell(change: Change) -> bool:
     return small and change.clear and defined(change.value) > 0
 
 
-def _with_curves(change: Change, changes: list[Change]) -> Change:
-    """A straight line through a curved effect moves with the controls' spread, and not the gap."""
-    key = WITH_CURVES.get(change.figure.metric), *change.figure.key[1:]
-    return next((c for c in changes if c.figure.key == key and c.value is not None), change)
+def wider_gaps(changes: list[Change]) -> list[Change]:
+    """In the whole data: amounts and adjusted gaps that are established and clearly wider."""
+    return [c for c in changes if c.established[1] and c.figure.family in _GAPS and _further(c)]
+
+
+def worse_in_parts(changes: list[Change], *, allowing_for_all: bool = False) -> list[Change]:
+    """In single jobs, employers or periods: established gaps that have clearly grown."""
+    upheld = [c for c in changes if c.established[1] and place(c.figure.within)]
+    clear = (c for c in upheld if clear_among(c, len(upheld) if allowing_for_all else 1))
+    return [
+        c for c in clear if (_further(c) if _of_amount(c) else c.metric.worse and worsening(c) > 0)
+    ]
+
+
+def _of_amount(change: Change) -> bool:
+    return change.figure.metric in (GAP.name, ADJUSTED_AMOUNT.name)
+
+
+def _parts_that_fail(changes: list[Change], tolerance: float, beyond_chance: bool) -> list[Change]:
+    """Amounts in any one part, and the gated ratios at one employer."""
+    gated = {change.figure.metric for change in decisive(changes) if change.metric.gated}
+
+    def fell(c: Change) -> bool:
+        watched = "employer" in c.figure.within and c.figure.metric in gated
+        return watched and _exact(worsening(c)) > _exact(tolerance)
+
+    worse = worse_in_parts(changes, allowing_for_all=beyond_chance)
+    return [change for change in worse if _of_amount(change) or fell(change)]
 
 
 def like_for_like(

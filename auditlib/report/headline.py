@@ -40,7 +40,8 @@ def headline(judged: Findings, rules: Rules) -> Iterator[Headline]:
     echoes = {*map(id, repeated_in_periods([gap.figure for gap in upheld]))}
     upheld = [gap for gap in upheld if id(gap.figure) not in echoes]
     leading = {claim for result in judged.results if result.leads for claim in result.claims}
-    sized = sorted((gap for gap in upheld if gap.said.size is not None), key=_order)
+    sized = [gap for gap in upheld if gap.said.size is not None]
+    sized.sort(key=lambda gap: _order(gap, gap.figure.key in judged.caveats))
     single = [gap for gap in sized if len(gap.figure.group) == 1]
     flags = [gap for gap in single if gap.claim in leading and gap.figure.status == "flag"]
     edits = [gap for gap in upheld if gap.claim.family is Family.EDITS]
@@ -51,7 +52,9 @@ def headline(judged: Findings, rules: Rules) -> Iterator[Headline]:
     told = [first, *islice(_further(first, upheld, sized, edits, rules), 1)]
     if amounts and not any(gap in amounts for gap in told):  # it is an outcome of its own
         told.append(amounts[0])
-    caveats = [judged.caveats.get(gap.claim.figure.key) for gap in told]
+    caveats = [
+        w.sentences(judged.caveats.get(gap.figure.key), _once_adjusted(gap, judged)) for gap in told
+    ]
     if told[1:] and not any(caveats):
         each = "All three" if told[2:] else "Both"
         text = [*(gap.said.headline for gap in told[1:]), f"{each} gaps are more than chance."]
@@ -69,8 +72,8 @@ def headline(judged: Findings, rules: Rules) -> Iterator[Headline]:
 def _further(
     first: Told, upheld: list[Told], sized: list[Told], edits: list[Told], rules: Rules
 ) -> Iterator[Told]:
-    """In order: another group that is far behind; a gap in errors that harms; the same people's
-    wider gap in one job or intersection; and any other group's, in rates and then in accuracy."""
+    """In order: another group that is far behind; a gap in errors or amounts that harms; the same
+    people's wider gap in one job or intersection; and any other group's, in rates first."""
     group, size = first.figure.group.items(), first.said.size
     others = [gap for gap in [*edits, *sized] if not group & gap.figure.group.items()]
     single = [gap for gap in others if len(gap.figure.group) == 1]
@@ -79,7 +82,11 @@ def _further(
     )
     yield from (gap for gap in single if gap.figure.status == "flag" or gap in edits)
     yield from (g for g in single if _like_for_like(g) and _size(g) < rules.threshold)
-    yield from (gap for gap in upheld if gap.said.adverse and gap is not first)
+    adverse = [gap for gap in upheld if gap.said.adverse and gap is not first]
+    again = sorted((gap for gap in adverse if _same_amount(gap, first)), key=_weight)
+    yield from (gap for gap in adverse if gap not in again)
+    yield from (gap for gap in again if _wider_part(gap, first))
+    yield from (g for g in again if _adjusted(first) and not place(g.figure.within))
     alike = (gap for gap in sized if group <= gap.figure.group.items() and size is not None)
     narrower = (
         gap for gap in alike if gap.figure.group.items() != group or place(gap.figure.within)
@@ -98,8 +105,42 @@ def _further(
 def _weight(gap: Told) -> tuple[bool, int, float]:
     """Of gaps in an amount: adjusted first, one attribute before two, and the most surely wide."""
     e = gap.figure
-    adjusted = e.metric in (ADJUSTED_AMOUNT.name, CURVED_AMOUNT.name)
-    return not adjusted, len(e.group), -min(abs(defined(e.low)), abs(defined(e.high)))
+    return not _adjusted(gap), len(e.group), -_at_least(e)
+
+
+def _at_least(gap: Estimate) -> float:
+    return min(abs(defined(gap.low)), abs(defined(gap.high)))
+
+
+def _adjusted(gap: Told | Claim) -> bool:
+    return gap.figure.metric in (ADJUSTED_AMOUNT.name, CURVED_AMOUNT.name)
+
+
+def _same_amount(gap: Told, first: Told) -> bool:
+    """Whether both say that the same people are behind in an amount."""
+    a, b = (
+        (METRICS[g.figure.metric].table, g.figure.group, g.said.who, _tool(g)) for g in (gap, first)
+    )
+    return a == b and a[0] == ADJUSTED_AMOUNT.table
+
+
+def _tool(gap: Told) -> object:
+    return gap.figure.within.get("tool")
+
+
+def _wider_part(gap: Told, first: Told) -> bool:
+    return bool(place(gap.figure.within)) and (
+        bool(place(first.figure.within)) or _at_least(gap.figure) > abs(defined(first.figure.value))
+    )
+
+
+def _once_adjusted(gap: Told, judged: Findings) -> str:
+    """A raw gap in an amount must not be taken for the one that the controls leave."""
+    if gap.claim.family is not Family.AMOUNTS:
+        return ""
+    same = (c for c in judged.tested if _adjusted(c) and c.figure.key[1:] == gap.figure.key[1:])
+    unsure = (c for c in same if not judged.verdicts.established(c.figure))
+    return w.sentences(*(f"{c.words(c.figure).headline} That could be chance." for c in unsure))
 
 
 def _instance(gap: Told, sized: list[Told]) -> bool:
@@ -121,9 +162,12 @@ def _surely(gap: Told) -> float:
     return gap.figure.high if is_ratio and gap.figure.high is not None else 1
 
 
-def _order(gap: Told) -> tuple[bool, bool, float, float]:
-    """One attribute before two, a period last, and then the gap that is most surely wide."""
-    return len(gap.figure.group) > 1, "period" in gap.figure.within, _surely(gap), _size(gap)
+def _order(gap: Told, qualified: bool) -> tuple[bool, bool, bool, float, float]:
+    """One attribute before two; last a period, or one place's gap that a caveat qualifies; and then
+    the gap that is most surely wide."""
+    e = gap.figure
+    doubtful = qualified and bool(place(e.within))
+    return len(e.group) > 1, "period" in e.within, doubtful, _surely(gap), _size(gap)
 
 
 def _gaps(claims: list[Claim]) -> list[Told]:

@@ -249,7 +249,7 @@ def test_an_amount_alone_can_be_split_by_job_date_and_employer(tmp_path, beside)
     )
     run = Run(write_audit(tmp_path, text, data=data, decision=None, by="job", **outcome))
     gaps = [e["value"] for e in run.results["estimates"] if e["metric"] == "amount_difference"]
-    assert [*map(abs, gaps)] == pytest.approx([5, 5, 5])
+    assert [*map(abs, gaps)] == pytest.approx([5] * 5)  # the whole, two jobs and two firms
 
 
 def test_an_amount_is_an_outcome_of_its_own_and_reaches_compare_and_the_gate(tmp_path):
@@ -455,7 +455,7 @@ def test_a_third_group_makes_no_adjusted_gap_between_two_that_are_treated_alike(
     [
         ((40, 10), 2, "But that pools the data: like for like by job, the gap is 2.0."),
         ((40, 10), -2, "like for like by job, the gap is 2.0 the other way."),
-        ((50, 2), 2, "But that pools the data, and the two groups seldom share a job."),
+        ((50, 2), 2, "But that pools the data, and the two groups seldom share one job."),
         ((200, 200), 8, None),
     ],
 )
@@ -537,7 +537,7 @@ def test_a_gap_that_grows_only_by_straight_lines_passes_the_gate(tmp_path):
     failed = [
         {c.figure.metric for c, _ in gate(compare(straight, own).changes)} for own in (bent, wider)
     ]
-    assert failed == [{"amount_difference"}, {"curved_amount_difference"}]
+    assert failed == [{"amount_difference"}, {"adjusted_amount_difference"}]
 
 
 def test_a_pay_review_opens_with_the_adjusted_gap_of_the_whole_data(tmp_path):

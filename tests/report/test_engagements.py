@@ -115,11 +115,14 @@ def test_a_new_gap_at_every_employer_fails_the_gate_though_the_pooled_ratio_hold
         counts = {"read": 4000, "analysed": 4000, "unknown": 0}
         return SavedFigures.model_validate(found | {"rows": counts})
 
+    def over_all(failures):
+        return [own for own in failures if "employer" not in own[0].figure.within]
+
     men = ("Easy", "M", 800, 200), ("Hard", "M", 200, 800)
     fair = saved("a", *men, ("Easy", "F", 800, 200), ("Hard", "F", 199, 801))
     # Women now have 0.78 of the men's rate at both, but more of them apply to the easy one.
     biased = saved("b", *men, ("Easy", "F", 917, 553), ("Hard", "F", 82, 448))
-    [(change, why)] = gate(compare(fair, biased).changes)
+    [(change, why)] = over_all(gate(compare(fair, biased).changes))
     assert (change.figure.metric, why) == (
         "selection_ratio_within_employers",
         "is newly established",
@@ -128,7 +131,7 @@ def test_a_new_gap_at_every_employer_fails_the_gate_though_the_pooled_ratio_hold
     assert not gate(compare(biased, biased).changes)
     # Then 0.65 at both, and nearly all apply to the easy one.
     worse = saved("c", *men, ("Easy", "F", 957, 883), ("Hard", "F", 21, 139))
-    [(change, why)] = gate(compare(biased, worse).changes, beyond_chance=True)
+    [(change, why)] = over_all(gate(compare(biased, worse).changes, beyond_chance=True))
     assert (change.value, why) == (
         pytest.approx(-0.13, abs=0.005),
         "clearly fell, by more than 0.02",

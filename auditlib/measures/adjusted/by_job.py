@@ -8,21 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from auditlib.measures.adjusted import controls as c
-from auditlib.measures.adjusted.models import GAP, MEAN, WITHIN_JOBS, adjust, raw_gaps
+from auditlib.measures.adjusted.models import GAP, MEAN, adjust, raw_gaps, set_aside
 from auditlib.measures.adjusted.wording import Scale, Verdict
 from auditlib.measures.contrasts import FEWEST, Contrasts, Tested, sides
 from auditlib.measures.strata.pooling import caveat
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Words
 from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table
-from auditlib.results.figures import Estimate, defined, group_label, place
+from auditlib.results.figures import Estimate, Metric, Within, defined, group_label, place
 from auditlib.rows import Singles, Variable
 from auditlib.stats.intervals import Floats, Mask
 from auditlib.stats.regression import within_parts
-from auditlib.tally import Tally, codes, distinct, named, positions
+from auditlib.tally import Tally, codes, positions
 
 MOST_JOBS, MOST_ROWS = 200, 20
-_APART = "the two groups seldom share a {}"
 
 
 class JobGap(NamedTuple):
@@ -36,14 +35,15 @@ class JobGap(NamedTuple):
 
 def gaps_by_job(
     tally: Tally,
+    fact: str,
     by: Sequence[tuple[str, ...]],
     known: Mask,
     controls: Sequence[Variable],
     scale: Scale,
     min_share: float,
 ) -> Iterator[JobGap]:
-    """In the MOST_JOBS with most amounts, among the rows that have every control."""
-    rows, job = defined(tally.rows), tally.facts["stratum"]
+    """In the MOST_JOBS, or employers, with most amounts, among the rows that have every control."""
+    rows, job = defined(tally.rows), tally.facts[fact]
     whole = np.all([known, *(own.known for own in controls)], axis=0)
     each = positions(np.where(whole, codes(job)[rows.cell], -1), len(job.cat.categories))
     jobs = sorted(
@@ -57,14 +57,14 @@ def gaps_by_job(
             varying = (
                 [each for each in own if c.term_of(each, groups.sample)] if groups.compared else []
             )
-            yield from _gaps(name, groups, y[groups.used], varying, scale)
+            yield from _gaps({fact: name}, groups, y[groups.used], varying, scale)
 
 
 def _gaps(
-    job: str, groups: Contrasts, y: np.ndarray, controls: Sequence[Variable], scale: Scale
+    job: Within, groups: Contrasts, y: np.ndarray, controls: Sequence[Variable], scale: Scale
 ) -> Iterator[JobGap]:
     def here(figure: Estimate) -> Estimate:
-        return replace(figure, within={"stratum": job})
+        return replace(figure, within=job)
 
     def claim(figure: Estimate, p: float, words: Callable[[Estimate], Words]) -> Claim | None:
         if figure.value is None:
@@ -82,11 +82,13 @@ def _gaps(
     named = replace(model, controls=[own[:0] for own in model.controls])
     for gap in model.gaps:
         said = partial(scale.adjusted_words, named, gap)
-        straight = gap.straight and here(gap.straight)
+        straight = gap.straight and set_aside(here(gap.straight))
         yield JobGap(here(gap.raw), here(gap.adjusted), claim(gap.tested, gap.p, said), straight)
 
 
-def like_for_like(groups: Contrasts, job: np.ndarray, y: Floats) -> Iterator[Tested]:
+def like_for_like(
+    groups: Contrasts, job: np.ndarray, y: Floats, metric: Metric, noun: str
+) -> Iterator[Tested]:
     """Each group's gap by least squares among it and the reference, with the job held equal. That
     is the mean of the gaps in each job, weighted by n1 n2 / (n1 + n2). `job` is -1 for none."""
     for i in groups.compared:
@@ -95,12 +97,12 @@ def like_for_like(groups: Contrasts, job: np.ndarray, y: Floats) -> Iterator[Tes
         ]
         fewer = np.append(0, np.minimum(*n)[1:])
         if fewer.sum() < FEWEST:
-            yield groups.undefined(WITHIN_JOBS, i, _APART.format(groups.tally.terms.stratum))
+            yield groups.undefined(metric, i, f"the two groups seldom share one {noun}")
             continue
         rows = np.isin(groups.code, (i, groups.top)) & (fewer[job + 1] > 0)
         member, amount = 1.0 * (groups.code[rows] == i), y[rows] - y[rows][0]
         gap, errors = within_parts(job[rows], member, amount, groups.sample[rows])
-        figure, p = groups.effect(WITHIN_JOBS, i, gap * (abs(gap) > 1e-10 * np.ptp(y)), errors)
+        figure, p = groups.effect(metric, i, gap * (abs(gap) > 1e-10 * np.ptp(y)), errors)
         yield Tested(replace(figure, total=int(n[0] @ (fewer > 0))), p)
 
 
@@ -119,28 +121,6 @@ def pooling_caveat(
         for e in (pooled, within)
     ]
     return caveat("gap", scale.terms.stratum, sizes[0], sizes[1], among)
-
-
-def jobs_differ(tally: Tally) -> bool:
-    """Whether people who are alike in the controls can still be in different jobs."""
-    if not tally.has("stratum"):
-        return False
-    rows = defined(tally.rows)
-    job, parts = codes(named(tally.facts["stratum"]))[rows.cell], list[np.ndarray]()
-    kinds = [own for own in rows.controls if own.levels is not None]
-    known = np.all([job >= 0, *(own.known for own in kinds)], axis=0)
-    job = job[known]
-
-    def settles(first: np.ndarray, second: np.ndarray) -> bool:
-        of_first = np.zeros(int(first.max(initial=0)) + 1, dtype=second.dtype)
-        of_first[first] = second
-        return bool((of_first[first] == second).all())
-
-    for control in (own.values[known] for own in kinds):
-        if settles(control, job):
-            return False
-        parts += [control] if settles(job, control) else []  # as the site is, of a job at a site
-    return not settles(distinct(parts)[0] if parts else job * 0, job)
 
 
 def combined_table(

@@ -62,12 +62,21 @@ ADJUSTED_AMOUNT = declare(
 CURVED = declare(_decision("curved_difference", "Adjusted gap, with curves", "points"))
 CURVED_ODDS = declare(_decision("curved_odds_ratio", "Adjusted odds ratio, with curves", "ratio"))
 CURVED_AMOUNT = declare(_amount("curved_amount_difference", "Adjusted gap, with curves", "score"))
-WITH_CURVES = {ODDS.name: CURVED_ODDS.name, ADJUSTED_AMOUNT.name: CURVED_AMOUNT.name}
+STRAIGHT = {
+    CURVED.name: ADJUSTED.name,
+    CURVED_ODDS.name: ODDS.name,
+    CURVED_AMOUNT.name: ADJUSTED_AMOUNT.name,
+}
+SET_ASIDE = "set aside: the report gives the other model's figure"
+"""The `reason` of a straight figure where the curved one is reported, or the other way round."""
 MEAN = declare(_amount("amount_mean", "Mean", "score"))
 MEDIAN = declare(_amount("amount_median", "Median", "score"))
 GAP = declare(_amount("amount_difference", "Gap in the amount", "score", "larger"))
 WITHIN_JOBS = declare(
     _amount("amount_difference_within_strata", "Gap, like for like", "score", "larger")
+)
+WITHIN_EMPLOYERS = declare(
+    _amount("amount_difference_within_employers", "Gap, within employers", "score", "larger")
 )
 EXPLAINED = declare(Metric("gap_explained", "Part of the gap", "score", table="Controls"))
 
@@ -120,8 +129,13 @@ class GroupGap:
 
     @property
     def figures(self) -> list[Estimate]:
-        own = [self.raw, self.raw_odds, self.adjusted, self.tested, *self.unused, self.linear]
-        return [*{e.key: e for e in (*own, *self.parts) if e}.values()]
+        own = [self.raw, self.raw_odds, self.adjusted, self.tested]
+        own += [*map(set_aside, self.unused), self.linear, *self.parts]
+        return [*{e.key: e for e in own if e}.values()]
+
+
+def set_aside(figure: Estimate) -> Estimate:
+    return replace(figure, reason=figure.reason or SET_ASIDE)
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Does the gap remain among people who are alike? Do groups get different amounts?"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -10,16 +10,8 @@ from auditlib.arguments import checked
 from auditlib.errors import InputError
 from auditlib.measures.adjusted import controls as c
 from auditlib.measures.adjusted import wording
-from auditlib.measures.adjusted.by_job import (
-    JobGap,
-    by_job_table,
-    combined_table,
-    gaps_by_job,
-    jobs_differ,
-    like_for_like,
-    pooling_caveat,
-)
 from auditlib.measures.adjusted.models import GAP, MEAN, MEDIAN, Adjustment, adjust, raw_gaps
+from auditlib.measures.adjusted.parts import Parts, dividing, not_held_equal
 from auditlib.measures.adjusted.wording import Fitted, Lacking, Scale
 from auditlib.measures.contrasts import (
     Contrasts,
@@ -29,7 +21,6 @@ from auditlib.measures.contrasts import (
     results_of,
     sides,
 )
-from auditlib.measures.strata.pooling import among_named, unnamed
 from auditlib.measures.tools import of_each_tool
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Finding, Verdicts
@@ -40,7 +31,7 @@ from auditlib.rows import Singles
 from auditlib.stats.distributions import middle_pair
 from auditlib.stats.intervals import Floats, Mask
 from auditlib.stats.repeats import Sample
-from auditlib.tally import YES, By, Tally, codes, group_codes, group_list, groupings, named
+from auditlib.tally import YES, By, Tally, group_codes, group_list, groupings
 
 LEFT_OUT = declare(Metric("lacking_value", "People who lack a value", "count", table="Controls"))
 MOST_OF_IT = 0.85
@@ -78,7 +69,7 @@ def amount_gaps(tally: Tally, by: By, *, min_share: float | None = None) -> Resu
 
     Both are by least squares, with HC3 errors. With a decision, only those who got the favourable
     one take part. The reference is the named one, or else the largest group. If the tally has
-    jobs, the gaps are also found within each.
+    jobs or employers, the gaps are also found within each.
 
     >>> import pandas as pd
     >>> wages = pd.DataFrame({"sex": ["F", "M"] * 20 + ["M"], "pay": [*range(40, 80), 60]})
@@ -96,29 +87,18 @@ def amount_gaps(tally: Tally, by: By, *, min_share: float | None = None) -> Resu
     share, known = tally.rules.but(min_share=min_share).min_share, due & rows.amount.known
     places = places_for(y[known], rows.sample[known])
     scale = Scale(tally.terms, among, rows.amount.name, tally.directions.more_is_better, places)
-    tables, job, among_jobs = [], None, ""
-    if tally.has("stratum") and (given := named(tally.facts["stratum"])).nunique() > 1:
-        job = codes(given)[rows.cell].astype(int)
-        if (known & (job < 0)).any():
-            among_jobs = among_named(rows.sample[known & (job >= 0)].size, tally.terms.stratum)
+    tables = []
     for names in groupings(by):
         groups = Contrasts(tally, rows, names, known, share)
         lacking = _lacking(tally, rows, names, due, {rows.amount.name: rows.amount.known}, "amount")
         gaps = [*raw_gaps(groups, y[groups.used], GAP)]
         tables.append(Amounts(groups, [*_averages(groups, y[groups.used])], gaps, lacking))
-        if job is not None:
-            if among_jobs:
-                groups = Contrasts(tally, rows, names, known & (job >= 0), share)
-                gaps = [*raw_gaps(groups, y[groups.used], GAP)]
-            within = like_for_like(groups, job[groups.used], y[groups.used])
-            tables[-1].within += zip(gaps, within, strict=True)
     fitted, warnings = _fitted(tally, by, y, known, scale, share) if rows.controls else ([], [])
-    jobs, disguised = None, any(own.code == "control_is_outcome" for own in warnings)
-    if job is not None:
-        controls = () if disguised else rows.controls
-        jobs = [*gaps_by_job(tally, groupings(by), known, controls, scale, share)]
+    disguised = any(own.code == "control_is_outcome" for own in warnings)
+    controls = () if disguised else rows.controls
+    parts = [Parts(tally, f, groupings(by), known, controls, scale, share) for f in dividing(tally)]
     warnings += _cautions(y[known], rows.sample[known], tables)
-    return Gaps(scale, fitted, warnings, tables, jobs, among_jobs)
+    return Gaps(scale, fitted, warnings, tables, parts)
 
 
 def _cautions(y: Floats, sample: Sample, tables: Sequence["Amounts"]) -> Iterator[Caution]:
@@ -146,8 +126,6 @@ class Amounts:
     averages: list[Estimate]
     gaps: list[Tested]
     lacking: Lacking
-    within: list[tuple[Tested, Tested]] = field(default_factory=list)
-    """Among those who have a job: each pooled gap, and the same with the job held equal."""
 
 
 def _averages(groups: Contrasts, y: Floats) -> Iterator[Estimate]:
@@ -253,10 +231,9 @@ class Gaps(Result):
         fitted: Sequence[Fitted],
         warnings: Sequence[Caution],
         amounts: Sequence[Amounts] = (),
-        jobs: Sequence[JobGap] | None = None,
-        among: str = "",
+        parts: Sequence[Parts] = (),
     ) -> None:
-        self.jobs, self.among = jobs, among
+        self.parts = parts
         self.scale, self.fitted, self.warnings, self.amounts = scale, fitted, warnings, amounts
         family, claims = Family.AMOUNTS if amounts else Family.ADJUSTED, []
         for table in amounts:
@@ -270,8 +247,6 @@ class Gaps(Result):
             for t in amounts
             for e in (*t.averages, *(g.figure for g in t.gaps), *t.lacking.figures)
         ]
-        self.beside = [(gap.figure, own.figure) for t in amounts for gap, own in t.within]
-        figures += [within for _, within in self.beside]
         outcome = {"outcome": "amount" if amounts else "decision"}
         for model, unlike, lacking in fitted:
             for gap in (
@@ -283,35 +258,29 @@ class Gaps(Result):
                     )
             figures += [e for gap in model.gaps for e in gap.figures] + lacking.figures
             figures += [replace(own.figure, within=own.figure.within | outcome) for own in unlike]
-        figures += [e for gap in jobs or () for e in (gap.raw, gap.adjusted, gap.straight) if e]
-        claims += [
-            Claim(figure, p, family, scale.words_within)
-            for table in amounts
-            for _, (figure, p) in table.within
-            if figure.value is not None
-            and table.groups.tally.rules.protects(sides(figure, scale.behind(figure))[0])
-        ]
-        claims += [gap.claim for gap in jobs or () if gap.claim]
-        self.estimates, self.claims = figures, claims
-        whole = {gap.figure.key: gap.figure for table in amounts for gap in table.gaps}
-        caveats = unnamed(claims, scale.terms.stratum) | {
-            gap.key: text
-            for gap, within in self.beside
-            if gap.key in whole
-            and whole[gap.key].reference == gap.reference
-            and (text := pooling_caveat(scale, whole[gap.key], gap, within, among))
-        }
-        if fitted and jobs_differ(fitted[0].model.groups.tally):
-            pools = f"But that does not hold the {scale.terms.stratum} equal."
-            caveats |= {gap.tested.key: pools for own in fitted for gap in own.model.gaps}
-        for gap in (gap for own in fitted for gap in own.model.gaps):
-            varies, key = w.listed(gap.varies_with), gap.tested.key
-            average = varies and f"That is an average: it varies with {varies}."
-            if text := w.sentences(caveats.get(key), scale.with_curves(gap), average):
-                caveats[key] = text
-        self.caveats = caveats
+        self.estimates = figures + [e for own in parts for e in own.figures]
+        self.claims = claims + [claim for own in parts for claim in own.claims]
+        caveats: dict[object, str] = {}
+        for key, text in self._caveats():
+            caveats[key] = w.sentences(caveats.get(key), text)
+        self.caveats = {key: text for key, text in caveats.items() if text}
         raw = [(t.groups, [g.figure for g in t.gaps]) for t in amounts]
         self.chart = wording.gaps_chart(scale, [own.model for own in fitted], raw)
+
+    def _caveats(self) -> Iterator[tuple[object, str]]:
+        whole: dict[object, Estimate] = {
+            g.figure.key: g.figure for t in self.amounts for g in t.gaps
+        }
+        for parts in self.parts:
+            yield from parts.caveats(whole)
+        if not self.fitted:
+            return
+        tally = self.fitted[0].model.groups.tally
+        pools = not_held_equal(tally, defined(tally.rows).controls)
+        for gap in (gap for own in self.fitted for gap in own.model.gaps):
+            varies = w.listed(gap.varies_with)
+            average = varies and f"That is an average: it varies with {varies}."
+            yield gap.tested.key, w.sentences(pools, self.scale.with_curves(gap), average)
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
         scale, tested = self.scale, {claim.figure.key for claim in self.claims}
@@ -331,11 +300,8 @@ class Gaps(Result):
         if self.amounts and self.fitted:
             yield Heading(f"Among {scale.terms.people} who are alike")
         yield from wording.adjusted(scale, self.fitted, verdict)
-        if self.jobs is not None:
-            yield Heading(f"Within each {scale.terms.stratum}")
-            yield from combined_table(scale, self.beside, self.among, verdict)
-            jobs = self.amounts[0].groups.tally.facts["stratum"].nunique()
-            yield from by_job_table(scale, self.jobs, jobs, verdict)
+        for parts in self.parts:
+            yield from parts.exhibits(verdict)
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
         return wording.remarks(self.scale, self.fitted, verdicts)

@@ -110,6 +110,14 @@ def named_part(tally: Tally, fact: str, noun: str) -> tuple[Tally | None, str]:
     return tally.split(part).get("named"), among_named(int(tally.count[known].sum()), noun)
 
 
+def employers_are_jobs(tally: Tally) -> bool:
+    """Whether `by` divides the records just as the employers do."""
+    if not {"employer", "stratum"} <= {*tally.facts}:
+        return False
+    pairs = tally.facts[["employer", "stratum"]].drop_duplicates()
+    return all(len(pairs) == own.nunique() for _, own in pairs.items())
+
+
 def among_named(people: int, noun: str) -> str:
     return f"Among the {people:,} whose {noun} is given"
 

@@ -1,0 +1,149 @@
+"""A gap that lies in one job or at one employer: in the findings, the headline and the gate."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from helpers import Run, front, write_audit
+
+from auditlib.report.changes import describe, headline
+from auditlib.report.comparison import compare
+from auditlib.report.gate import gate, worse_in_parts
+from auditlib.results.saved import SavedResults
+
+PAY = {"decision": None, "amount": "pay", "method": {"reference": {"sex": "Male"}}}
+VENDOR = {"data": {"employer": "place"}}
+
+
+def saved(folder, frame, **settings):
+    return SavedResults.model_validate(Run(write_audit(folder, frame, **settings)).results)
+
+
+def upheld(audit):
+    return [f for f in audit.findings if f.certainty == "established"]
+
+
+def staff(cut=0, women=lambda place: 0.5, bow=0):
+    """Pay depends on the place and on years of service. In P3, women also lose `cut`."""
+    rng = np.random.default_rng(0)
+    place = np.repeat(np.arange(20), 200)
+    female, years = rng.random(4000) < women(place), rng.uniform(0, 10, 4000)
+    years = np.where(female & (bow > 0), 2.5 + years / 2, years).round(1)
+    pay = 50 + place + years + bow * (years - 5) ** 2 + rng.normal(0, 2, 4000)
+    columns = {"pay": (pay - cut * female * (place == 3)).round(2), "years": years}
+    columns |= {"place": [f"P{i}" for i in place], "job": rng.choice([*"XY"], 4000)}
+    return pd.DataFrame({"sex": np.where(female, "Female", "Male"), **columns})
+
+
+def coefficient(frame, more):
+    return smf.ols(f"pay ~ C(sex, Treatment('Male')) + {more}", frame).fit().params.iloc[1]
+
+
+@pytest.mark.parametrize("by", [None, "job", "place"])
+def test_one_employers_gap_in_pay_is_found_once_whatever_the_jobs_are(tmp_path, by):
+    frame = staff(cut=2.5)
+    audit = saved(tmp_path, frame, **PAY, **VENDOR, by=by, controls=["years"])
+    [found] = upheld(audit)
+    [gap] = (e for e in audit.estimates if (e.metric, e.within) == (found.metric, found.within))
+    assert [*gap.within.values()] == ["P3"]
+    assert gap.value == pytest.approx(coefficient(frame[frame.place == "P3"], "years"))
+    assert ("does not hold the job equal" in found.text) == (by == "job")
+
+
+def test_a_gap_in_pay_that_the_mix_of_employers_makes_is_qualified(tmp_path):
+    frame = staff(women=lambda place: 0.8 - 0.03 * place)
+    audit = saved(tmp_path, frame, **PAY, **VENDOR, controls=["years"])
+    raw, adjusted = upheld(audit)
+    [within] = (e for e in audit.estimates if e.metric == "amount_difference_within_employers")
+    assert within.value == pytest.approx(coefficient(frame, "place"))
+    assert "like for like by employer" in raw.text
+    assert "does not hold the employer equal" in adjusted.text
+
+
+@pytest.mark.parametrize("parts", [VENDOR, {"by": "place"}])
+def test_a_cut_in_one_part_fails_the_gate(tmp_path, parts):
+    fair, cut = (saved(tmp_path / str(c), staff(c), **PAY, **parts) for c in (0, 4))
+    [(change, _)] = gate(compare(fair, cut).changes, beyond_chance=True)
+    assert ([*change.figure.within.values()], change.value) == (["P3"], pytest.approx(-4))
+    assert not gate(compare(cut, fair).changes) and not gate(compare(cut, cut).changes)
+
+
+def hires(*cells):
+    rows = [(*own, i < x) for *own, x, n in cells for i in range(n)]
+    return pd.DataFrame(rows, columns=["place", "job", "sex", "hired"])
+
+
+def even(place, women=200):
+    return [(place, job, s, x, 400) for job in "XY" for s, x in (("F", women), ("M", 200))]
+
+
+@pytest.mark.parametrize(("parts", "fails"), [(VENDOR, True), ({"by": "place"}, False)])
+def test_a_ratio_is_gated_at_one_employer_but_not_in_one_job(tmp_path, parts, fails):
+    rest = [cell for i in range(25) for cell in even(f"P{i}")]
+    old, new = (saved(tmp_path / str(x), hires(*rest, *even("Q", x)), **parts) for x in (199, 120))
+    changes = compare(old, new).changes
+    [worse] = worse_in_parts(changes)
+    assert worse.new.value == pytest.approx(0.6)
+    assert [change for change, _ in gate(changes)] == [worse] * fails
+
+
+# Each job hires both sexes alike, 80% or 20%. Pooled: 32% of women and 68% of men.
+MIXED = [("X", "F", 80, 100), ("X", "M", 320, 400), ("Y", "F", 80, 400), ("Y", "M", 20, 100)]
+
+
+def test_an_employers_gap_that_its_mix_of_jobs_makes_is_qualified_and_does_not_lead(tmp_path):
+    rest = [cell for i in range(12) for cell in even(f"P{i}")]
+    frame = hires(*rest, *(("Mixed", *cell) for cell in MIXED), *even("Biased", 120))
+    run = Run(write_audit(tmp_path, frame, **VENDOR, by="job"))
+    texts = {
+        f["within"].get("employer"): f["text"] for f in run.results["findings"] if "within" in f
+    }
+    assert "like for like by job, the ratio is 1.00" in texts["Mixed"]
+    assert "like for like" not in texts["Biased"]
+    assert opening(run).startswith("In Biased, Female")
+
+
+def opening(run):
+    [block] = (own for own in json.loads(front(run)) if own["kind"] == "headline")
+    return f"{block['lead']} {block['text']}"
+
+
+def test_a_fall_that_comes_from_who_applies_where_says_so(tmp_path):
+    old = saved(tmp_path / "a", hires(*even("P", 199)), by="job")
+    new = saved(tmp_path / "b", hires(*(("P", *cell) for cell in MIXED)), by="job")
+    [(change, _)] = gate(compare(old, new).changes)
+    assert describe(change).endswith("like for like, it is 0.995, then 1.000")
+
+
+def test_a_raw_gap_in_pay_is_followed_by_what_the_controls_leave(tmp_path):
+    frame = staff(women=lambda place: 0.8 - 0.03 * place)
+    said = opening(Run(write_audit(tmp_path, frame, **PAY, controls=["years", "place"])))
+    left = abs(coefficient(frame, "years + place"))
+    assert f"years and place, “pay” was on average {left:.2f} lower" in said
+    assert said.endswith("That could be chance.")
+
+
+def test_a_pay_review_names_the_job_that_has_the_gap(tmp_path):
+    settings = PAY | {"controls": ["years", "place"], "by": "place"}
+    said = opening(Run(write_audit(tmp_path, staff(cut=12), **settings)))
+    assert said.startswith("Among people alike") and "In P3 alone" in said
+
+
+def test_each_audit_is_compared_on_the_adjusted_gap_that_it_reported(tmp_path):
+    frames = staff(), staff(bow=0.4).assign(pay=lambda own: own.pay - 2 * (own.sex == "Female"))
+    old, new = (
+        saved(tmp_path / str(i), frame, **PAY, controls=["years", "place"])
+        for i, frame in enumerate(frames)
+    )
+    straight, curved = (
+        next(e for e in new.estimates if e.metric == f"{kind}_amount_difference")
+        for kind in ("adjusted", "curved")
+    )
+    assert straight.reason.startswith("set aside") and curved.reason is None
+    found = compare(old, new)
+    [change] = (c for c in found.changes if c.metric.name == "adjusted_amount_difference")
+    assert change.old.value == pytest.approx(coefficient(frames[0], "years + place"))
+    assert change.new.value == curved.value == pytest.approx(-2, abs=0.25)
+    assert "now wider: Adjusted amount difference for Female" in headline(found)
