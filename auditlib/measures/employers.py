@@ -14,6 +14,7 @@ from auditlib.errors import InputError
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.outcomes import Outcome, every_outcome, for_each_kind
+from auditlib.measures.strata.inside_employers import within_their_jobs
 from auditlib.measures.strata.pooling import (
     TO_RIVAL,
     Combined,
@@ -22,6 +23,7 @@ from auditlib.measures.strata.pooling import (
     combine,
     employers_are_jobs,
     named_part,
+    stacked,
     unnamed,
 )
 from auditlib.measures.tools import of_each_rated_tool
@@ -31,7 +33,6 @@ from auditlib.results.exhibits import Column, Paragraph, Table, not_assessed
 from auditlib.results.figures import Estimate, defined, figure_key, group_label
 from auditlib.results.result import Section
 from auditlib.settings.terms import Rules
-from auditlib.stats.intervals import ALPHA
 from auditlib.tally import By, Tally, groupings, is_named
 
 WITHOUT = for_each_kind(
@@ -146,9 +147,9 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
     also = "But that pools the employers, whose mix affects this table's ratios."
     caveats |= dict.fromkeys(_in_shared_jobs(tally, mixed), also)
     caveats |= {claim.figure.key: "The pooled table has no flag for them." for claim in hidden}
-    for row, text in _mixed_jobs(claims, rules):
-        caveats[row.pooled.key] = w.sentences(caveats.get(row.pooled.key), text)
-        figures.append(row.ratio)
+    alike = within_their_jobs(tally, tables)
+    caveats |= alike.caveats
+    figures += alike.estimates
     ratios = (
         _renamed(own.table, e)
         for own in within
@@ -158,7 +159,7 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
     return Section(
         [replace(shown, note=note), *_beside_pooled(mixed, rules, among)],
         figures,
-        every + hidden,
+        [*every, *alike.claims, *hidden],
         notes,
         caveats=caveats,
     )
@@ -172,31 +173,7 @@ def _combined(
     for pooled in ratio_tables([o for o in every_outcome(tally) if o.examined], names, rules):
         alike = [own for own in inside if own.title == pooled.outcome.title]
         if pooled.reference and alike:
-            yield combine(pooled, ratio_tables(alike, [pooled.by], rules))
-
-
-def _mixed_jobs(
-    claims: Mapping[RatioTable, Sequence[Claim]], rules: Rules
-) -> Iterator[tuple[Combined, str]]:
-    """Where an employer's own gap may be established, and its mix of jobs changes it: a caveat."""
-    show = rules.ratio
-    for table in (t for t, own in claims.items() if any(c.p < ALPHA for c in own)):
-        outcome, noun = table.outcome, table.outcome.tally.terms.stratum
-        if not outcome.tally.has("stratum"):
-            return
-        known, among = named_part(outcome.tally, "stratum", noun)
-        parts = [known, *known.split("stratum").values()] if known else []
-        alike = [o for own in parts for o in every_outcome(own) if o.title == outcome.title]
-        if len(alike) < 3:  # the whole, and two jobs
-            continue
-        whole = alike[0].inside(employer=str(outcome.within["employer"]))
-        pooled, *jobs = ratio_tables([whole, *alike[1:]], [table.by], rules)
-        for row in combine(pooled, jobs).rows if pooled.reference else ():
-            if row.differs:
-                yield (
-                    row,
-                    caveat("ratio", noun, show(row.pooled.value), show(row.ratio.value), among),
-                )
+            yield combine(pooled, *stacked(ratio_tables(alike, [pooled.by], rules)))
 
 
 def _renamed(table: RatioTable, ratio: Estimate) -> Estimate:

@@ -12,7 +12,7 @@ from auditlib.report.record import figures_of
 from auditlib.results import words as w
 from auditlib.results.claims import Finding
 from auditlib.results.exhibits import Bullets, Column, Exhibit, Paragraph, Table
-from auditlib.results.figures import METRICS, Estimate, defined, group_label, place
+from auditlib.results.figures import Estimate, defined, group_label, place
 from auditlib.results.result import Results, Section
 from auditlib.results.saved import SavedFigures
 
@@ -23,8 +23,7 @@ def name(figure: Estimate) -> str:
         str(value) if key in ("stratum", "employer") else f"{key} {value}"
         for key, value in figure.within.items()
     )
-    plain = figure.metric in METRICS and "mantel_haenszel_ratio" in figure.metric
-    what = METRICS[figure.metric].title if plain else w.spaced(figure.metric)
+    what = w.spaced(figure.metric.replace("mantel_haenszel_ratio", "like-for-like ratio"))
     return what + (f" ({where})" if where else "")
 
 
@@ -51,8 +50,10 @@ def _both(change: Change) -> str:
 
 def _places(change: Change) -> int:
     """Pay needs no thousandths."""
-    large = any(e and abs(e.value or 0) >= 100 for e in (change.old, change.new))
-    return 0 if large else 3
+    large = any(
+        abs(x or 0) >= 100 for e in (change.old, change.new) if e for x in (e.value, e.low, e.high)
+    )
+    return 0 if large and change.metric.unit == "score" else 3
 
 
 def _value(change: Change, estimate: Estimate | None) -> str:
@@ -154,7 +155,7 @@ def headline(comparison: Comparison) -> str:
         parts.append(f"{'Now worse' if sure else 'Newly flagged'}: {describe(harm)}.")
     if wider := wider_gaps(comparison.changes):
         wider.sort(key=lambda change: not change.figure.metric.startswith("adjusted"))
-        parts.append(f"An established gap is now wider: {_first_of(wider)}.")
+        parts.append(f"Now worse, and established: {_first_of(wider)}.")
     if alike := [c for c, _ in like_for_like(comparison.changes)]:
         parts.append(f"Now worse, like for like: {_first_of(alike)}.")
     if local := _worse_locally(comparison):

@@ -1,5 +1,6 @@
 """The gate that stops a change for the worse."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -133,17 +134,21 @@ def like_for_like(
 ) -> Iterator[tuple[Change, str]]:
     """A shift in who applies where can hold the pooled ratio up, while this one falls.
 
-    As the pooled ratio is to the highest group, this is to the clearest rival in each audit.
+    As the pooled ratio is to the highest group, this is to the clearest rival in each audit. At one
+    employer, the gap must also be established.
     """
     gaps: dict[object, list[Change]] = {}
     for change in filter(like_for_like_gap, changes):
         gaps.setdefault(like_for_like_gap(change), []).append(change)
     groups = {c.figure.key[1:] for c in decisive(changes)}
+    count = Counter(bool(place(own[0].figure.within)) for own in gaps.values())
     for own in (own for own in gaps.values() if not all(c.newly_measured for c in own)):
         old, new = _surest(c.old for c in own), _surest(c.new for c in own)
-        if not new or new.key[1:] not in groups or defined(new.high) >= 1:
+        if not new or _over_all(new).key[1:] not in groups or defined(new.high) >= 1:
             continue
         was, now = (any(c.established[i] for c in own) for i in (0, 1))
+        if (local := bool(place(new.within))) and not (old and now):
+            continue
         change = replace(next(c for c in own if c.new is new), old=old)
         if old:
             low, high = change_interval(old, new, 0)
@@ -152,9 +157,15 @@ def like_for_like(
         if now and not was and (not old or (change.clear and fall < 0)):
             yield change, "is newly established"
         elif (
-            old and -fall > tolerance and clear_among(change, len(gaps) if allowing_for_all else 1)
+            old
+            and -fall > tolerance
+            and clear_among(change, count[local] if allowing_for_all else 1)
         ):
             yield change, f"clearly fell, by more than {tolerance:g}"
+
+
+def _over_all(e: Estimate) -> Estimate:
+    return replace(e, within={key: own for key, own in e.within.items() if key != "employer"})
 
 
 def _surest(ratios: Iterable[Estimate | None]) -> Estimate | None:

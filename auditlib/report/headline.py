@@ -20,6 +20,12 @@ _ACCURACY = Family.ERRORS, Family.VALIDITY
 class Told(NamedTuple):
     claim: Claim
     said: Words
+    caveat: str = ""
+
+    @property
+    def doubtful(self) -> bool:
+        """Whether it is of one place, and has a caveat."""
+        return bool(self.caveat and place(self.figure.within))
 
     @property
     def figure(self) -> Estimate:
@@ -33,28 +39,25 @@ def headline(judged: Findings, rules: Rules) -> Iterator[Headline]:
         yield Headline(why, lead="Not assessed:")
         return
     about_groups = [claim for claim in judged.tested if claim.about_groups]
-    upheld = _gaps([claim for claim in about_groups if judged.verdicts.established(claim.figure)])
+    upheld = _gaps([c for c in about_groups if judged.verdicts.established(c.figure)], judged)
     if not upheld:
         yield Headline(w.sentences(*_lowest(about_groups, judged, rules)), lead=_NONE)
         return
     echoes = {*map(id, repeated_in_periods([gap.figure for gap in upheld]))}
     upheld = [gap for gap in upheld if id(gap.figure) not in echoes]
     leading = {claim for result in judged.results if result.leads for claim in result.claims}
-    sized = [gap for gap in upheld if gap.said.size is not None]
-    sized.sort(key=lambda gap: _order(gap, gap.figure.key in judged.caveats))
+    sized = sorted((gap for gap in upheld if gap.said.size is not None), key=_order)
     single = [gap for gap in sized if len(gap.figure.group) == 1]
     flags = [gap for gap in single if gap.claim in leading and gap.figure.status == "flag"]
     edits = [gap for gap in upheld if gap.claim.family is Family.EDITS]
     amounts = sorted((gap for gap in upheld if gap.claim.family is Family.AMOUNTS), key=_weight)
     upheld = [*(gap for gap in upheld if gap.claim.family is not Family.AMOUNTS), *amounts]
-    upheld.sort(key=lambda gap: bool(place(gap.figure.within)))
+    upheld.sort(key=lambda gap: (bool(place(gap.figure.within)), gap.doubtful))
     first = [*flags, *edits, *(gap for gap in sized if not _instance(gap, sized)), *upheld][0]
     told = [first, *islice(_further(first, upheld, sized, edits, rules), 1)]
     if amounts and not any(gap in amounts for gap in told):  # it is an outcome of its own
         told.append(amounts[0])
-    caveats = [
-        w.sentences(judged.caveats.get(gap.figure.key), _once_adjusted(gap, judged)) for gap in told
-    ]
+    caveats = [w.sentences(gap.caveat, _once_adjusted(gap, judged)) for gap in told]
     if told[1:] and not any(caveats):
         each = "All three" if told[2:] else "Both"
         text = [*(gap.said.headline for gap in told[1:]), f"{each} gaps are more than chance."]
@@ -84,8 +87,9 @@ def _further(
     yield from (g for g in single if _like_for_like(g) and _size(g) < rules.threshold)
     adverse = [gap for gap in upheld if gap.said.adverse and gap is not first]
     again = sorted((gap for gap in adverse if _same_amount(gap, first)), key=_weight)
-    yield from (gap for gap in adverse if gap not in again)
-    yield from (gap for gap in again if _wider_part(gap, first))
+    new = [gap for gap in adverse if gap not in again]
+    new += [gap for gap in again if _wider_part(gap, first)]
+    yield from sorted(new, key=lambda gap: bool(gap.caveat))
     yield from (g for g in again if _adjusted(first) and not place(g.figure.within))
     alike = (gap for gap in sized if group <= gap.figure.group.items() and size is not None)
     narrower = (
@@ -129,9 +133,10 @@ def _tool(gap: Told) -> object:
 
 
 def _wider_part(gap: Told, first: Told) -> bool:
-    return bool(place(gap.figure.within)) and (
-        bool(place(first.figure.within)) or _at_least(gap.figure) > abs(defined(first.figure.value))
-    )
+    """Whether it is of one place, and says more than the `first` does."""
+    wider = _at_least(gap.figure) > abs(defined(first.figure.value))
+    other = place(first.figure.within) or (first.caveat and not _adjusted(first) and _adjusted(gap))
+    return bool(place(gap.figure.within) and (wider or other))
 
 
 def _once_adjusted(gap: Told, judged: Findings) -> str:
@@ -162,16 +167,15 @@ def _surely(gap: Told) -> float:
     return gap.figure.high if is_ratio and gap.figure.high is not None else 1
 
 
-def _order(gap: Told, qualified: bool) -> tuple[bool, bool, bool, float, float]:
+def _order(gap: Told) -> tuple[bool, bool, bool, float, float]:
     """One attribute before two; last a period, or one place's gap that a caveat qualifies; and then
     the gap that is most surely wide."""
     e = gap.figure
-    doubtful = qualified and bool(place(e.within))
-    return len(e.group) > 1, "period" in e.within, doubtful, _surely(gap), _size(gap)
+    return len(e.group) > 1, "period" in e.within, gap.doubtful, _surely(gap), _size(gap)
 
 
-def _gaps(claims: list[Claim]) -> list[Told]:
-    return [Told(claim, claim.words(claim.figure)) for claim in claims]
+def _gaps(claims: list[Claim], judged: Findings) -> list[Told]:
+    return [Told(c, c.words(c.figure), judged.caveats.get(c.figure.key, "")) for c in claims]
 
 
 def _size(gap: Told) -> float:
@@ -179,14 +183,14 @@ def _size(gap: Told) -> float:
 
 
 def _lowest(claims: list[Claim], judged: Findings, rules: Rules) -> Iterator[str]:
-    ratios = _gaps([c for c in claims if c.figure.status and not place(c.figure.within)])
+    ratios = _gaps([c for c in claims if c.figure.status and not place(c.figure.within)], judged)
     whole = (e for e in judged.figures if e.status == "pass" and not place(e.within))
     exempt = [e for e in whole if defined(e.value) < rules.threshold]
     if flagged := [gap for gap in ratios if gap.claim.figure.status == "flag"]:
         lowest = min(flagged, key=_size)
         yield lowest.said.headline
         yield f"That is under {rules.limit}, so it is flagged, but it could be chance."
-        yield judged.caveats.get(lowest.claim.figure.key, "")
+        yield lowest.caveat
     elif ratios:
         which = "protected group" if exempt else "group"
         yield f"No {which}'s ratio is under {rules.limit} in the data as a whole."

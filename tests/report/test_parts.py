@@ -48,8 +48,27 @@ def test_one_employers_gap_in_pay_is_found_once_whatever_the_jobs_are(tmp_path, 
     [found] = upheld(audit)
     [gap] = (e for e in audit.estimates if (e.metric, e.within) == (found.metric, found.within))
     assert [*gap.within.values()] == ["P3"]
-    assert gap.value == pytest.approx(coefficient(frame[frame.place == "P3"], "years"))
-    assert ("does not hold the job equal" in found.text) == (by == "job")
+    held = "years + job" if by == "job" else "years"
+    assert gap.value == pytest.approx(coefficient(frame[frame.place == "P3"], held))
+
+
+def test_pay_at_one_employer_is_compared_within_its_jobs(tmp_path):
+    # Job Y pays 20 more. In P5, no man is in job X; in P7, most women are.
+    frame = staff(cut=4)
+    female, third = frame.sex == "Female", frame.index % 3 == 0
+    frame.loc[frame.place == "P5", "job"] = np.where(female, "X", "Y")[frame.place == "P5"]
+    frame.loc[(frame.place == "P7") & female & ~third, "job"] = "X"
+    frame["pay"] += 20 * (frame.job == "Y")
+    audit = saved(tmp_path, frame, **PAY, **VENDOR, by="job")
+    alone = {f.within["employer"]: f.text for f in upheld(audit) if "employer" in f.within}
+    assert {name: "not hold the job equal" in text for name, text in alone.items()} == {
+        "P3": False,
+        "P5": True,
+    }
+    [within] = (e for e in audit.estimates if e.metric == "amount_difference_within_employers")
+    assert within.value == pytest.approx(
+        coefficient(frame.assign(at=frame.place + frame.job), "at")
+    )
 
 
 def test_a_gap_in_pay_that_the_mix_of_employers_makes_is_qualified(tmp_path):
@@ -59,7 +78,8 @@ def test_a_gap_in_pay_that_the_mix_of_employers_makes_is_qualified(tmp_path):
     [within] = (e for e in audit.estimates if e.metric == "amount_difference_within_employers")
     assert within.value == pytest.approx(coefficient(frame, "place"))
     assert "like for like by employer" in raw.text
-    assert "does not hold the employer equal" in adjusted.text
+    assert "does not hold the employer equal. In the same employer, with no" in adjusted.text
+    assert f"it is {abs(within.value):.2f}" in adjusted.text
 
 
 @pytest.mark.parametrize("parts", [VENDOR, {"by": "place"}])
@@ -101,8 +121,23 @@ def test_an_employers_gap_that_its_mix_of_jobs_makes_is_qualified_and_does_not_l
         f["within"].get("employer"): f["text"] for f in run.results["findings"] if "within" in f
     }
     assert "like for like by job, the ratio is 1.00" in texts["Mixed"]
-    assert "like for like" not in texts["Biased"]
-    assert opening(run).startswith("In Biased, Female")
+    assert "But that" not in texts["Biased"]
+    assert opening(run).startswith("In Biased, ")
+
+
+def test_a_gap_that_an_employers_mix_of_jobs_hides_is_established_and_gated(tmp_path):
+    # Women have half the men's rate in both jobs, but mostly apply to the easy one.
+    hidden = [("X", "F", 180, 450), ("X", "M", 80, 100), ("Y", "F", 5, 50), ("Y", "M", 80, 400)]
+    rest = [cell for i in range(12) for cell in even(f"P{i}")]
+    old, new = (
+        saved(tmp_path / name, hires(*rest, *cells), **VENDOR, by="job")
+        for name, cells in (("a", even("Q", 199)), ("b", [("Q", *cell) for cell in hidden]))
+    )
+    [found] = (f for f in upheld(new) if f.within.get("employer"))
+    assert found.text.startswith("In Q, for Female") and "is 0.50 (" in found.text
+    [(change, why)] = gate(compare(old, new).changes, beyond_chance=True)
+    assert (change.figure.within, why) == ({"employer": "Q"}, "is newly established")
+    assert not gate(compare(new, new).changes, beyond_chance=True)
 
 
 def opening(run):
@@ -146,4 +181,4 @@ def test_each_audit_is_compared_on_the_adjusted_gap_that_it_reported(tmp_path):
     [change] = (c for c in found.changes if c.metric.name == "adjusted_amount_difference")
     assert change.old.value == pytest.approx(coefficient(frames[0], "years + place"))
     assert change.new.value == curved.value == pytest.approx(-2, abs=0.25)
-    assert "now wider: Adjusted amount difference for Female" in headline(found)
+    assert "Now worse, and established: Adjusted amount difference for Female" in headline(found)

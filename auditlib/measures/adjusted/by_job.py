@@ -1,9 +1,8 @@
 """Gaps in an amount within each job or place, which the whole can hide or exaggerate."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -24,13 +23,20 @@ from auditlib.tally import Tally, codes, positions
 MOST_JOBS, MOST_ROWS = 200, 20
 
 
-class JobGap(NamedTuple):
+@dataclass(frozen=True)
+class JobGap:
     raw: Estimate
     adjusted: Estimate | None
     claim: Claim | None
     """About the adjusted gap if there are controls, and otherwise the raw."""
     straight: Estimate | None = None
     """The gap by straight lines, if `adjusted` has curves."""
+    mixed: bool = False
+    """Whether the further control could not be held equal."""
+
+    @property
+    def given(self) -> Estimate:
+        return self.adjusted or self.raw
 
 
 def gaps_by_job(
@@ -41,23 +47,34 @@ def gaps_by_job(
     controls: Sequence[Variable],
     scale: Scale,
     min_share: float,
+    also: Variable | None = None,
 ) -> Iterator[JobGap]:
-    """In the MOST_JOBS, or employers, with most amounts, among the rows that have every control."""
+    """In the MOST_JOBS, or employers, with most amounts, among the rows that have every control.
+    `also` is one more control, wherever it leaves a gap to assess."""
     rows, job = defined(tally.rows), tally.facts[fact]
     whole = np.all([known, *(own.known for own in controls)], axis=0)
     each = positions(np.where(whole, codes(job)[rows.cell], -1), len(job.cat.categories))
     jobs = sorted(
         zip(job.cat.categories, each, strict=True), key=lambda own: -rows.sample[own[1]].size
     )
-    for name, at in jobs[:MOST_JOBS]:
+
+    def gaps(
+        name: str, at: np.ndarray, names: tuple[str, ...], held: Sequence[Variable]
+    ) -> list[JobGap]:
         part, y = Singles(rows.cell[at], rows.sample[at]), defined(rows.amount).values[at]
-        for names in by if part.sample.size >= 2 * FEWEST else ():
-            groups = Contrasts(tally, part, names, np.ones(len(at), dtype=bool), min_share)
-            own = [each[at][groups.used] for each in controls if each.attribute not in names]
-            varying = (
-                [each for each in own if c.term_of(each, groups.sample)] if groups.compared else []
-            )
-            yield from _gaps({fact: name}, groups, y[groups.used], varying, scale)
+        groups = Contrasts(tally, part, names, np.ones(len(at), dtype=bool), min_share)
+        own = [each[at][groups.used] for each in held if each.attribute not in names]
+        varying = (
+            [each for each in own if c.term_of(each, groups.sample)] if groups.compared else []
+        )
+        return [*_gaps({fact: name}, groups, y[groups.used], varying, scale)]
+
+    for name, at in jobs[:MOST_JOBS]:
+        for names in by if rows.sample[at].size >= 2 * FEWEST else ():
+            closer = gaps(name, at[also[at].known], names, [*controls, also]) if also else []
+            found = {gap.raw.label: gap for gap in closer if gap.given.value is not None}
+            for gap in gaps(name, at, names, controls):
+                yield found.get(gap.raw.label) or replace(gap, mixed=bool(also))
 
 
 def _gaps(
@@ -115,12 +132,13 @@ def pooling_caveat(
         return f"But that pools the data, and {within.reason}."
     if pooled.value is None or defined(pooled.low) <= within.value <= defined(pooled.high):
         return ""
-    sizes = [
-        scale.size(e.value)
-        + (" the other way" if defined(e.value) * defined(whole.value) < 0 else "")
-        for e in (pooled, within)
-    ]
+    sizes = [size_beside(scale, e, whole) for e in (pooled, within)]
     return caveat("gap", scale.terms.stratum, sizes[0], sizes[1], among)
+
+
+def size_beside(scale: Scale, gap: Estimate, first: Estimate) -> str:
+    way = " the other way" if defined(gap.value) * defined(first.value) < 0 else ""
+    return scale.size(gap.value) + way
 
 
 def combined_table(
@@ -176,7 +194,7 @@ def by_job_table(
         Column("Against", lambda gap: group_label(gap.raw.reference)),
         Column("Raw gap (95% interval)", "raw", show),
         *([Column("Among those alike", alike)] if adjusted else []),
-        Column("Result", lambda gap: verdict(gap.adjusted or gap.raw)),
+        Column("Result", lambda gap: verdict(gap.given)),
     ]
     note = w.sentences(
         f"The {MOST_ROWS} clearest of {len(gaps):,}; the spreadsheet has them all."

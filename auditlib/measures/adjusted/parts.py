@@ -10,7 +10,6 @@ from auditlib.measures.adjusted.models import GAP, WITHIN_EMPLOYERS, WITHIN_JOBS
 from auditlib.measures.adjusted.wording import Scale, Verdict
 from auditlib.measures.contrasts import Contrasts, Tested, sides
 from auditlib.measures.strata.pooling import among_named, employers_are_jobs, unnamed
-from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family
 from auditlib.results.exhibits import Exhibit, Heading
 from auditlib.results.figures import Estimate, defined
@@ -36,13 +35,16 @@ def _part_of(tally: Tally, fact: str) -> np.ndarray:
     return codes(named(tally.facts[fact]))[defined(tally.rows).cell].astype(int)
 
 
-def not_held_equal(tally: Tally, controls: Sequence[Variable], inside: str = "") -> str:
-    """A caveat, if people who are alike in the controls, and share the fact `inside`, can still be
-    in different jobs or at different employers."""
+def free(tally: Tally, controls: Sequence[Variable], inside: Sequence[str] = ()) -> list[str]:
+    """The facts in which people can still differ who are alike in these controls and facts."""
     held = [own.values for own in controls if own.levels is not None]
-    held += [_part_of(tally, inside)] if inside else []
-    free = [_noun(tally, f) for f in dividing(tally) if not _settled(_part_of(tally, f), held)]
-    return f"But that does not hold the {' or the '.join(free)} equal." if free else ""
+    held += [_part_of(tally, fact) for fact in inside]
+    return [fact for fact in dividing(tally) if not _settled(_part_of(tally, fact), held)]
+
+
+def not_held_equal(tally: Tally, facts: Sequence[str]) -> str:
+    nouns = " or the ".join(_noun(tally, fact) for fact in facts)
+    return nouns and f"But that does not hold the {nouns} equal."
 
 
 def _settled(job: np.ndarray, held: Sequence[np.ndarray]) -> bool:
@@ -62,7 +64,8 @@ def _settled(job: np.ndarray, held: Sequence[np.ndarray]) -> bool:
 
 
 class Parts:
-    """`fact` divides the rows whose amount is `known`. The `controls` are for each part alone."""
+    """`fact` divides the rows whose amount is `known`. The `controls` are for each part alone.
+    At an employer, only those in the same job are compared."""
 
     def __init__(
         self,
@@ -74,9 +77,20 @@ class Parts:
         scale: Scale,
         min_share: float,
     ) -> None:
-        rows, part, noun = defined(tally.rows), _part_of(tally, fact), _noun(tally, fact)
-        self.scale = scale = replace(scale, terms=replace(scale.terms, stratum=noun))
-        self.count, given = tally.facts[fact].nunique(), known & (part >= 0)
+        rows, part, facts = defined(tally.rows), _part_of(tally, fact), [fact]
+        job = None
+        if fact == "employer" and free(tally, (), facts):
+            levels = list(named(tally.facts["stratum"]).cat.categories)
+            job = Variable(tally.terms.stratum, _part_of(tally, "stratum"), levels)
+        if job and free(tally, (), ["stratum"]):  # or else the gap within jobs is already this
+            facts.append("stratum")
+            part = np.where((part >= 0) & job.known, distinct([part, job.values])[0], -1)
+        self.facts, self.count, given = facts, tally.facts[fact].nunique(), known & (part >= 0)
+        noun = " and ".join(_noun(tally, own) for own in facts)
+        self.scale, self.scale_alone = (
+            replace(scale, terms=replace(scale.terms, stratum=own))
+            for own in (noun, _noun(tally, fact))
+        )
         self.among = among_named(rows.sample[given].size, noun) if (known > given).any() else ""
         self.beside: list[tuple[Estimate, Estimate]] = []
         """Among those whose part is given: each pooled gap, and the same within parts."""
@@ -87,30 +101,46 @@ class Parts:
             for pooled, own in zip(raw_gaps(groups, y, GAP), within, strict=True):
                 self.beside.append((pooled.figure, own.figure))
                 together += self._claim(tally, own)
-        self.alone = [*by_job.gaps_by_job(tally, fact, by, known, controls, scale, min_share)]
-        singly = [gap.claim for gap in self.alone if gap.claim]
-        self.claims = together + singly
+        left = free(tally, controls, [fact])
+        also = job if left else None
+        self.alone = [*by_job.gaps_by_job(tally, fact, by, known, controls, scale, min_share, also)]
+        self.claims = together + [gap.claim for gap in self.alone if gap.claim]
         self.figures = [within for _, within in self.beside]
         self.figures += [e for g in self.alone for e in (g.raw, g.adjusted, g.straight) if e]
-        self._caveats = unnamed(self.claims, noun)
-        for claims, held in ((together, ()), (singly, controls)):
-            if text := not_held_equal(tally, held, fact):
-                keys = (claim.figure.key for claim in claims)
-                self._caveats |= {key: w.sentences(self._caveats.get(key), text) for key in keys}
+        over_all, singly = (not_held_equal(tally, own) for own in (free(tally, (), facts), left))
+        self.caveats = [
+            *unnamed(self.claims, _noun(tally, fact)).items(),
+            *((claim.figure.key, over_all) for claim in together),
+            *((g.given.key, singly) for g in self.alone if g.mixed or not also),
+        ]
 
     def _claim(self, tally: Tally, gap: Tested) -> Iterator[Claim]:
         e, scale = gap.figure, self.scale
         if e.value is not None and tally.rules.protects(sides(e, scale.behind(e))[0]):
             yield Claim(e, gap.p, Family.AMOUNTS, scale.words_within)
 
-    def caveats(self, whole: Mapping[object, Estimate]) -> Iterator[tuple[object, str]]:
-        """On its own claims, and on the `whole` data's gaps that the mix of parts changes."""
-        yield from self._caveats.items()
+    @property
+    def holds_both(self) -> bool:
+        """Whether it has every gap with both the employer and the job held equal."""
+        return len(self.facts) == 2 and all(e.value is not None for _, e in self.beside)
+
+    def on_pooled(self, whole: Mapping[object, Estimate]) -> Iterator[tuple[object, str]]:
+        """A caveat on each of the `whole` data's gaps that the mix of parts changes."""
         for pooled, within in self.beside:
             if (e := whole.get(pooled.key)) and e.reference == pooled.reference:
                 yield e.key, by_job.pooling_caveat(self.scale, e, pooled, within, self.among)
 
+    def without_controls(self, gap: Estimate) -> str:
+        """For an adjusted gap that does not hold these parts equal: the gap that does, if other."""
+        for _, e in self.beside:
+            if (e.group, e.reference) != (gap.group, gap.reference) or None in (e.value, gap.value):
+                continue
+            if not defined(gap.low) <= defined(e.value) <= defined(gap.high):
+                size = by_job.size_beside(self.scale, e, gap)
+                return f"In the same {self.scale.terms.stratum}, with no control, it is {size}."
+        return ""
+
     def exhibits(self, verdict: Verdict) -> Iterator[Exhibit]:
-        yield Heading(f"Within each {self.scale.terms.stratum}")
+        yield Heading(f"Within each {self.scale_alone.terms.stratum}")
         yield from by_job.combined_table(self.scale, self.beside, self.among, verdict)
-        yield from by_job.by_job_table(self.scale, self.alone, self.count, verdict)
+        yield from by_job.by_job_table(self.scale_alone, self.alone, self.count, verdict)

@@ -11,7 +11,7 @@ from auditlib.errors import InputError
 from auditlib.measures.adjusted import controls as c
 from auditlib.measures.adjusted import wording
 from auditlib.measures.adjusted.models import GAP, MEAN, MEDIAN, Adjustment, adjust, raw_gaps
-from auditlib.measures.adjusted.parts import Parts, dividing, not_held_equal
+from auditlib.measures.adjusted.parts import Parts, dividing, free, not_held_equal
 from auditlib.measures.adjusted.wording import Fitted, Lacking, Scale
 from auditlib.measures.contrasts import (
     Contrasts,
@@ -272,15 +272,22 @@ class Gaps(Result):
             g.figure.key: g.figure for t in self.amounts for g in t.gaps
         }
         for parts in self.parts:
-            yield from parts.caveats(whole)
+            yield from parts.caveats
+        for parts in [own for own in self.parts if own.holds_both] or self.parts:
+            yield from parts.on_pooled(whole)
         if not self.fitted:
             return
         tally = self.fitted[0].model.groups.tally
-        pools = not_held_equal(tally, defined(tally.rows).controls)
+        left = free(tally, defined(tally.rows).controls)
+        closest = [own for own in self.parts if {*left} & {*own.facts}][-1:]
         for gap in (gap for own in self.fitted for gap in own.model.gaps):
             varies = w.listed(gap.varies_with)
             average = varies and f"That is an average: it varies with {varies}."
-            yield gap.tested.key, w.sentences(pools, self.scale.with_curves(gap), average)
+            pools = (
+                not_held_equal(tally, left),
+                *(own.without_controls(gap.adjusted) for own in closest),
+            )
+            yield gap.tested.key, w.sentences(*pools, self.scale.with_curves(gap), average)
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
         scale, tested = self.scale, {claim.figure.key for claim in self.claims}

@@ -119,13 +119,13 @@ def employers_are_jobs(tally: Tally) -> bool:
 
 
 def among_named(people: int, noun: str) -> str:
-    return f"Among the {people:,} whose {noun} is given"
+    return f"Among the {people:,} whose {noun} {'are' if ' and ' in noun else 'is'} given"
 
 
 def caveat(figure: str, noun: str, pooled: str, within: str, among: str) -> str:
     """What a pooled figure is like for like. `among` is empty if the two cover everyone."""
     if among:
-        return f"{among}, the {figure} is {pooled} pooled, but {within} like for like."
+        return f"{among}, the {figure} is {pooled} pooled, but {within} like for like by {noun}."
     return f"But that pools the data: like for like by {noun}, the {figure} is {within}."
 
 
@@ -136,14 +136,18 @@ def unnamed(claims: Iterable[Claim], noun: str) -> dict[object, str]:
     return {c.figure.key: text for c in claims if not is_named(place(c.figure.within))}
 
 
-def combine(table: RatioTable, strata: Sequence[RatioTable]) -> Pooling:
-    """Every stratum that holds both groups takes part, however few they are there.
+def stacked(strata: Sequence[RatioTable]) -> tuple[Floats, Floats]:
+    return np.array([own.x for own in strata]), np.array([own.n for own in strata])
+
+
+def combine(table: RatioTable, x: Floats, n: Floats) -> Pooling:
+    """x of n were favoured, with a row for each stratum and a column for each group. Every stratum
+    that holds both groups takes part, however few they are there.
 
     The pooled reference was chosen from the data, and can itself be behind within strata. So each
     group is tested against each of the k - 1 others, allowing for all k (k - 1) ordered pairs.
     """
     kind, within, top = table.outcome.kind, table.outcome.within, defined(table.top)
-    x, n = np.array([own.x for own in strata]), np.array([own.n for own in strata])
     groups = [row.rate.group for row in table.rows]
 
     # People repeat across strata as well as within them, so the effects are the whole data's.

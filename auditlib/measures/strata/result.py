@@ -21,6 +21,7 @@ from auditlib.measures.strata.pooling import (
     caveat,
     combine,
     named_part,
+    stacked,
     unnamed,
 )
 from auditlib.measures.tools import of_each_rated_tool
@@ -64,7 +65,9 @@ def like_for_like(
         if is_named(table.outcome.within["stratum"]):
             alike.setdefault(_identity(table), []).append(table)
     combined = [
-        combine(t, alike[_identity(t)]) for t in pooled if t.reference and t.outcome.examined
+        combine(t, *stacked(alike[_identity(t)]))
+        for t in pooled
+        if t.reference and t.outcome.examined
     ]
     good, usable = tally.directions.truth_is_good, not follows_decision(tally)
     errors = [

@@ -1,0 +1,61 @@
+"""Each employer's ratios, like for like by job. Its mix of jobs can make a gap or hide one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from auditlib.measures.impact.tables import RatioTable
+from auditlib.measures.strata.pooling import among_named, combine
+from auditlib.results import words as w
+from auditlib.results.claims import Claim, Family, Words
+from auditlib.results.figures import Estimate, place
+from auditlib.results.result import Section
+from auditlib.stats.intervals import Floats, Mask
+from auditlib.tally import Tally, codes, group_codes, is_named
+
+
+def within_their_jobs(tally: Tally, tables: Sequence[RatioTable]) -> Section:
+    """`tables` are single employers'. Those that span two named jobs take part."""
+    if not tally.has("stratum"):
+        return Section([])
+    given = np.array([*map(is_named, tally.facts["stratum"].cat.categories), False])
+    figures, claims, caveats = dict[object, Estimate](), list[Claim](), dict[object, str]()
+    for table in (t for t in tables if t.reference and is_named(place(t.outcome.within))):
+        x, n = _by_job(table, given)
+        if len(n) < 2:
+            continue
+        found, noun = combine(table, x, n), tally.terms.stratum
+        lead = f"But that pools the data: like for like by {noun}"
+        if n.sum() < table.n.sum():
+            lead = f"{among_named(int(n.sum()), noun)}, like for like"
+        for row in found.rows:
+            figures[row.ratio.key] = row.ratio
+            if row.differs:
+                caveats[row.pooled.key] = (
+                    f"{lead}, the ratio is {table.rules.ratio(row.ratio.value)}."
+                )
+        for claim in found.claims.values():
+            figures[claim.figure.key] = claim.figure
+            words = partial(_at_employer, claim.words)
+            claims.append(replace(claim, family=Family.STRATA, words=words, table=(table, noun)))
+    return Section([], [*figures.values()], claims, caveats=caveats)
+
+
+def _by_job(table: RatioTable, given: Mask) -> tuple[Floats, Floats]:
+    """The favoured and the eligible: a row for each `given` job, and a column for each group."""
+    outcome, tally = table.outcome, table.outcome.tally
+    job, group = codes(tally.facts["stratum"]), group_codes(tally.groups, table.by)
+    known = given[job] & (group >= 0) & (outcome.eligible > 0)
+    jobs, row = np.unique(job[known], return_inverse=True)
+    x, n = np.zeros((2, len(jobs), len(table.rows)))
+    np.add.at(x, (row, group[known]), outcome.shares[known])
+    np.add.at(n, (row, group[known]), outcome.eligible[known])
+    return x, n
+
+
+def _at_employer(whole: Callable[[Estimate], Words], figure: Estimate) -> Words:
+    said, where = whole(figure), f"In {place(figure.within)}"
+    plain = f"{where}, {w.lower_first(said.plain)}"
+    return said._replace(sentence=f"{where}, for {said.sentence}", plain=plain)
