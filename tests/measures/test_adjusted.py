@@ -249,7 +249,11 @@ def test_an_amount_alone_can_be_split_by_job_date_and_employer(tmp_path, beside)
     )
     run = Run(write_audit(tmp_path, text, data=data, decision=None, by="job", **outcome))
     gaps = [e["value"] for e in run.results["estimates"] if e["metric"] == "amount_difference"]
-    assert [*map(abs, gaps)] == pytest.approx([5] * 5)  # the whole, two jobs and two firms
+    assert [*map(abs, gaps)] == pytest.approx([5, 5, 5])
+    alike = (e for e in run.results["estimates"] if e["metric"] == "adjusted_amount_difference")
+    assert {e["within"]["employer"]: abs(e["value"]) for e in alike} == pytest.approx(
+        {"X": 5, "Y": 5}
+    )
 
 
 def test_an_amount_is_an_outcome_of_its_own_and_reaches_compare_and_the_gate(tmp_path):
