@@ -174,7 +174,7 @@ def _words(whole: Callable[[Estimate], Words], figure: Estimate) -> Words:
 
 
 def by_job_table(
-    scale: Scale, gaps: Sequence[JobGap], jobs: int, verdict: Verdict
+    scale: Scale, gaps: Sequence[JobGap], jobs: int, verdict: Verdict, also: Variable | None
 ) -> Iterator[Exhibit]:
     noun = scale.terms.stratum
     if not gaps:
@@ -201,6 +201,9 @@ def by_job_table(
         if gaps[MOST_ROWS:]
         else "The clearest come first.",
         f"Only the {MOST_JOBS} largest of {jobs:,} were examined." if jobs > MOST_JOBS else "",
+        f"Those alike also have the same {also.name}, wherever the groups share one."
+        if also
+        else "",
         f"A group with under {FEWEST} people there is not compared.",
         "With curves: the controls' effects may curve, since that moves the gap."
         if any(gap.straight for gap in gaps)

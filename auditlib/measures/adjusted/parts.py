@@ -102,7 +102,7 @@ class Parts:
                 self.beside.append((pooled.figure, own.figure))
                 together += self._claim(tally, own)
         left = free(tally, controls, [fact])
-        also = job if left else None
+        self.also = also = job if left else None
         self.alone = [*by_job.gaps_by_job(tally, fact, by, known, controls, scale, min_share, also)]
         self.claims = together + [gap.claim for gap in self.alone if gap.claim]
         self.figures = [within for _, within in self.beside]
@@ -143,4 +143,4 @@ class Parts:
     def exhibits(self, verdict: Verdict) -> Iterator[Exhibit]:
         yield Heading(f"Within each {self.scale_alone.terms.stratum}")
         yield from by_job.combined_table(self.scale, self.beside, self.among, verdict)
-        yield from by_job.by_job_table(self.scale_alone, self.alone, self.count, verdict)
+        yield from by_job.by_job_table(self.scale_alone, self.alone, self.count, verdict, self.also)
