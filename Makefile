@@ -42,7 +42,7 @@ lint: setup ## Run ruff on all code and mypy on the library
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 
-bench: setup ## Measure speed and memory beside other tools (about 20 minutes)
+bench: setup ## Measure speed and memory beside other tools (about 25 minutes)
 	"$(BIN)/python" tests/benchmarks/speed.py
 
 simulate: setup ## Measure false findings, power and coverage (about two hours)
