@@ -14,6 +14,7 @@ from auditlib.errors import InputError
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.outcomes import Outcome, every_outcome, for_each_kind
+from auditlib.measures.strata.by_job import MOST_ROWS, established_table
 from auditlib.measures.strata.inside_employers import within_their_jobs
 from auditlib.measures.strata.pooling import (
     TO_RIVAL,
@@ -22,14 +23,15 @@ from auditlib.measures.strata.pooling import (
     caveat,
     combine,
     employers_are_jobs,
+    like_words,
     named_part,
     stacked,
     unnamed,
 )
 from auditlib.measures.tools import of_each_rated_tool
 from auditlib.results import words as w
-from auditlib.results.claims import Claim, Family, Finding, Words
-from auditlib.results.exhibits import Column, Paragraph, Table, not_assessed
+from auditlib.results.claims import Claim, Family, Finding, Verdicts
+from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table, not_assessed
 from auditlib.results.figures import Estimate, defined, figure_key, group_label
 from auditlib.results.result import Section
 from auditlib.settings.terms import Rules
@@ -47,7 +49,7 @@ WITHIN_TO_RIVAL = for_each_kind(
     "ratio",
     table="Like for like",
 )
-MOST_ROWS, CLEAREST = 30, 10
+CLEAREST = 10
 LARGE_MOVE = 0.1
 _RESULTS = {"flag": "flag", "pass": "not flagged"}
 
@@ -78,6 +80,16 @@ class Without(NamedTuple):
         return (self.whole.status == "flag") != (self.rest.status == "flag")
 
 
+class Employers(Section):
+    """Its other tables are selections, so the gaps that are established have one of their own."""
+
+    def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
+        if real := [claim for claim in self.claims if verdicts.established(claim.figure)]:
+            caption = "Gaps within employers that are more than chance"
+            yield established_table(caption, "employer", real, self.caveats)
+        yield from self.shown
+
+
 @checked
 @of_each_rated_tool
 def without_each_employer(tally: Tally, by: By, **rules: Any) -> Section:
@@ -98,7 +110,8 @@ def without_each_employer(tally: Tally, by: By, **rules: Any) -> Section:
         return Section([not_assessed("the records name under two employers.")])
     alone, rest = _each_alone(tally, names, used), _each_left_out(tally, names, used)
     shown, figures = [*alone.shown, *rest.shown], [*alone.estimates, *rest.estimates]
-    return Section(shown, figures, alone.claims, [*alone.notes, *rest.notes], caveats=alone.caveats)
+    notes = [*alone.notes, *rest.notes]
+    return Employers(shown, figures, alone.claims, notes, caveats=alone.caveats)
 
 
 def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) -> Section:
@@ -157,7 +170,7 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
     )
     figures += {e.key: e for e in ratios}.values()
     return Section(
-        [replace(shown, note=note), *_beside_pooled(mixed, rules, among)],
+        [replace(shown, note=note), *alike.shown, *_beside_pooled(mixed, rules, among)],
         figures,
         [*every, *alike.claims, *hidden],
         notes,
@@ -208,23 +221,8 @@ def _hidden(within: Sequence[Pooling], whole: Sequence[RatioTable]) -> Iterator[
             e, table = claim.figure, own.table
             lower = e.high is not None and e.high < unflagged.get(table.rows[i].ratio.key, 0)
             if lower and table.rules.protects(e.group):
-                figure, words = _renamed(table, e), partial(_hidden_words, table)
-                yield Claim(figure, min(claim.p * len(within), 1), Family.STRATA, words)
-
-
-def _hidden_words(table: RatioTable, e: Estimate) -> Words:
-    outcome, show, rival = table.outcome, table.rules.ratio, group_label(e.reference)
-    own, other = map(outcome.tally.terms.members, (e.group, e.reference))
-    said = f"Comparing only those at the same employer, {own} {outcome.did} less often than {other}"
-    return Words(
-        f"{e.label}: comparing only those at the same employer, the ratio to {rival} "
-        f"({outcome.name}) is {w.in_full(e, show)}.",
-        e.label,
-        f"{outcome.title}, at the same employer: ratio to {rival}",
-        w.with_interval(e, show),
-        plain=f"{said}: a ratio of {show(e.value)}.",
-        size=e.value,
-    )
+                words = partial(like_words, table, "at the same employer")
+                yield Claim(_renamed(table, e), min(claim.p * len(within), 1), Family.STRATA, words)
 
 
 def _in_shared_jobs(tally: Tally, mixed: Sequence[Combined]) -> Iterator[object]:

@@ -105,10 +105,7 @@ class Findings(Result):
     families: list[Weighed]
 
     def __post_init__(self) -> None:
-        caveats: dict[object, str] = {}
-        for key, text in (pair for own in self.results for pair in own.caveats.items()):
-            caveats[key] = w.sentences(caveats.get(key), text)
-        self.caveats = caveats
+        self.caveats = w.sentences_by_key(p for own in self.results for p in own.caveats.items())
 
     @cached_property
     def about_figures(self) -> list[tuple[Finding, Words]]:

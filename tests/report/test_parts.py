@@ -125,13 +125,35 @@ def test_an_employers_gap_that_its_mix_of_jobs_makes_is_qualified_and_does_not_l
     assert opening(run).startswith("In Biased, ")
 
 
+# Women have half the men's rate in both jobs, but mostly apply to the easy one: 37% against 32%.
+HIDDEN = [("X", "F", 180, 450), ("X", "M", 80, 100), ("Y", "F", 5, 50), ("Y", "M", 80, 400)]
+
+
+def table_rows(run, caption):
+    [table] = (b for b in run.document.report() if b.get("caption", "").startswith(caption))
+    return table["rows"]
+
+
+def test_the_employers_section_shows_each_gap_that_it_calls_more_than_chance(tmp_path):
+    many = [cell for i in range(12) for cell in even(f"P{i}", 100)]
+    odd = [("Hidden", *cell) for cell in HIDDEN] + [("Mixed", *cell) for cell in MIXED]
+    run = Run(write_audit(tmp_path, hires(*many, *odd), **VENDOR, by="job"))
+    real = table_rows(run, "Gaps within employers that are more than chance")
+    shown = {(own[0], own[3][:4]) for own in real if own[1] == "Female"}
+    assert shown >= {("Hidden", "0.50"), ("Mixed", "0.47"), *((f"P{i}", "0.50") for i in range(12))}
+    assert ["ratio is 1.00" in own[2] for own in real if own[0] == "Mixed"] == [True]
+    changed = table_rows(run, "Employers' ratios that change when the job is held equal")
+    assert {(own[0], *own[2:5], own[5][:4]) for own in changed} == {
+        ("Hidden", "Male", "Female", "0.86", "2.00"),
+        ("Mixed", "Female", "Male", "0.47", "1.00"),
+    }
+
+
 def test_a_gap_that_an_employers_mix_of_jobs_hides_is_established_and_gated(tmp_path):
-    # Women have half the men's rate in both jobs, but mostly apply to the easy one.
-    hidden = [("X", "F", 180, 450), ("X", "M", 80, 100), ("Y", "F", 5, 50), ("Y", "M", 80, 400)]
     rest = [cell for i in range(12) for cell in even(f"P{i}")]
     old, new = (
         saved(tmp_path / name, hires(*rest, *cells), **VENDOR, by="job")
-        for name, cells in (("a", even("Q", 199)), ("b", [("Q", *cell) for cell in hidden]))
+        for name, cells in (("a", even("Q", 199)), ("b", [("Q", *cell) for cell in HIDDEN]))
     )
     [found] = (f for f in upheld(new) if f.within.get("employer"))
     assert found.text.startswith("In Q, for Female") and "is 0.50 (" in found.text

@@ -260,10 +260,7 @@ class Gaps(Result):
             figures += [replace(own.figure, within=own.figure.within | outcome) for own in unlike]
         self.estimates = figures + [e for own in parts for e in own.figures]
         self.claims = claims + [claim for own in parts for claim in own.claims]
-        caveats: dict[object, str] = {}
-        for key, text in self._caveats():
-            caveats[key] = w.sentences(caveats.get(key), text)
-        self.caveats = {key: text for key, text in caveats.items() if text}
+        self.caveats = w.sentences_by_key(self._caveats())
         raw = [(t.groups, [g.figure for g in t.gaps]) for t in amounts]
         self.chart = wording.gaps_chart(scale, [own.model for own in fitted], raw)
 

@@ -1,7 +1,7 @@
 """Each job's own tables, and the overview of jobs by groups that leads to them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
@@ -14,7 +14,7 @@ from auditlib.results.claims import HEADINGS, Claim
 from auditlib.results.exhibits import Column, Table, by_group
 from auditlib.results.figures import Estimate, Group, Metric, defined, group_label, place
 
-MOST_GROUPS = 10
+MOST_GROUPS, MOST_ROWS = 10, 30
 
 
 @dataclass(eq=False)
@@ -117,6 +117,27 @@ def overview(jobs: Sequence[Job], most: int, rest: str) -> Table:
     )
     caption = f"{first.outcome.title}: impact ratios within each {terms.stratum}, the worst first"
     return Table(caption, shown, columns, note, place=lambda job: job.name)
+
+
+def established_table(
+    caption: str, noun: str, claims: Sequence[Claim], caveats: Mapping[object, str]
+) -> Table:
+    """A row for each claim: its job or employer, then its words."""
+    said = [
+        (place(c.figure.within) or "All", c.words(c.figure), caveats.get(c.figure.key))
+        for c in sorted(claims, key=lambda claim: claim.p)[:MOST_ROWS]
+    ]
+    columns = [
+        Column(w.capital(noun), 0),
+        Column("Group", lambda row: row[1].who),
+        Column("Measure", lambda row: ". ".join(filter(None, (row[1].measure, row[2])))),
+        Column("Figure (95% interval)", lambda row: row[1].amount, str),
+    ]
+    return Table(caption, said, columns, only_some(len(claims), "clearest"))
+
+
+def only_some(rows: int, which: str) -> str:
+    return f"The {which} {MOST_ROWS} of {rows:,}." if rows > MOST_ROWS else ""
 
 
 def _banded(tables: Sequence[RatioTable]) -> Callable[[Row], str]:

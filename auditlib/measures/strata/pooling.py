@@ -196,17 +196,23 @@ def combine(table: RatioTable, x: Floats, n: Floats) -> Pooling:
 
 def _words(table: RatioTable, own: float, other: float, e: Estimate) -> Words:
     """`own` and `other` are the two groups' pooled rates."""
+    said = like_words(table, f"in the same {table.outcome.tally.terms.stratum}", e)
+    if e.high is not None and own > e.high * other and _comparable(table):
+        more = f"The pooled table {'understates' if own < other else 'hides'} this gap."
+        return said._replace(sentence=f"{said.sentence} {more}")
+    return said
+
+
+def like_words(table: RatioTable, same: str, e: Estimate) -> Words:
+    """`same` says what is held equal, as in "at the same employer"."""
     terms, show, rival = table.outcome.tally.terms, table.rules.ratio, group_label(e.reference)
     sentence = (
-        f"{e.label}: comparing only {terms.people} in the same {terms.stratum}, the ratio to "
-        f"{rival} ({table.outcome.name}) is {w.in_full(e, show)}."
+        f"{e.label}: comparing only {terms.people} {same}, the ratio to {rival} "
+        f"({table.outcome.name}) is {w.in_full(e, show)}."
     )
-    if e.high is not None and own > e.high * other and _comparable(table):
-        sentence += f" The pooled table {'understates' if own < other else 'hides'} this gap."
-    measure = f"{table.outcome.title}, in the same {terms.stratum}: ratio to {rival}"
     plain = (
-        f"Comparing only those in the same {terms.stratum}, {terms.members(e.group)} "
-        f"{table.outcome.did} less often than {terms.members(e.reference)}: a ratio of "
-        f"{show(e.value)}."
+        f"Comparing only those {same}, {terms.members(e.group)} {table.outcome.did} less often "
+        f"than {terms.members(e.reference)}: a ratio of {show(e.value)}."
     )
+    measure = f"{table.outcome.title}, {same}: ratio to {rival}"
     return Words(sentence, e.label, measure, w.with_interval(e, show), plain=plain, size=e.value)

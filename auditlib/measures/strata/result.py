@@ -13,7 +13,14 @@ from auditlib.measures.impact.result import leading
 from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.impact.wording import place_of
 from auditlib.measures.outcomes import every_outcome
-from auditlib.measures.strata.by_job import Job, jobs_of, overview
+from auditlib.measures.strata.by_job import (
+    MOST_ROWS,
+    Job,
+    established_table,
+    jobs_of,
+    only_some,
+    overview,
+)
 from auditlib.measures.strata.pooling import (
     LEAST_OVERLAP,
     Combined,
@@ -36,7 +43,6 @@ from auditlib.tally import By, Tally, groupings, is_named
 
 OVERVIEW = 40
 """The section's overview has this many strata. The appendix has a longer one."""
-MOST_ROWS = 30
 
 
 @checked
@@ -195,16 +201,9 @@ class Strata(Result):
         )
         yield overview(self.jobs(verdicts), OVERVIEW, rest="the appendix has the rest")
         if real:
-            clearest = sorted(real, key=lambda claim: claim.p)[:MOST_ROWS]
-            said = [(place(c.figure.within), c.words(c.figure)) for c in clearest]
-            columns = [
-                Column(w.capital(noun), 0),
-                Column("Group", lambda row: row[1].who),
-                Column("Measure", lambda row: row[1].measure),
-                Column("Figure (95% interval)", lambda row: row[1].amount, str),
-            ]
-            table = Table(f"Gaps within one {noun} that are more than chance", said, columns)
-            yield replace(table, note=_only_some(len(real), "clearest"), place=lambda row: row[0])
+            caption = f"Gaps within one {noun} that are more than chance"
+            table = established_table(caption, noun, real, self.caveats)
+            yield replace(table, place=lambda row: row[0])
 
     def _beside_pooled(self, rows: Sequence[Combined]) -> Table:
         noun, ratio = self.terms.stratum, self.rules.ratio
@@ -224,7 +223,7 @@ class Strata(Result):
             "Each group is compared with the reference of those pooled rates, so a ratio can be "
             "over 1. The p-values are not adjusted. The last is the Breslow-Day test: a small one "
             f"suggests that no single odds ratio fits every {noun}. "
-            f"{_only_some(len(rows), 'first')}",
+            f"{only_some(len(rows), 'first')}",
         )
 
     def drawn(self) -> charts.Chart | None:
@@ -243,7 +242,3 @@ class Strata(Result):
 def _concern(table: RatioTable) -> tuple[bool, float, float]:
     low = defined(table.lowest)
     return not table.flags, defined(low.high), defined(low.value)
-
-
-def _only_some(rows: int, which: str) -> str:
-    return f"The {which} {MOST_ROWS} of {rows:,}." if rows > MOST_ROWS else ""
