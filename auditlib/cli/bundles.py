@@ -87,7 +87,7 @@ def _rerun(args: Namespace, *, sound: bool) -> list[str]:
 def compare_command(args: Namespace) -> int:
     from auditlib.report import changes
     from auditlib.report.comparison import compare
-    from auditlib.report.gate import TOLERANCE, gate, worse_in_parts
+    from auditlib.report.gate import TOLERANCE, gate, new_in_parts, worse_in_parts
     from auditlib.results.exhibits import Bullets, Paragraph, Table
 
     files = [path.suffix.lower() in (".yml", ".yaml") for path in (args.old, args.new)]
@@ -139,8 +139,11 @@ def compare_command(args: Namespace) -> int:
     if args.gate:
         print(f"\nGate {'failed' if failures else 'passed'} (tolerance {tolerance:g}).")
         _first_few(failures)
-        if not failures and (left := worse_in_parts(comparison.changes, allowing_for_all=True)):
-            say("These established gaps have clearly grown, but the gate does not cover them:")
+        left = worse_in_parts(comparison.changes, allowing_for_all=True)
+        if not failures and (left := left + new_in_parts(comparison.changes)):
+            say(
+                "These established gaps are new or clearly wider, but the gate does not cover them:"
+            )
             _first_few([f"{changes.describe(change)}." for change in left])
         if any("could be chance" in own for own in failures) and not args.beyond_chance:
             say("If the same input can give another result, add --beyond-chance.")

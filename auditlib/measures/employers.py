@@ -20,11 +20,13 @@ from auditlib.measures.strata.pooling import (
     TO_RIVAL,
     Combined,
     Pooling,
-    caveat,
     combine,
     employers_are_jobs,
     like_words,
+    misleading,
     named_part,
+    pooling_warning,
+    ratio_caveat,
     stacked,
     unnamed,
 )
@@ -32,7 +34,7 @@ from auditlib.measures.tools import of_each_rated_tool
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Finding, Verdicts
 from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table, not_assessed
-from auditlib.results.figures import Estimate, defined, figure_key, group_label
+from auditlib.results.figures import Caution, Estimate, defined, figure_key, group_label
 from auditlib.results.result import Section
 from auditlib.settings.terms import Rules
 from auditlib.tally import By, Tally, groupings, is_named
@@ -51,6 +53,7 @@ WITHIN_TO_RIVAL = for_each_kind(
 )
 CLEAREST = 10
 LARGE_MOVE = 0.1
+_SAME = "at the same employer"
 _RESULTS = {"flag": "flag", "pass": "not flagged"}
 
 
@@ -80,14 +83,21 @@ class Without(NamedTuple):
         return (self.whole.status == "flag") != (self.rest.status == "flag")
 
 
+@dataclass(eq=False, repr=False)
 class Employers(Section):
     """Its other tables are selections, so the gaps that are established have one of their own."""
+
+    within: Sequence[Pooling] = ()
+    among: str = ""
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
         if real := [claim for claim in self.claims if verdicts.established(claim.figure)]:
             caption = "Gaps within employers that are more than chance"
             yield established_table(caption, "employer", real, self.caveats)
         yield from self.shown
+
+    def cautions(self, verdicts: Verdicts) -> Iterator[Caution]:
+        return pooling_warning(misleading(self.within, verdicts, "employer", _SAME, self.among))
 
 
 @checked
@@ -110,8 +120,7 @@ def without_each_employer(tally: Tally, by: By, **rules: Any) -> Section:
         return Section([not_assessed("the records name under two employers.")])
     alone, rest = _each_alone(tally, names, used), _each_left_out(tally, names, used)
     shown, figures = [*alone.shown, *rest.shown], [*alone.estimates, *rest.estimates]
-    notes = [*alone.notes, *rest.notes]
-    return Employers(shown, figures, alone.claims, notes, caveats=alone.caveats)
+    return replace(alone, shown=shown, estimates=figures, notes=[*alone.notes, *rest.notes])
 
 
 def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) -> Section:
@@ -149,32 +158,29 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
     mixed = [row for own in within for row in own.rows if row.differs]
     whole = _tables(tally, names, rules) if among else [own.table for own in within]
     hidden = [*_hidden(within, whole)]
-    every, show = [c for own in claims.values() for c in own], rules.ratio
-    caveats = unnamed(every, "employer") | {
-        row.pooled.key: caveat(
-            "ratio", "employer", show(row.pooled.value), show(row.ratio.value), among
-        )
-        for row in mixed
-    }
+    every = [claim for own in claims.values() for claim in own]
+    caveats = unnamed(every, "employer")
+    caveats |= {row.pooled.key: ratio_caveat(row, "employer", among) for row in mixed}
     caveats |= {key: f"{caveats[key]} {text}" for key, text in _lower_to_rivals(within)}
     also = "But that pools the employers, whose mix affects this table's ratios."
     caveats |= dict.fromkeys(_in_shared_jobs(tally, mixed), also)
-    caveats |= {claim.figure.key: "The pooled table has no flag for them." for claim in hidden}
     alike = within_their_jobs(tally, tables)
+    unequal = f"But that does not hold the {tally.terms.stratum} equal." if alike.claims else ""
+    unflagged = w.sentences("The pooled table has no flag for them.", unequal)
+    caveats |= {claim.figure.key: unflagged for claim in hidden}
     caveats |= alike.caveats
     figures += alike.estimates
-    ratios = (
-        _renamed(own.table, e)
-        for own in within
-        for e in (*(row.ratio for row in own.rows), *(c.figure for c in own.claims.values()))
-    )
+    ratios = [_renamed(own.table, row.ratio) for own in within for row in own.rows]
+    ratios += [claim.figure for own in within for claim in own.claims.values()]
     figures += {e.key: e for e in ratios}.values()
-    return Section(
+    return Employers(
         [replace(shown, note=note), *alike.shown, *_beside_pooled(mixed, rules, among)],
         figures,
         [*every, *alike.claims, *hidden],
         notes,
         caveats=caveats,
+        within=within,
+        among=among,
     )
 
 
@@ -186,7 +192,10 @@ def _combined(
     for pooled in ratio_tables([o for o in every_outcome(tally) if o.examined], names, rules):
         alike = [own for own in inside if own.title == pooled.outcome.title]
         if pooled.reference and alike:
-            yield combine(pooled, *stacked(ratio_tables(alike, [pooled.by], rules)))
+            found = combine(pooled, *stacked(ratio_tables(alike, [pooled.by], rules)))
+            claims = found.claims.items()
+            renamed = {i: replace(c, figure=_renamed(pooled, c.figure)) for i, c in claims}
+            yield replace(found, claims=renamed)
 
 
 def _renamed(table: RatioTable, ratio: Estimate) -> Estimate:
@@ -221,8 +230,8 @@ def _hidden(within: Sequence[Pooling], whole: Sequence[RatioTable]) -> Iterator[
             e, table = claim.figure, own.table
             lower = e.high is not None and e.high < unflagged.get(table.rows[i].ratio.key, 0)
             if lower and table.rules.protects(e.group):
-                words = partial(like_words, table, "at the same employer")
-                yield Claim(_renamed(table, e), min(claim.p * len(within), 1), Family.STRATA, words)
+                words = partial(like_words, table, _SAME)
+                yield Claim(e, min(claim.p * len(within), 1), Family.STRATA, words)
 
 
 def _in_shared_jobs(tally: Tally, mixed: Sequence[Combined]) -> Iterator[object]:

@@ -21,7 +21,7 @@ from auditlib.results.figures import Caution, Estimate, Metric, Unit, Within, de
 from auditlib.settings.columns import shortlist_size
 from auditlib.stats.distributions import middle_pair, value_at
 from auditlib.stats.intervals import Floats, Mask
-from auditlib.tally import UNKNOWN, YES, Applications, Tally
+from auditlib.tally import UNKNOWN, YES, Applications, Tally, positions
 
 BOTTOM_LINE = "Bottom line"
 _TABLE = "Medians and ties"
@@ -210,6 +210,20 @@ def above_median(tally: Tally, *, higher_is_better: bool | None = None) -> Outco
         figures=[MEDIAN({}, {}, median, total=n), AT_MEDIAN({}, {}, ties, total=n)],
         warnings=warnings,
     )
+
+
+def in_own_parts(outcome: Outcome, part: np.ndarray) -> np.ndarray:
+    """The favoured of each row, where a score is set against the median of the row's `part`."""
+    if outcome.kind is not Kind.SCORING or outcome.cut is None:
+        return outcome.shares
+    scores, higher = outcome.tally.scored, outcome.higher_is_better
+    better = np.zeros(len(part))
+    for at in filter(len, positions(part[scores.row], int(part.max()) + 1)):
+        own = scores[at]
+        lower, upper = middle_pair(own.value, own.count)
+        own = own[own.reaching(lower if higher else upper, higher_is_better=higher, strictly=True)]
+        np.add.at(better, own.row, own.count)
+    return better
 
 
 @overload

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from auditlib.report.comparison import Change, Comparison, compare, worsening
+from auditlib.measures.adjusted.models import NOT_HELD
+from auditlib.report.comparison import Change, Comparison, compare, of_two_groups, worsening
 from auditlib.report.effects import behind_verdict, favoured, grown
-from auditlib.report.gate import decisive, like_for_like, wider_gaps, worse_in_parts
+from auditlib.report.gate import decisive, like_for_like, new_in_parts, wider_gaps, worse_in_parts
 from auditlib.report.opening import OpenAudit
 from auditlib.report.record import figures_of
 from auditlib.results import words as w
@@ -15,12 +16,17 @@ from auditlib.results.exhibits import Bullets, Column, Exhibit, Paragraph, Table
 from auditlib.results.figures import Estimate, defined, group_label, place
 from auditlib.results.result import Results, Section
 from auditlib.results.saved import SavedFigures
+from auditlib.tally import is_named
+
+MOST_ROWS = 20
 
 
 def name(figure: Estimate) -> str:
     """ "Selection impact ratio (top 250)"."""
     where = ", ".join(
-        str(value) if key in ("stratum", "employer") else f"{key} {value}"
+        str(value)
+        if key == "stratum" or (key == "employer" and is_named(value))
+        else f"{key} {value}"
         for key, value in figure.within.items()
     )
     what = w.spaced(figure.metric.replace("mantel_haenszel_ratio", "like-for-like ratio"))
@@ -31,17 +37,33 @@ def who(figure: Estimate) -> str:
     return figure.label or " and ".join(figure.group).replace("_", " ") or "All"
 
 
+def _whose(change: Change) -> str:
+    """A gap between two groups names both, since either can be the one that is behind."""
+    e = change.figure
+    rivals = {group_label(own.reference) for own in (change.old, change.new) if own}
+    if not (of_two_groups(change.metric) and e.reference) or len(rivals) > 1:
+        return who(e)
+    return (
+        f"{who(e)} {'to' if change.metric.unit == 'ratio' else 'less'} {group_label(e.reference)}"
+    )
+
+
+def _qualified(change: Change) -> str:
+    if own := change.alike:
+        now = _both(own) if own.value is not None else f"now {_value(own, own.new)}"
+        return f"like for like, it is {now}"
+    reasons = (e.reason == NOT_HELD for e in (change.old, change.new) if e)
+    return f"in an audit, {NOT_HELD}" if any(reasons) else ""
+
+
 def describe(change: Change) -> str:
     """One change in a line."""
     chance = "" if change.clear or change.exact else ", so it could be chance"
     span = f" (change {_signed(change)}, 95% interval {_range(change)}{chance})"
     sure = ", on the same records, so not by chance" if change.exact and change.value else ""
-    said = f"{name(change.figure)} for {who(change.figure)}: {_both(change)}"
+    said = f"{name(change.figure)} for {_whose(change)}: {_both(change)}"
     said += f"{'' if change.low is None else span}{sure}"
-    if own := change.alike:
-        now = _both(own) if own.value is not None else f"now {_value(own, own.new)}"
-        said += f"; like for like, it is {now}"
-    return said
+    return "; ".join(filter(None, (said, _qualified(change))))
 
 
 def _both(change: Change) -> str:
@@ -86,18 +108,24 @@ def _remark(change: Change) -> str:
         thing: change.newly_measured and change.alarming,
         "established": change.newly_measured and change.established[1],
         "now established": change.established == (False, True) and not change.newly_measured,
-        "no longer established": change.established == (True, False) and change.new,
-        "established, and not measured again": change.established[0] and not change.new,
+        "no longer established": change.established == (True, False) and _again(change),
+        "established, and not measured again": change.established[0] and not _again(change),
+        "set against another group in the other audit": change.other_rival,
         "not chance" if change.exact else "clear change": change.clear,
         "paired": change.paired,
     }
-    return w.capital(", ".join(remark for remark, holds in remarks.items() if holds))
+    said = ", ".join(remark for remark, holds in remarks.items() if holds)
+    return w.capital("; ".join(filter(None, (said, _qualified(change)))))
+
+
+def _again(change: Change) -> bool:
+    return bool(change.new or change.other_rival)
 
 
 def change_table(changes: Sequence[Change], caption: str) -> Table:
     columns = [
         Column("Figure", lambda change: name(change.figure)),
-        Column("Group", lambda change: who(change.figure)),
+        Column("Group", _whose),
         Column("Old", lambda change: _value(change, change.old), str),
         Column("New", lambda change: _value(change, change.new), str),
         Column("Change", _signed, str),
@@ -129,11 +157,7 @@ def headline(comparison: Comparison) -> str:
     gained, lost = sum(c.gained for c in whole), sum(c.lost for c in whole)
     parts = [f"Flags and clear effects{scope}: {gained} new, {lost} gone.", *comparison.doubts]
     if None not in both[0].established:
-        alike = [change for change in main if change.new and not change.newly_measured]
-        was, now = (sum(bool(change.established[i]) for change in alike) for i in (0, 1))
-        gone = sum(bool(change.established[0]) for change in main if not change.new)
-        also = f" Another {gone:,} from the earlier audit had no like figure in the later one."
-        parts.insert(1, f"Established findings: {was:,}, then {now:,}.{also if gone else ''}")
+        parts.insert(1, _established(main))
     if added := [c for c in whole if c.newly_measured and c.figure.evidence]:
         names = w.listed(dict.fromkeys(name(change.figure) for change in added), 3)
         flags, upheld = sum(c.alarming for c in added), sum(bool(c.established[1]) for c in added)
@@ -155,14 +179,32 @@ def headline(comparison: Comparison) -> str:
         parts.append(f"{'Now worse' if sure else 'Newly flagged'}: {describe(harm)}.")
     if wider := wider_gaps(comparison.changes):
         wider.sort(key=lambda change: not change.figure.metric.startswith("adjusted"))
-        parts.append(f"Now worse, and established: {_first_of(wider)}.")
-    if alike := [c for c, _ in like_for_like(comparison.changes)]:
+        parts.append(f"Now wider, and established: {_first_of(wider)}.")
+    if alike := [c for c, _ in like_for_like(comparison.changes) if not place(c.figure.within)]:
         parts.append(f"Now worse, like for like: {_first_of(alike)}.")
     if local := _worse_locally(comparison):
         parts.append(f"Now worse in one part of the data: {_first_of(local)}.")
+    if fresh := _new_locally(comparison):
+        parts.append(f"Newly established in a part with no earlier figure: {_first_of(fresh)}.")
     if worst is not harm and worst not in wider[:1]:
-        parts.append(f"The worst figure before{scope}: {describe(worst)}.")
+        which = (
+            "widest gap"
+            if worst.metric.worse == "larger" and worst.figure.reference
+            else "worst figure"
+        )
+        parts.append(f"The {which} before{scope}: {describe(worst)}.")
     return " ".join(parts)
+
+
+def _established(changes: Sequence[Change]) -> str:
+    """Each audit's own count, and how many of those the other audit cannot speak to."""
+    was, now = ([change for change in changes if change.established[i]] for i in (0, 1))
+    gone, added = sum(not _again(c) for c in was), sum(c.newly_measured for c in now)
+    return w.sentences(
+        f"Established findings: {len(was):,}, then {len(now):,}.",
+        f"Of the earlier, {gone:,} had no like figure in the later audit." if gone else "",
+        f"Of the later, {added:,} had no like figure in the earlier audit." if added else "",
+    )
 
 
 def _first_of(changes: Sequence[Change]) -> str:
@@ -170,11 +212,26 @@ def _first_of(changes: Sequence[Change]) -> str:
 
 
 def _worse_locally(comparison: Comparison) -> list[Change]:
-    """In single jobs: established gaps that have clearly grown, the new and the largest first."""
-    return sorted(
-        worse_in_parts(comparison.changes, allowing_for_all=True),
-        key=lambda c: (bool(c.established[0]), len(c.figure.group), -worsening(c)),
-    )
+    """In single jobs or employers: established gaps that have clearly grown. The new and the
+    largest come first, and last those that the mix of jobs accounts for."""
+    found = worse_in_parts(comparison.changes, allowing_for_all=True)
+    found += [c for c in _alike_locally(comparison) if c.value is not None]
+
+    def order(c: Change) -> tuple[bool, bool, int, float]:
+        size = worsening(c) if c.metric.worse else -defined(c.value)
+        return bool(c.alike), bool(c.established[0]), len(c.figure.group), -size
+
+    return sorted(found, key=order)
+
+
+def _new_locally(comparison: Comparison) -> list[Change]:
+    found = new_in_parts(comparison.changes)
+    found += [change for change in _alike_locally(comparison) if change.value is None]
+    return sorted(found, key=lambda change: (bool(change.alike), len(change.figure.group)))
+
+
+def _alike_locally(comparison: Comparison) -> Iterator[Change]:
+    return (c for c, _ in like_for_like(comparison.changes) if place(c.figure.within))
 
 
 def _old(change: Change) -> float:
@@ -221,10 +278,10 @@ def since_last_audit(audit: OpenAudit, results: Results) -> Section:
         gained, lost = sum(c.gained for c in parts), sum(c.lost for c in parts)
         where = "In the single jobs, places and periods that both audits have"
         shown.append(Paragraph(f"{where}, flags: {gained:,} new, {lost:,} gone."))
-    if local := _worse_locally(comparison):
-        shown.append(
-            change_table(local[:20], "Single jobs and places: gaps that have clearly grown")
-        )
+    if local := [*_worse_locally(comparison), *_new_locally(comparison)]:
+        caption = "Single jobs and places: gaps that have clearly grown, or are new"
+        more = f"The first {MOST_ROWS} of {len(local):,}." if local[MOST_ROWS:] else ""
+        shown.append(replace(change_table(local[:MOST_ROWS], caption), note=more))
     facts = {
         "previous": {
             "title": previous.title,

@@ -74,7 +74,7 @@ def table_checks(
         "components_examined": _present(of(Kind.SELECTION, "stage"), "No stages were supplied."),
         "impact_by_job": ("met", f'The tables are repeated for each value of "{name}".')
         if by_job
-        else (None, "The tables were not repeated for each job."),
+        else (None, "The tables were not repeated for each job." if tables else absent),
         "unknowns_stated": ("met", "Each table states how many people it leaves out as unknown.")
         if tables
         else (None, absent),

@@ -8,7 +8,13 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from auditlib.measures.adjusted.models import SET_ASIDE, STRAIGHT
+from auditlib.measures.adjusted.models import (
+    GAP,
+    SET_ASIDE,
+    STRAIGHT,
+    WITHIN_EMPLOYERS,
+    WITHIN_JOBS,
+)
 from auditlib.measures.employers import WITHIN, WITHIN_TO_RIVAL
 from auditlib.measures.error_rates import confusion  # noqa: F401  (see `_metrics`)
 from auditlib.measures.impact.tables import RATE, RATIO
@@ -17,7 +23,16 @@ from auditlib.measures.strata import pooling
 from auditlib.measures.unknowns.bounds import BOUNDS  # noqa: F401
 from auditlib.report.doubts import doubts, rescaled
 from auditlib.report.pairing import Pairing
-from auditlib.results.figures import METRICS, Estimate, Group, Metric, defined, figure_key, place
+from auditlib.results.figures import (
+    METRICS,
+    Estimate,
+    Group,
+    Metric,
+    defined,
+    figure_key,
+    group_label,
+    place,
+)
 from auditlib.results.saved import SavedFigures
 from auditlib.results.words import spaced
 from auditlib.stats.intervals import ALPHA, Z
@@ -53,8 +68,10 @@ class Change:
     """The earlier audit had no such table or test."""
     persists: bool = False
     """Both audits establish this group's like-for-like gap, though under different figures."""
+    other_rival: bool = False
+    """One audit lacks this like-for-like ratio, but sets the group against another."""
     alike: "Change | None" = None
-    """The same ratio like for like, if who applies where holds the new one clearly under it."""
+    """The same figure like for like, if who applies where makes the new one clearly worse."""
 
     @property
     def figure(self) -> Estimate:
@@ -115,18 +132,21 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
     flip rates and shifts are compared text by text instead. Where the `people` are paired,
     the intervals are joined with the correlation between the two figures.
     """
-    before, after = ({e.key: e for e in _as_reported(audit)} for audit in (old, new))
+    before, after = ({_identity(e): e for e in _as_reported(audit)} for audit in (old, new))
     pairs = _paired_tests(old, new)
     metrics, verdicts, changes = _metrics(old, new), (_established(old), _established(new)), []
     tables, exact = {*map(_table_of, before.values())}, _same_records(old, new)
     for key, e in (after | before).items():
         a, b = before.get(key), after.get(key)
-        was, now = (None if own is None else key in own for own in verdicts)
+        was, now = (
+            None if upheld is None else bool(own and own.key in upheld)
+            for own, upheld in zip((a, b), verdicts, strict=True)
+        )
         about = metrics.get(e.metric) or Metric(e.metric, spaced(e.metric)), a, b, (was, now)
         tests = pairs.get((e.within.get("test"), *e.group.items()), ({}, {}))
         if a is None or b is None or a.value is None or b.value is None:
             changes.append(Change(*about, newly_measured=_table_of(e) not in tables))
-        elif _of_two_groups(about[0]) and a.reference != b.reference:
+        elif of_two_groups(about[0]) and a.reference != b.reference:
             changes.append(Change(*about))  # gaps to two different groups have no difference
         elif b.metric.endswith(SCORE.name) and rescaled(old, new):
             changes.append(Change(*about))
@@ -135,7 +155,7 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
             found = mean_difference(y - x)
             changes.append(Change(*about, found.value, found.low, found.high, paired=True))
         else:
-            r = people.correlations.get(key) if people else None
+            r = people.correlations.get(e.key) if people else None
             certain = exact and "test" not in e.within
             sampled = not about[0].limits and (r is not None or not certain)
             interval = change_interval(a, b, r or 0) if sampled else (None, None)
@@ -147,6 +167,12 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
     return Comparison(changes, overlaps, caveats, list(doubts(old, new)))
 
 
+def _identity(e: Estimate) -> object:
+    """A like-for-like ratio's name depends on the pooled reference, so go by its groups."""
+    kind = _LIKE_FOR_LIKE.get(e.metric)
+    return (kind, e.key[1:], group_label(e.reference)) if kind else e.key
+
+
 def _as_reported(audit: SavedFigures) -> Iterator[Estimate]:
     """An adjusted gap is the one that its audit reported, be it curved or straight."""
     for e in audit.estimates:
@@ -154,7 +180,7 @@ def _as_reported(audit: SavedFigures) -> Iterator[Estimate]:
             yield replace(e, metric=STRAIGHT[e.metric]) if e.metric in STRAIGHT else e
 
 
-def _of_two_groups(metric: Metric) -> bool:
+def of_two_groups(metric: Metric) -> bool:
     adjusted = metric.name in STRAIGHT.values()
     return metric.worse == "larger" or metric.name in _LIKE_FOR_LIKE or adjusted
 
@@ -169,18 +195,31 @@ def like_for_like_gap(change: Change) -> object:
 def _with_persistence(changes: list[Change]) -> list[Change]:
     before, after = ({like_for_like_gap(c) for c in changes if c.established[i]} for i in (0, 1))
     both = before & after - {None}
-    return [replace(c, persists=True) if like_for_like_gap(c) in both else c for c in changes]
+    measured = {like_for_like_gap(c) for c in changes if is_defined(c.old)} - {None}
+    measured &= {like_for_like_gap(c) for c in changes if is_defined(c.new)}
+    return [
+        replace(c, persists=gap in both, other_rival=not (c.old and c.new))
+        if (gap := like_for_like_gap(c)) in measured
+        else c
+        for c in changes
+    ]
 
 
 def _with_like_for_like(changes: list[Change]) -> list[Change]:
     pooled = {own[k].name: RATIO[k].name for own in (WITHIN, pooling.RATIO) for k in Kind}
+    pooled |= dict.fromkeys((WITHIN_JOBS.name, WITHIN_EMPLOYERS.name), GAP.name)
     alike: dict[object, list[Change]] = {}
     for c in (c for c in changes if c.new and c.new.metric in pooled and c.new.high is not None):
         alike.setdefault((pooled[c.figure.metric], *c.figure.key[1:]), []).append(c)
 
     def beside(change: Change) -> Change:
-        for own in alike.get(change.figure.key, ()) if is_defined(change.new) else ():
-            if defined(change.figure.value) < defined(own.figure.low):
+        found = alike.get(change.figure.key, []) if is_defined(change.new) else []
+        if change.figure.metric == GAP.name:  # the last one tested holds the most equal
+            found = [own for own in found if own.figure.family][-1:]
+        for own in (own for own in found if own.figure.reference == change.figure.reference):
+            value, e = defined(change.figure.value), own.figure
+            ahead = change.figure.metric == GAP.name and value > 0
+            if value > defined(e.high) if ahead else value < defined(e.low):
                 return replace(change, alike=own)
         return change
 
@@ -190,7 +229,7 @@ def _with_like_for_like(changes: list[Change]) -> list[Change]:
 def _table_of(e: Estimate) -> object:
     """A group or a job that is new in an old table is not a new measurement."""
     return (
-        e.metric,
+        _LIKE_FOR_LIKE.get(e.metric, e.metric),
         frozenset(e.group),
         frozenset((k, k in _PARTS or v) for k, v in e.within.items()),
     )
@@ -300,8 +339,8 @@ def _caveats(
         for c in whole
     ):
         yield (
-            "Some gaps are to another group than before, so they are not compared. Name one under "
-            "`method.reference` in both audits."
+            "Some gaps are to another group than before, so they are not compared. They can be, "
+            "if both audits name the same reference group."
         )
     if "data" in old.inputs and "data" in new.inputs:
         if people and people.people[2]:
@@ -315,8 +354,9 @@ def _caveats(
             yield "The records are the same, so a change comes from the settings. It is not chance."
         else:
             yield (
-                f"The data files differ ({old.rows.analysed:,}, then {new.rows.analysed:,}). "
-                "A change can come from who was assessed as well as from the tool."
+                f"The data files differ ({old.rows.analysed:,} records, then "
+                f"{new.rows.analysed:,}). A change can come from who was assessed as well as "
+                "from the tool."
             )
         if people and not people.people[2]:
             yield (

@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from math import sqrt
 
+from scipy.special import ndtri
+
 from auditlib.intake.quality import FEW_PEOPLE
 from auditlib.measures.impact.tables import RATE
 from auditlib.measures.outcomes import BOTTOM_LINE, Kind
 from auditlib.results import words as w
 from auditlib.results.figures import defined
 from auditlib.results.saved import SavedFigures
-from auditlib.stats.intervals import Z
+from auditlib.stats.intervals import ALPHA
 
 _HOLLOW = {"constant_answer", "incomplete_transcript", "unusable_answers", "high_missing_outcomes"}
 _HOLLOW |= {"missing_scores", "texts_cut"}
@@ -98,13 +100,14 @@ def _left_out(audit: SavedFigures) -> dict[tuple[str, ...], float]:
 
 
 def _more_left_out(old: SavedFigures, new: SavedFigures) -> Iterator[str]:
-    """Whoever is left out can take a gap with them. The rise must be more than chance, unless the
-    audits have as many records, as a fixed test set does."""
+    """Whoever is left out can take a gap with them. The rise must be more than chance, allowing
+    for the number of tables, unless the audits have as many records, as a fixed test set does."""
     before, after, m, n = _left_out(old), _left_out(new), old.rows.analysed, new.rows.analysed
-    risen = []
-    for table in (table for table in after if table in before):
+    risen, shared = [], [table for table in after if table in before]
+    for table in shared:
         a, b = before[table], after[table]
-        margin = 0 if m == n else Z * sqrt(a * (1 - a) / m + b * (1 - b) / n)
+        z = ndtri(1 - ALPHA / 2 / len(shared))
+        margin = 0 if m == n else z * sqrt(a * (1 - a) / m + b * (1 - b) / n)
         if b - a > max(margin, LEAST_RISE):
             risen.append((b - a, table))
     if risen:

@@ -1,7 +1,7 @@
 """The gate that stops a change for the worse."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
@@ -73,7 +73,8 @@ def gate(
                 failures.append((change, f"{moved} by more than {tolerance:g}{new}"))
     wider = wider_gaps(changes) + _parts_that_fail(changes, tolerance, beyond_chance)
     failures += [(c, "is an established gap that has clearly grown or reversed") for c in wider]
-    failures += [(c, "is newly established") for c in changes if _small_group_fell(c)]
+    fresh = [*filter(_small_group_fell, changes), *filter(_gated(changes), new_in_parts(changes))]
+    failures += [(c, "is newly established") for c in fresh]
     failures += like_for_like(changes, tolerance, allowing_for_all=beyond_chance)
     larger = grown(changes, allowing_for_all=beyond_chance)
     failures += [(c, f"is a clear effect that has clearly {how}") for c, how in larger]
@@ -113,20 +114,33 @@ def worse_in_parts(changes: list[Change], *, allowing_for_all: bool = False) -> 
     ]
 
 
+def new_in_parts(changes: list[Change]) -> list[Change]:
+    """In single jobs or employers: established gaps with no earlier figure to be set against, as
+    at a new employer. The earlier audit had such tables, and no finding there on that group."""
+    had, found = _had(changes), (c for c in changes if c.established[1] and c.value is None)
+    local = (c for c in found if c.figure.within.keys() & {"stratum", "employer"})
+    fresh = (c for c in local if not c.newly_measured and c.figure.key[1:] not in had)
+    return [change for change in fresh if change.metric.worse]
+
+
+def _had(changes: list[Change]) -> set[object]:
+    """Each group and place on which the earlier audit established anything."""
+    return {change.figure.key[1:] for change in changes if change.established[0]}
+
+
 def _of_amount(change: Change) -> bool:
     return change.figure.metric in (GAP.name, ADJUSTED_AMOUNT.name)
 
 
-def _parts_that_fail(changes: list[Change], tolerance: float, beyond_chance: bool) -> list[Change]:
-    """Amounts in any one part, and the gated ratios at one employer."""
+def _gated(changes: list[Change]) -> Callable[[Change], bool]:
+    """Of single parts: amounts in any, and the gated ratios at one employer."""
     gated = {change.figure.metric for change in decisive(changes) if change.metric.gated}
+    return lambda c: _of_amount(c) or ("employer" in c.figure.within and c.figure.metric in gated)
 
-    def fell(c: Change) -> bool:
-        watched = "employer" in c.figure.within and c.figure.metric in gated
-        return watched and _exact(worsening(c)) > _exact(tolerance)
 
-    worse = worse_in_parts(changes, allowing_for_all=beyond_chance)
-    return [change for change in worse if _of_amount(change) or fell(change)]
+def _parts_that_fail(changes: list[Change], tolerance: float, beyond_chance: bool) -> list[Change]:
+    worse = filter(_gated(changes), worse_in_parts(changes, allowing_for_all=beyond_chance))
+    return [c for c in worse if _of_amount(c) or _exact(worsening(c)) > _exact(tolerance)]
 
 
 def like_for_like(
@@ -140,14 +154,14 @@ def like_for_like(
     gaps: dict[object, list[Change]] = {}
     for change in filter(like_for_like_gap, changes):
         gaps.setdefault(like_for_like_gap(change), []).append(change)
-    groups = {c.figure.key[1:] for c in decisive(changes)}
+    groups, had = {c.figure.key[1:] for c in decisive(changes)}, _had(changes)
     count = Counter(bool(place(own[0].figure.within)) for own in gaps.values())
     for own in (own for own in gaps.values() if not all(c.newly_measured for c in own)):
         old, new = _surest(c.old for c in own), _surest(c.new for c in own)
         if not new or _over_all(new).key[1:] not in groups or defined(new.high) >= 1:
             continue
         was, now = (any(c.established[i] for c in own) for i in (0, 1))
-        if (local := bool(place(new.within))) and not (old and now):
+        if (local := bool(place(new.within))) and (not now or (not old and new.key[1:] in had)):
             continue
         change = replace(next(c for c in own if c.new is new), old=old)
         if old:

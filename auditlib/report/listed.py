@@ -70,7 +70,7 @@ def repeated_in_periods(upheld: Sequence[_About]) -> list[_About]:
 def _by_place(places: list[tuple[str, list[Worded]]]) -> Iterator[Exhibit]:
     def clearest(own: list[Worded]) -> str:
         said = own[0][1]
-        return f"{said.who}. {said.measure}: {said.amount}"
+        return f"{said.who}: {said.amount}. {said.measure}"
 
     columns = [
         Column("Where", 0),

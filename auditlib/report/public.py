@@ -15,10 +15,15 @@ from auditlib.report.jobs import by_name, each_tools_jobs
 from auditlib.report.opening import OpenAudit
 from auditlib.results import words as w
 from auditlib.results.claims import Verdicts
-from auditlib.results.exhibits import Exhibit, Facts, Heading, Paragraph, Place, Table
+from auditlib.results.exhibits import Exhibit, Facts, Heading, Paragraph, Place, Table, not_assessed
 from auditlib.results.figures import Caution, defined
 from auditlib.results.result import Results, Section
 from auditlib.tally import Tally, is_named, named
+
+_NO_RATES = (
+    "the records have no decision or score, so this summary has none of the rates and impact "
+    "ratios that are to be published."
+)
 
 
 def _posted(tables: list[RatioTable]) -> list[RatioTable]:
@@ -60,7 +65,7 @@ def public_summary(audit: OpenAudit, results: Results) -> Section:
         replace(cover.front(audit, subtitle, cover.is_draft(audit, results)), marking=""),
         *cover.banners(tally, [*standing, *quality], asked=0),
         Facts(data_facts(audit) | _scope(audit, bool(jobs))),
-        Paragraph(_definition(audit)),
+        Paragraph(_definition(audit)) if _posted(tables) else not_assessed(_NO_RATES),
         *departures(audit),
     ]
     order = [*tally.tools, ""]

@@ -40,7 +40,7 @@ def _key(tool: str, key: Any) -> object:
 def _words(tool: str, claim: Claim, _: Estimate) -> Words:
     said = claim.words(claim.figure)
     return said._replace(
-        sentence=f"{tool}, {said.sentence}",
+        sentence=f"{tool}. {said.sentence}",
         who=f"{tool}, {said.who}",
         plain=f"{tool}: {said.headline}",
     )

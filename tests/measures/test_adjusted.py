@@ -249,11 +249,10 @@ def test_an_amount_alone_can_be_split_by_job_date_and_employer(tmp_path, beside)
     )
     run = Run(write_audit(tmp_path, text, data=data, decision=None, by="job", **outcome))
     gaps = [e["value"] for e in run.results["estimates"] if e["metric"] == "amount_difference"]
-    assert [*map(abs, gaps)] == pytest.approx([5, 5, 5])
+    assert [*map(abs, gaps)] == pytest.approx([5] * 5)
     alike = (e for e in run.results["estimates"] if e["metric"] == "adjusted_amount_difference")
-    assert {e["within"]["employer"]: abs(e["value"]) for e in alike} == pytest.approx(
-        {"X": 5, "Y": 5}
-    )
+    found = {e["within"].get("employer") or e["within"]["stratum"]: abs(e["value"]) for e in alike}
+    assert found == pytest.approx(dict.fromkeys("ABXY", 5))
 
 
 def test_an_amount_is_an_outcome_of_its_own_and_reaches_compare_and_the_gate(tmp_path):
@@ -390,7 +389,7 @@ def test_a_gap_that_runs_the_other_way_among_those_with_a_job_says_so():
         judge(amount_gaps(tally_frame(frame, "sex", amount="pay", by="job"), "sex")).items[0].text
     )
     assert "lower for Female people" in text
-    assert "is 26.0 the other way pooled, but 2.0 the other way like for like" in text
+    assert "is 26.0 the other way pooled, but like for like by job, 2.0 the other way (" in text
 
 
 def test_an_amount_beside_a_count_may_be_an_average_and_asks():
@@ -457,8 +456,12 @@ def test_a_third_group_makes_no_adjusted_gap_between_two_that_are_treated_alike(
 @pytest.mark.parametrize(
     ("people", "penalty", "caveat"),
     [
-        ((40, 10), 2, "But that pools the data: like for like by job, the gap is 2.0."),
-        ((40, 10), -2, "like for like by job, the gap is 2.0 the other way."),
+        (
+            (40, 10),
+            2,
+            "But that pools the data: like for like by job, the gap is 2.0 (95% interval ",
+        ),
+        ((40, 10), -2, "like for like by job, the gap is 2.0 the other way (95% interval "),
         ((50, 2), 2, "But that pools the data, and the two groups seldom share one job."),
         ((200, 200), 8, None),
     ],

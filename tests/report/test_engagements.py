@@ -1,5 +1,7 @@
 """What whole engagements need of the front pages: a vendor's, a lender's and a risk score's."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -179,7 +181,8 @@ def test_records_that_name_no_place_are_not_taken_to_share_one(tmp_path, as_job,
         text, saved = summary(tmp_path, frame, measure, data=data)
     metric = "selection_mantel_haenszel_ratio" if as_job else "selection_ratio_within_employers"
     assert [e["value"] for e in saved["estimates"] if e["metric"] == metric] == pytest.approx([1])
-    assert "Among the 1,000 whose" in text and "is 0.47 pooled, but 1.00 like for like" in text
+    assert "Among the 1,000 whose" in text
+    assert re.search(r"is 0.47 pooled, but like for like by \w+, 1.00 \(95% interval", text)
 
 
 def test_a_gap_among_records_that_name_no_job_is_not_put_down_to_the_mix(tmp_path):
@@ -217,7 +220,8 @@ def test_a_gap_within_jobs_persists_when_the_highest_group_changes(tmp_path):
     shown = " ".join(
         e.plain() for e in comparison_exhibits(compare(saved("a", 28), saved("b", 31)))
     )
-    assert "established in both audits" in shown and "No longer established" not in shown
+    assert re.search(r"Female to Male +0.667 +0.667", shown)
+    assert "absent" not in shown and "No longer established" not in shown
 
 
 @pytest.mark.parametrize("controls", [[], ["score"]])

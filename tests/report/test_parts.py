@@ -1,6 +1,7 @@
 """A gap that lies in one job or at one employer: in the findings, the headline and the gate."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,12 @@ from helpers import Run, front, write_audit
 from auditlib.report.changes import describe, headline
 from auditlib.report.comparison import compare
 from auditlib.report.gate import gate, worse_in_parts
+from auditlib.results.figures import figure_key
 from auditlib.results.saved import SavedResults
 
 PAY = {"decision": None, "amount": "pay", "method": {"reference": {"sex": "Male"}}}
 VENDOR = {"data": {"employer": "place"}}
+LL144 = {"framework": "nyc_ll144", "attributes": {"sex": "sex", "race_ethnicity": "race"}}
 
 
 def saved(folder, frame, **settings):
@@ -61,7 +64,7 @@ def test_pay_at_one_employer_is_compared_within_its_jobs(tmp_path):
     frame["pay"] += 20 * (frame.job == "Y")
     audit = saved(tmp_path, frame, **PAY, **VENDOR, by="job")
     alone = {f.within["employer"]: f.text for f in upheld(audit) if "employer" in f.within}
-    assert {name: "not hold the job equal" in text for name, text in alone.items()} == {
+    assert {name: "share one job to hold it equal" in text for name, text in alone.items()} == {
         "P3": False,
         "P5": True,
     }
@@ -69,6 +72,82 @@ def test_pay_at_one_employer_is_compared_within_its_jobs(tmp_path):
     assert within.value == pytest.approx(
         coefficient(frame.assign(at=frame.place + frame.job), "at")
     )
+
+
+def at_employer(audit, metric, name="P3"):
+    [found] = (e for e in audit.estimates if (e.metric, e.within) == (metric, {"employer": name}))
+    return found
+
+
+def test_an_employers_gap_among_those_with_no_job_is_not_lost(tmp_path):
+    frame = staff()
+    blank = (frame.place == "P3") & (frame.index % 3 > 0)
+    frame["pay"] -= 12 * (blank & (frame.sex == "Female"))
+    audit = saved(tmp_path, frame.assign(job=frame.job.mask(blank)), **PAY, **VENDOR, by="job")
+    raw, there = at_employer(audit, "amount_difference"), frame[frame.place == "P3"]
+    assert raw.value == pytest.approx(coefficient(there, "1"))
+    [found] = (f for f in upheld(audit) if f.within == {"employer": "P3"})
+    alike = abs(coefficient(there[~blank[there.index]], "job"))
+    assert f"Among the rest, like for like, it is {alike:.2f}" in found.text
+
+
+def test_a_row_says_when_the_job_could_not_be_held_equal(tmp_path):
+    frame = staff()
+    apart = np.where(frame.sex == "Female", "X", "Y")
+    frame["job"] = frame.job.mask(frame.place == "P5", apart)
+    frame["pay"] += 20 * (frame.job == "Y")
+    run = Run(write_audit(tmp_path, frame, **PAY, **VENDOR, by="job", controls=["years"]))
+    rows = table_rows(run, "Gaps in “pay” within each employer")
+    assert [own[0] for own in rows if "job not held equal" in own[4]] == ["P5"]
+    marked = [e["within"] for e in run.results["estimates"] if "not held" in e.get("reason", "")]
+    assert marked == [{"employer": "P5"}]
+
+
+def test_pay_in_one_job_is_compared_within_its_employers(tmp_path):
+    frame = staff(women=lambda place: 0.8 - 0.03 * place)
+    audit = saved(tmp_path, frame, **PAY, **VENDOR, by="job")
+    assert not [f for f in upheld(audit) if f.within]
+    alike = {
+        e.within["stratum"]: e.value
+        for e in audit.estimates
+        if e.metric == "adjusted_amount_difference" and "stratum" in e.within
+    }
+    assert alike == pytest.approx({j: coefficient(frame[frame.job == j], "place") for j in "XY"})
+    [over_jobs] = (f for f in upheld(audit) if f.metric == "amount_difference_within_strata")
+    both = abs(coefficient(frame.assign(at=frame.place + frame.job), "at"))
+    assert f"In the same employer and job, with no control, it is {both:.2f}" in over_jobs.text
+
+
+def test_a_gap_in_pay_over_all_employers_names_the_one_where_it_is_wider(tmp_path):
+    audit = saved(tmp_path, staff(cut=20), **PAY, **VENDOR)
+    whole = [f.text for f in upheld(audit) if not f.within]
+    assert whole and all("it is wider in P3, and may lie only there" in text for text in whole)
+
+
+@pytest.mark.parametrize("single", [0, 1])
+def test_a_cut_fails_the_gate_though_the_employer_has_one_job_in_one_year(tmp_path, single):
+    frames = [staff(), staff(cut=4)]
+    frames[single].loc[frames[single].place == "P3", "job"] = "X"
+    old, new = (saved(tmp_path / str(i), frames[i], **PAY, **VENDOR, by="job") for i in (0, 1))
+    [(change, _)] = gate(compare(old, new).changes, beyond_chance=True)
+    assert change.figure.within == {"employer": "P3"} and change.value < -3.5
+
+
+def test_a_gap_at_a_new_employer_fails_the_gate(tmp_path):
+    frame = staff(cut=4)
+    old = saved(tmp_path / "a", frame[frame.place != "P3"], **PAY, **VENDOR)
+    found = compare(old, saved(tmp_path / "b", frame, **PAY, **VENDOR))
+    [(change, why)] = gate(found.changes, beyond_chance=True)
+    assert (change.figure.within, why) == ({"employer": "P3"}, "is newly established")
+    assert "no earlier figure: Amount difference (P3) for Female less Male" in headline(found)
+
+
+def test_a_wider_gap_in_pay_that_comes_from_who_works_where_says_so(tmp_path):
+    frames = staff(), staff(women=lambda place: 0.8 - 0.03 * place)
+    old, new = (saved(tmp_path / str(i), frames[i], **PAY, **VENDOR) for i in (0, 1))
+    [(change, _)] = gate(compare(old, new).changes)
+    then, now = (coefficient(frame, "place") for frame in frames)
+    assert describe(change).endswith(f"like for like, it is {then:.3f}, then {now:.3f}")
 
 
 def test_a_gap_in_pay_that_the_mix_of_employers_makes_is_qualified(tmp_path):
@@ -162,6 +241,51 @@ def test_a_gap_that_an_employers_mix_of_jobs_hides_is_established_and_gated(tmp_
     assert not gate(compare(new, new).changes, beyond_chance=True)
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_an_employers_scores_are_set_against_each_jobs_own_median(tmp_path, sign):
+    # Job Y scores 1,000 higher. In each job at Q, 100 of 400 women and 300 of 400 men are over
+    # its median. Against Q's own median, all of Y is over and all of X is under.
+    cells = [cell for i in range(3) for cell in even(f"P{i}")]
+    cells += [("Q", job, s, x, 400) for job in "XY" for s, x in (("F", 100), ("M", 300))]
+    frame = hires(*cells)
+    frame["score"] = sign * (1000 * (frame.job == "Y") + 10 * frame.hired + frame.index % 5)
+    score = {"column": "score", "higher_is_better": sign > 0}
+    audit = saved(tmp_path, frame, **VENDOR, decision=None, score=score, by="job")
+    [found] = (f for f in upheld(audit) if f.within == {"employer": "Q"})
+    [ratio] = (
+        e for e in audit.estimates if e.key == (figure_key(found.metric, found.group, found.within))
+    )
+    assert (ratio.label, ratio.value) == ("Female", pytest.approx(1 / 3))
+
+
+def test_a_hidden_gap_is_named_when_it_comes_and_is_seen_to_go(tmp_path):
+    rest = [cell for i in range(12) for cell in even(f"P{i}")]
+    fair, biased = (
+        saved(tmp_path / name, hires(*rest, *cells), **VENDOR, by="job")
+        for name, cells in (("a", even("Q", 199)), ("b", [("Q", *cell) for cell in HIDDEN]))
+    )
+    worse, better = headline(compare(fair, biased)), headline(compare(biased, fair))
+    assert re.search(
+        r"one part of the data: [^.]*\(Q\) for Female to Male: 0.995, then 0.500", worse
+    )
+    assert "then 0." in better and "no like figure" not in better
+
+
+def test_a_gap_that_the_mix_of_employers_makes_has_a_warning(tmp_path):
+    frame = hires(*((job, "X", *rest) for job, *rest in MIXED))
+    [warning] = (
+        own["message"]
+        for own in Run(write_audit(tmp_path, frame, **VENDOR)).results["warnings"]
+        if own["code"] == "pooling_misleads"
+    )
+    assert "comes from the mix of employers" in warning and "it is 1.00 (" in warning
+
+
+def test_a_public_summary_with_no_rates_says_so(tmp_path):
+    run = Run(write_audit(tmp_path, staff().assign(race="White"), **PAY, **LL144))
+    assert "none of the rates and impact ratios" in json.dumps(run.document.public())
+
+
 def opening(run):
     [block] = (own for own in json.loads(front(run)) if own["kind"] == "headline")
     return f"{block['lead']} {block['text']}"
@@ -203,4 +327,7 @@ def test_each_audit_is_compared_on_the_adjusted_gap_that_it_reported(tmp_path):
     [change] = (c for c in found.changes if c.metric.name == "adjusted_amount_difference")
     assert change.old.value == pytest.approx(coefficient(frames[0], "years + place"))
     assert change.new.value == curved.value == pytest.approx(-2, abs=0.25)
-    assert "Now worse, and established: Adjusted amount difference for Female" in headline(found)
+    assert (
+        "Now wider, and established: Adjusted amount difference for Female less Male"
+        in headline(found)
+    )

@@ -7,9 +7,17 @@ from functools import partial
 import numpy as np
 
 from auditlib.measures.adjusted import controls as c
-from auditlib.measures.adjusted.models import GAP, MEAN, adjust, raw_gaps, set_aside
+from auditlib.measures.adjusted.models import (
+    ADJUSTED_AMOUNT,
+    GAP,
+    MEAN,
+    NOT_HELD,
+    adjust,
+    raw_gaps,
+    set_aside,
+)
 from auditlib.measures.adjusted.wording import Scale, Verdict
-from auditlib.measures.contrasts import FEWEST, Contrasts, Tested, sides
+from auditlib.measures.contrasts import FEWEST, Contrasts, Tested, from_behind
 from auditlib.measures.strata.pooling import caveat
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Words
@@ -18,7 +26,7 @@ from auditlib.results.figures import Estimate, Metric, Within, defined, group_la
 from auditlib.rows import Singles, Variable
 from auditlib.stats.intervals import Floats, Mask
 from auditlib.stats.regression import within_parts
-from auditlib.tally import Tally, codes, positions
+from auditlib.tally import NO_STRATUM, Tally, codes, is_named, positions
 
 MOST_JOBS, MOST_ROWS = 200, 20
 
@@ -31,8 +39,8 @@ class JobGap:
     """About the adjusted gap if there are controls, and otherwise the raw."""
     straight: Estimate | None = None
     """The gap by straight lines, if `adjusted` has curves."""
-    mixed: bool = False
-    """Whether the further control could not be held equal."""
+    mixed: str = ""
+    """If the further control is not held equal, a caveat that says why."""
 
     @property
     def given(self) -> Estimate:
@@ -50,7 +58,8 @@ def gaps_by_job(
     also: Variable | None = None,
 ) -> Iterator[JobGap]:
     """In the MOST_JOBS, or employers, with most amounts, among the rows that have every control.
-    `also` is one more control, wherever it leaves a gap to assess."""
+    `also` is one more control, wherever it can be held equal: the job at an employer, or the
+    employer in a job."""
     rows, job = defined(tally.rows), tally.facts[fact]
     whole = np.all([known, *(own.known for own in controls)], axis=0)
     each = positions(np.where(whole, codes(job)[rows.cell], -1), len(job.cat.categories))
@@ -59,48 +68,105 @@ def gaps_by_job(
     )
 
     def gaps(
-        name: str, at: np.ndarray, names: tuple[str, ...], held: Sequence[Variable]
+        name: str, at: np.ndarray, names: tuple[str, ...], first: Sequence[JobGap] = ()
     ) -> list[JobGap]:
+        """After the `first` gaps, among everyone there, the same with `also` held equal."""
+        more = also if first else None
+        at, held = (at[more[at].known], [*controls, more]) if more else (at, controls)
         part, y = Singles(rows.cell[at], rows.sample[at]), defined(rows.amount).values[at]
         groups = Contrasts(tally, part, names, np.ones(len(at), dtype=bool), min_share)
         own = [each[at][groups.used] for each in held if each.attribute not in names]
         varying = (
             [each for each in own if c.term_of(each, groups.sample)] if groups.compared else []
         )
-        return [*_gaps({fact: name}, groups, y[groups.used], varying, scale)]
+        return [*_gaps({fact: name}, groups, y[groups.used], varying, scale, more, first)]
 
     for name, at in jobs[:MOST_JOBS]:
         for names in by if rows.sample[at].size >= 2 * FEWEST else ():
-            closer = gaps(name, at[also[at].known], names, [*controls, also]) if also else []
-            found = {gap.raw.label: gap for gap in closer if gap.given.value is not None}
-            for gap in gaps(name, at, names, controls):
-                yield found.get(gap.raw.label) or replace(gap, mixed=bool(also))
+            found = gaps(name, at, names)
+            if also and found:
+                closer = {_pair(gap.raw): gap for gap in gaps(name, at, names, found)}
+                found = [_closest(g, closer.get(_pair(g.raw)), also.name, scale) for g in found]
+            yield from found
+
+
+def _pair(gap: Estimate) -> object:
+    return gap.label, group_label(gap.reference)
+
+
+def _closest(gap: JobGap, held: JobGap | None, noun: str, scale: Scale) -> JobGap:
+    """`gap` is among everyone there. `held` also holds the `noun` equal, so it leaves out those who
+    have none. If that moves the raw gap by over its margin, the clearer of the two is tested."""
+    if not held or held.given.value is None:
+        why = f"Too few there are known to share one {noun} to hold it equal"
+        return _mixed(gap, f"{why}, so that could account for the gap.")
+    some, everyone = held.raw, gap.raw.value
+    if None in (gap.given.value, everyone, some.value) or (
+        defined(some.low) <= defined(everyone) <= defined(some.high)
+    ):
+        return replace(held, raw=gap.raw)
+    alike = size_beside(scale, held.given, gap.given, interval=True)
+    text = (
+        f"But that does not hold the {noun} equal, which many there lack. Among the rest, like for "
+        f"like, it is {alike}."
+    )
+    clearer = min(replace(held, raw=gap.raw), _mixed(gap, text), key=_p)
+    return replace(
+        clearer, claim=clearer.claim and replace(clearer.claim, p=min(2 * _p(clearer), 1))
+    )
+
+
+def _mixed(gap: JobGap, caveat: str) -> JobGap:
+    if not (gap.adjusted and gap.adjusted.value is not None):
+        return replace(gap, mixed=caveat)
+    marked = replace(gap.adjusted, reason=NOT_HELD)
+    claim = gap.claim and replace(gap.claim, figure=marked)
+    return replace(gap, adjusted=marked, claim=claim, mixed=caveat)
+
+
+def _p(gap: JobGap) -> float:
+    return gap.claim.p if gap.claim else 2
 
 
 def _gaps(
-    job: Within, groups: Contrasts, y: np.ndarray, controls: Sequence[Variable], scale: Scale
+    job: Within,
+    groups: Contrasts,
+    y: np.ndarray,
+    controls: Sequence[Variable],
+    scale: Scale,
+    same: Variable | None,
+    first: Sequence[JobGap],
 ) -> Iterator[JobGap]:
+    """`controls` are those that vary here. `same` is a further one that was asked for, after
+    the `first` gaps, whose raw figures the sentences quote."""
+
     def here(figure: Estimate) -> Estimate:
         return replace(figure, within=job)
 
     def claim(figure: Estimate, p: float, words: Callable[[Estimate], Words]) -> Claim | None:
-        if figure.value is None:
+        if not scale.claimed(figure, groups.tally.rules):
             return None
-        protected = groups.tally.rules.protects(sides(figure, scale.behind(figure))[0])
-        return Claim(here(figure), p, Family.STRATA, partial(_words, words)) if protected else None
+        return Claim(here(figure), p, Family.STRATA, partial(_words, scale, words))
 
     if not controls:
         means = zip(groups.groups, groups.means(y).tolist(), groups.n.tolist(), strict=True)
         words = partial(scale.raw_words, [MEAN(g, {}, mean, total=n) for g, mean, n in means])
         for raw, p in raw_gaps(groups, y, GAP):
-            yield JobGap(here(raw), None, claim(raw, p, words))
+            if same:  # everyone here has the same one, so the raw gap holds it equal
+                alike = replace(raw, metric=ADJUSTED_AMOUNT.name)
+                said = partial(scale.words_within, same.name)
+                yield JobGap(here(raw), here(alike), claim(alike, p, said))
+            else:
+                yield JobGap(here(raw), None, claim(raw, p, words))
         return
     model = adjust(groups, y, controls, False, "")
     named = replace(model, controls=[own[:0] for own in model.controls])
+    raws = {_pair(gap.raw): gap.raw for gap in first if gap.raw.value is not None}
     for gap in model.gaps:
-        said = partial(scale.adjusted_words, named, gap)
+        quoted = replace(gap, raw=raws.get(_pair(gap.raw), gap.raw))
+        words = partial(scale.adjusted_words, named, quoted)
         straight = gap.straight and set_aside(here(gap.straight))
-        yield JobGap(here(gap.raw), here(gap.adjusted), claim(gap.tested, gap.p, said), straight)
+        yield JobGap(here(gap.raw), here(gap.adjusted), claim(gap.tested, gap.p, words), straight)
 
 
 def like_for_like(
@@ -132,13 +198,14 @@ def pooling_caveat(
         return f"But that pools the data, and {within.reason}."
     if pooled.value is None or defined(pooled.low) <= within.value <= defined(pooled.high):
         return ""
-    sizes = [size_beside(scale, e, whole) for e in (pooled, within)]
-    return caveat("gap", scale.terms.stratum, sizes[0], sizes[1], among)
+    alike = size_beside(scale, within, whole, interval=True)
+    return caveat("gap", scale.terms.stratum, size_beside(scale, pooled, whole), alike, among)
 
 
-def size_beside(scale: Scale, gap: Estimate, first: Estimate) -> str:
+def size_beside(scale: Scale, gap: Estimate, first: Estimate, *, interval: bool = False) -> str:
     way = " the other way" if defined(gap.value) * defined(first.value) < 0 else ""
-    return scale.size(gap.value) + way
+    span = f" (95% interval {from_behind(gap, scale.show)[1]})" if interval else ""
+    return scale.size(gap.value) + way + span
 
 
 def combined_table(
@@ -164,8 +231,12 @@ def combined_table(
         )
 
 
-def _words(whole: Callable[[Estimate], Words], figure: Estimate) -> Words:
+def _words(scale: Scale, whole: Callable[[Estimate], Words], figure: Estimate) -> Words:
     said, where = whole(figure), f"In {place(figure.within)} alone"
+    if not is_named(place(figure.within)):
+        noun = scale.terms.stratum if "stratum" in figure.within else "employer"
+        where = f"Where the {noun} is recorded as “{place(figure.within)}”"
+        where = f"Where no {noun} is given" if place(figure.within) == NO_STRATUM else where
     sentence, plain = (
         f"{where}, {w.lower_first(own.removeprefix('In all, '))}"
         for own in (said.sentence, said.plain)
@@ -185,9 +256,15 @@ def by_job_table(
         return w.with_interval(gap, scale.show) if gap else ""
 
     def alike(gap: JobGap) -> str:
-        return show(gap.adjusted) + (", with curves" if gap.straight else "")
+        remarks = "with curves" if gap.straight else "", unequal if gap.mixed else ""
+        return ", ".join(filter(None, (show(gap.adjusted), *remarks)))
 
-    adjusted = any(gap.adjusted for gap in gaps)
+    def clarity(gap: JobGap) -> float:
+        """A raw gap that the controls account for is worth showing too, though less so."""
+        return min(_p(gap), defined(gap.raw.p_value) ** 0.5 if gap.raw.value else 2)
+
+    adjusted = also or any(gap.adjusted for gap in gaps)
+    unequal = f"{also.name} not held equal" if also else ""
     columns = [
         Column(w.capital(noun), lambda gap: place(gap.raw.within)),
         Column("Group", "raw.label"),
@@ -201,7 +278,8 @@ def by_job_table(
         if gaps[MOST_ROWS:]
         else "The clearest come first.",
         f"Only the {MOST_JOBS} largest of {jobs:,} were examined." if jobs > MOST_JOBS else "",
-        f"Those alike also have the same {also.name}, wherever the groups share one."
+        f"Those alike have the same {also.name}, unless the row says otherwise. Anyone with no "
+        f"{also.name} is then in the raw gap only."
         if also
         else "",
         f"A group with under {FEWEST} people there is not compared.",
@@ -209,5 +287,5 @@ def by_job_table(
         if any(gap.straight for gap in gaps)
         else "",
     )
-    clearest = sorted(gaps, key=lambda gap: gap.claim.p if gap.claim else 2)[:MOST_ROWS]
+    clearest = sorted(gaps, key=clarity)[:MOST_ROWS]
     yield Table(f"Gaps in {scale.name} within each {noun}{scale.in_unit}", clearest, columns, note)

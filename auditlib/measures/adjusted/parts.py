@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from auditlib.measures.adjusted import by_job
 from auditlib.measures.adjusted.models import GAP, WITHIN_EMPLOYERS, WITHIN_JOBS, raw_gaps
 from auditlib.measures.adjusted.wording import Scale, Verdict
-from auditlib.measures.contrasts import Contrasts, Tested, sides
+from auditlib.measures.contrasts import Contrasts
 from auditlib.measures.strata.pooling import among_named, employers_are_jobs, unnamed
+from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family
 from auditlib.results.exhibits import Exhibit, Heading
-from auditlib.results.figures import Estimate, defined
+from auditlib.results.figures import Estimate, defined, place
 from auditlib.rows import Variable
-from auditlib.stats.intervals import Mask
+from auditlib.stats.intervals import ALPHA, Mask
 from auditlib.tally import Tally, codes, distinct, named
 
 _METRICS = {"stratum": WITHIN_JOBS, "employer": WITHIN_EMPLOYERS}
@@ -63,9 +65,14 @@ def _settled(job: np.ndarray, held: Sequence[np.ndarray]) -> bool:
     return settles(distinct(parts)[0] if parts else job * 0, job)
 
 
+def _variable(tally: Tally, fact: str) -> Variable:
+    levels = list(named(tally.facts[fact]).cat.categories)
+    return Variable(_noun(tally, fact), _part_of(tally, fact), levels)
+
+
 class Parts:
     """`fact` divides the rows whose amount is `known`. The `controls` are for each part alone.
-    At an employer, only those in the same job are compared."""
+    At an employer, only those in the same job are compared; and in a job, at the same employer."""
 
     def __init__(
         self,
@@ -77,52 +84,71 @@ class Parts:
         scale: Scale,
         min_share: float,
     ) -> None:
-        rows, part, facts = defined(tally.rows), _part_of(tally, fact), [fact]
-        job = None
-        if fact == "employer" and free(tally, (), facts):
-            levels = list(named(tally.facts["stratum"]).cat.categories)
-            job = Variable(tally.terms.stratum, _part_of(tally, "stratum"), levels)
-        if job and free(tally, (), ["stratum"]):  # or else the gap within jobs is already this
-            facts.append("stratum")
-            part = np.where((part >= 0) & job.known, distinct([part, job.values])[0], -1)
-        self.facts, self.count, given = facts, tally.facts[fact].nunique(), known & (part >= 0)
-        noun = " and ".join(_noun(tally, own) for own in facts)
+        self.fact, self.facts, self.count = fact, [fact], tally.facts[fact].nunique()
+        if fact == "employer" and free(tally, (), [fact]) and free(tally, (), ["stratum"]):
+            self.facts.append("stratum")
+        self.unequal = free(tally, (), self.facts)
+        """The facts that the gaps over all the parts do not hold equal."""
         self.scale, self.scale_alone = (
-            replace(scale, terms=replace(scale.terms, stratum=own))
-            for own in (noun, _noun(tally, fact))
+            replace(scale, terms=replace(scale.terms, stratum=noun))
+            for noun in (" and ".join(_noun(tally, f) for f in self.facts), _noun(tally, fact))
         )
-        self.among = among_named(rows.sample[given].size, noun) if (known > given).any() else ""
         self.beside: list[tuple[Estimate, Estimate]] = []
         """Among those whose part is given: each pooled gap, and the same within parts."""
-        together: list[Claim] = []
-        for groups in (Contrasts(tally, rows, names, given, min_share) for names in by):
-            y = defined(rows.amount).values[groups.used]
-            within = by_job.like_for_like(groups, part[groups.used], y, _METRICS[fact], noun)
-            for pooled, own in zip(raw_gaps(groups, y, GAP), within, strict=True):
-                self.beside.append((pooled.figure, own.figure))
-                together += self._claim(tally, own)
-        left = free(tally, controls, [fact])
-        self.also = also = job if left else None
-        self.alone = [*by_job.gaps_by_job(tally, fact, by, known, controls, scale, min_share, also)]
-        self.claims = together + [gap.claim for gap in self.alone if gap.claim]
+        self.together: list[Claim] = []
+        self._over_all(tally, by, known, min_share)
+        self.also = next((_variable(tally, own) for own in free(tally, controls, [fact])), None)
+        self.alone = [
+            *by_job.gaps_by_job(tally, fact, by, known, controls, scale, min_share, self.also)
+        ]
+        self.claims = self.together + [gap.claim for gap in self.alone if gap.claim]
         self.figures = [within for _, within in self.beside]
         self.figures += [e for g in self.alone for e in (g.raw, g.adjusted, g.straight) if e]
-        over_all, singly = (not_held_equal(tally, own) for own in (free(tally, (), facts), left))
         self.caveats = [
             *unnamed(self.claims, _noun(tally, fact)).items(),
-            *((claim.figure.key, over_all) for claim in together),
-            *((g.given.key, singly) for g in self.alone if g.mixed or not also),
+            *((claim.figure.key, not_held_equal(tally, self.unequal)) for claim in self.together),
+            *((gap.given.key, gap.mixed) for gap in self.alone),
         ]
 
-    def _claim(self, tally: Tally, gap: Tested) -> Iterator[Claim]:
-        e, scale = gap.figure, self.scale
-        if e.value is not None and tally.rules.protects(sides(e, scale.behind(e))[0]):
-            yield Claim(e, gap.p, Family.AMOUNTS, scale.words_within)
+    def _over_all(
+        self, tally: Tally, by: Sequence[tuple[str, ...]], known: Mask, min_share: float
+    ) -> None:
+        rows, scale, noun = defined(tally.rows), self.scale, self.scale.terms.stratum
+        part, *more = (_part_of(tally, fact) for fact in self.facts)
+        if more:
+            part = np.where((part >= 0) & (more[0] >= 0), distinct([part, *more])[0], -1)
+        given = known & (part >= 0)
+        self.among = among_named(rows.sample[given].size, noun) if (known > given).any() else ""
+        # Where each job belongs to one employer, the gap within jobs is this one, made closer.
+        tested = self.fact != "employer" or not self.unequal
+        for groups in (Contrasts(tally, rows, names, given, min_share) for names in by):
+            y = defined(rows.amount).values[groups.used]
+            within = by_job.like_for_like(groups, part[groups.used], y, _METRICS[self.fact], noun)
+            for pooled, (e, p) in zip(raw_gaps(groups, y, GAP), within, strict=True):
+                self.beside.append((pooled.figure, e))
+                if tested and scale.claimed(e, tally.rules):
+                    words = partial(scale.words_within, noun)
+                    self.together.append(Claim(e, p, Family.AMOUNTS, words))
 
     @property
-    def holds_both(self) -> bool:
-        """Whether it has every gap with both the employer and the job held equal."""
-        return len(self.facts) == 2 and all(e.value is not None for _, e in self.beside)
+    def holds_all(self) -> bool:
+        """Whether it has every gap with any employer and job held equal."""
+        return not self.unequal and all(e.value is not None for _, e in self.beside)
+
+    def on_averages(self, whole: Sequence[Estimate]) -> Iterator[tuple[object, str]]:
+        """A caveat on each of the `whole` data's gaps that is clearly wider at some employer."""
+        sure = [
+            gap.given
+            for gap in self.alone
+            if self.fact == "employer" and gap.claim and not gap.mixed
+            if gap.claim.p < ALPHA / len(self.alone)
+        ]
+        for e in whole:
+            same = (own for own in sure if (own.group, own.reference) == (e.group, e.reference))
+            size = defined(e.value)
+            wider = (g for g in same if (defined(g.low) > size > 0) or (defined(g.high) < size < 0))
+            if names := w.groups((place(gap.within) for gap in wider), 3):
+                yield e.key, f"That is an average: it is wider in {names}, and may lie only there."
 
     def on_pooled(self, whole: Mapping[object, Estimate]) -> Iterator[tuple[object, str]]:
         """A caveat on each of the `whole` data's gaps that the mix of parts changes."""
@@ -131,12 +157,12 @@ class Parts:
                 yield e.key, by_job.pooling_caveat(self.scale, e, pooled, within, self.among)
 
     def without_controls(self, gap: Estimate) -> str:
-        """For an adjusted gap that does not hold these parts equal: the gap that does, if other."""
+        """For a gap that does not hold these parts equal: the gap that does, if other."""
         for _, e in self.beside:
             if (e.group, e.reference) != (gap.group, gap.reference) or None in (e.value, gap.value):
                 continue
             if not defined(gap.low) <= defined(e.value) <= defined(gap.high):
-                size = by_job.size_beside(self.scale, e, gap)
+                size = by_job.size_beside(self.scale, e, gap, interval=True)
                 return f"In the same {self.scale.terms.stratum}, with no control, it is {size}."
         return ""
 

@@ -19,13 +19,12 @@ from auditlib.measures.contrasts import (
     main_outcome,
     places_for,
     results_of,
-    sides,
 )
 from auditlib.measures.tools import of_each_tool
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Finding, Verdicts
 from auditlib.results.exhibits import Exhibit, Heading, Paragraph, not_assessed
-from auditlib.results.figures import Caution, Estimate, Metric, declare, defined
+from auditlib.results.figures import Caution, Estimate, Metric, declare, defined, place
 from auditlib.results.result import Result, Section
 from auditlib.rows import Singles
 from auditlib.stats.distributions import middle_pair
@@ -238,7 +237,7 @@ class Gaps(Result):
         family, claims = Family.AMOUNTS if amounts else Family.ADJUSTED, []
         for table in amounts:
             for figure, p in table.gaps:
-                if table.groups.tally.rules.protects(sides(figure, scale.behind(figure))[0]):
+                if scale.claimed(figure, table.groups.tally.rules):
                     claims.append(
                         Claim(figure, p, family, partial(scale.raw_words, table.averages))
                     )
@@ -252,7 +251,7 @@ class Gaps(Result):
             for gap in (
                 gap for gap in model.gaps if gap.tested.value is not None and not gap.unsafe
             ):
-                if model.groups.tally.rules.protects(sides(gap.raw, scale.behind(gap.adjusted))[0]):
+                if scale.claimed(gap.adjusted, model.groups.tally.rules):
                     claims.append(
                         Claim(gap.tested, gap.p, family, partial(scale.adjusted_words, model, gap))
                     )
@@ -268,15 +267,25 @@ class Gaps(Result):
         whole: dict[object, Estimate] = {
             g.figure.key: g.figure for t in self.amounts for g in t.gaps
         }
+        closest = [own for own in self.parts if own.holds_all][:1]
         for parts in self.parts:
             yield from parts.caveats
-        for parts in [own for own in self.parts if own.holds_both] or self.parts:
+            for e in (claim.figure for claim in parts.together if parts.unequal):
+                yield from ((e.key, own.without_controls(e)) for own in closest)
+        for parts in closest or self.parts:
             yield from parts.on_pooled(whole)
+        yield from self._on_adjusted()
+        averages = [claim.figure for claim in self.claims if not place(claim.figure.within)]
+        for parts in self.parts:
+            yield from parts.on_averages(averages)
+
+    def _on_adjusted(self) -> Iterator[tuple[object, str]]:
         if not self.fitted:
             return
         tally = self.fitted[0].model.groups.tally
         left = free(tally, defined(tally.rows).controls)
-        closest = [own for own in self.parts if {*left} & {*own.facts}][-1:]
+        closest = [own for own in self.parts if {*left} & {*own.facts}]
+        closest = sorted(closest, key=lambda own: own.holds_all)[-1:]
         for gap in (gap for own in self.fitted for gap in own.model.gaps):
             varies = w.listed(gap.varies_with)
             average = varies and f"That is an average: it varies with {varies}."

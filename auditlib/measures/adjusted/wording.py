@@ -20,7 +20,7 @@ from auditlib.results.exhibits import (
     not_assessed,
 )
 from auditlib.results.figures import Estimate, defined, group_label
-from auditlib.settings.terms import Terms
+from auditlib.settings.terms import Rules, Terms
 from auditlib.stats.intervals import ALPHA
 
 MOST_PARTS, MOST_GROUPS, MOST_DIFFERENCES = 5, 4, 3
@@ -89,6 +89,10 @@ class Scale:
     def behind(self, gap: Estimate) -> bool:
         return (defined(gap.value) < 0) == self.higher_is_better
 
+    def claimed(self, gap: Estimate, rules: Rules) -> bool:
+        """A gap is tested if it has a value, and the group that is behind is protected."""
+        return gap.value is not None and rules.protects(sides(gap, self.behind(gap))[0])
+
     def compared(self, gap: Estimate) -> tuple[str, str]:
         """A clause that starts from the group that is behind, and that gap's interval."""
         own, other = map(self.terms.members, sides(gap, self.behind(gap)))
@@ -112,8 +116,8 @@ class Scale:
         sentence = f"{plain} The means are {both} (95% interval of the gap, {interval})."
         return Words(sentence, *self._cells(gap, ""), plain=plain, adverse=True)
 
-    def words_within(self, gap: Estimate) -> Words:
-        (said, interval), job = self.compared(gap), self.terms.stratum
+    def words_within(self, job: str, gap: Estimate) -> Words:
+        said, interval = self.compared(gap)
         plain = f"Comparing only those in the same {job}, {said}."
         sentence = f"{plain} Its 95% interval is {interval}."
         return Words(sentence, *self._cells(gap, f", in the same {job}"), plain=plain, adverse=True)
@@ -141,7 +145,8 @@ class Scale:
             odds,
         )
         aside = "This does not show its cause: they may differ in other ways."
-        cells = self._cells(gap.adjusted, ", among those alike in the controls")
+        held = "the controls" if model.controls[2:] else alike_in(model)
+        cells = self._cells(gap.adjusted, f", among those alike in {held}")
         return Words(sentence, *cells, aside, plain, adverse=True)
 
 

@@ -8,6 +8,7 @@ from math import sqrt
 import numpy as np
 
 from auditlib.measures.impact.tables import RatioTable
+from auditlib.measures.outcomes import in_own_parts
 from auditlib.measures.strata.by_job import MOST_ROWS, only_some
 from auditlib.measures.strata.pooling import Combined, among_named, combine
 from auditlib.results import words as w
@@ -39,7 +40,7 @@ def within_their_jobs(tally: Tally, tables: Sequence[RatioTable]) -> Section:
             if row.differs:
                 mixed.append(row)
                 caveats[row.pooled.key] = (
-                    f"{lead}, the ratio is {table.rules.ratio(row.ratio.value)}."
+                    f"{lead}, the ratio is {w.in_full(row.ratio, table.rules.ratio)}."
                 )
         for claim in found.claims.values():
             figures[claim.figure.key] = claim.figure
@@ -65,6 +66,9 @@ def _beside_own(rows: Sequence[Combined], noun: str) -> Table:
     note = w.sentences(
         f"Like for like compares only people at that employer who have the same {noun} "
         "(Mantel-Haenszel), so it can be over 1, and leaves out any who have none.",
+        f"A score is set against the median of that {noun} there."
+        if any(row.table.outcome.cut is not None for row in rows)
+        else "",
         only_some(len(rows), "clearest"),
     )
     clearest = sorted(rows, key=weight, reverse=True)[:MOST_ROWS]
@@ -74,13 +78,14 @@ def _beside_own(rows: Sequence[Combined], noun: str) -> Table:
 
 
 def _by_job(table: RatioTable, given: Mask) -> tuple[Floats, Floats]:
-    """The favoured and the eligible: a row for each `given` job, and a column for each group."""
+    """The favoured and the eligible: a row for each `given` job, and a column for each group.
+    Each job has its own median, or else one with high scores would have nobody under it."""
     outcome, tally = table.outcome, table.outcome.tally
     job, group = codes(tally.facts["stratum"]), group_codes(tally.groups, table.by)
     known = given[job] & (group >= 0) & (outcome.eligible > 0)
     jobs, row = np.unique(job[known], return_inverse=True)
     x, n = np.zeros((2, len(jobs), len(table.rows)))
-    np.add.at(x, (row, group[known]), outcome.shares[known])
+    np.add.at(x, (row, group[known]), in_own_parts(outcome, job)[known])
     np.add.at(n, (row, group[known]), outcome.eligible[known])
     return x, n
 

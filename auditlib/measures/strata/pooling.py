@@ -13,7 +13,7 @@ from auditlib.measures.impact.tables import RatioTable
 from auditlib.measures.outcomes import for_each_kind
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Verdicts, Words
-from auditlib.results.figures import Estimate, defined, group_label, place
+from auditlib.results.figures import Caution, Estimate, defined, group_label, place
 from auditlib.stats.intervals import Floats
 from auditlib.stats.repeats import of_pair
 from auditlib.stats.significance import (
@@ -79,26 +79,58 @@ class Pooling:
     claims: dict[int, Claim]
     """By the table's row: that this group is behind some other, within strata."""
 
-    def misleads(self, verdicts: Verdicts) -> Iterator[tuple[Combined, str]]:
+    def misleads(self, verdicts: Verdicts, noun: str) -> Iterator[tuple[Combined, str]]:
         """The rows whose two ratios differ and lead a reader to different conclusions, and how."""
         behind = [c.figure.group for c in self.claims.values() if verdicts.established(c.figure)]
-        threshold, noun = self.table.rules.threshold, self.table.outcome.tally.terms.stratum
+        threshold = self.table.rules.threshold
         plural = noun if noun.endswith("s") else f"{noun}s"
         mix = f"the pooled gap comes from the mix of {plural}"
         for row in (row for row in self.rows if row.differs):
             pooled = row.pooled
             within = defined(row.ratio.value)
             flagged = row.pooled.status == "flag"
+            has_gap = flagged or verdicts.established(pooled)
             if within < defined(pooled.value):
                 if within < threshold and not flagged and pooled.group in behind:
                     yield row, f"pooling hides a gap that is there within {plural}"
             elif defined(row.ratio.low) > 1 and pooled.reference in behind:
-                yield row, f"{mix}, and reverses within them"
+                hidden = (
+                    f"pooling hides a lead over {group_label(pooled.reference)} within {plural}"
+                )
+                yield row, f"{mix}, and reverses within them" if has_gap else hidden
             elif within >= threshold and defined(row.ratio.high) < 1:
                 if flagged:
                     yield row, f"part of {mix}"
-            elif within >= threshold and (flagged or verdicts.established(pooled)):
+            elif within >= threshold and has_gap:
                 yield row, mix
+
+
+def misleading(
+    poolings: Iterable[Pooling], verdicts: Verdicts, noun: str, same: str, among: str
+) -> list[tuple[Combined, str]]:
+    """Each row in which pooling misleads, with a sentence. `same` is as for `like_words`."""
+
+    def sentence(row: Combined, how: str) -> str:
+        show, outcome = row.table.rules.ratio, row.table.outcome
+        return (
+            f"{f'{among}, for' if among else 'For'} {row.pooled.label}, {how}. The pooled ratio "
+            f"({outcome.name}) is {show(row.pooled.value)}; comparing only "
+            f"{outcome.tally.terms.people} {same}, it is {w.in_full(row.ratio, show)}."
+        )
+
+    found = (each for own in poolings for each in own.misleads(verdicts, noun))
+    return [(row, sentence(row, how)) for row, how in found]
+
+
+def pooling_warning(found: Sequence[tuple[Combined, str]]) -> Iterator[Caution]:
+    if found:
+        more = f"Pooling also affects {len(found) - 1} more." if found[1:] else ""
+        yield Caution("pooling_misleads", w.sentences(found[0][1], more))
+
+
+def ratio_caveat(row: Combined, noun: str, among: str) -> str:
+    show = row.table.rules.ratio
+    return caveat("ratio", noun, show(row.pooled.value), w.in_full(row.ratio, show), among)
 
 
 def named_part(tally: Tally, fact: str, noun: str) -> tuple[Tally | None, str]:
@@ -125,7 +157,7 @@ def among_named(people: int, noun: str) -> str:
 def caveat(figure: str, noun: str, pooled: str, within: str, among: str) -> str:
     """What a pooled figure is like for like. `among` is empty if the two cover everyone."""
     if among:
-        return f"{among}, the {figure} is {pooled} pooled, but {within} like for like by {noun}."
+        return f"{among}, the {figure} is {pooled} pooled, but like for like by {noun}, {within}."
     return f"But that pools the data: like for like by {noun}, the {figure} is {within}."
 
 

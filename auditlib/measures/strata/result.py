@@ -25,9 +25,11 @@ from auditlib.measures.strata.pooling import (
     LEAST_OVERLAP,
     Combined,
     Pooling,
-    caveat,
     combine,
+    misleading,
     named_part,
+    pooling_warning,
+    ratio_caveat,
     stacked,
     unnamed,
 )
@@ -115,13 +117,9 @@ class Strata(Result):
         figures += [claim.figure for claim in together + small]
         self.estimates = [*{e.key: e for e in figures}.values()]
         self.estimates += [e for own in (tables, errors) for table in own for e in table.figures]
-        noun, show = self.terms.stratum, self.rules.ratio
+        noun = self.terms.stratum
         self.caveats = unnamed(self.singly, noun) | {
-            row.pooled.key: caveat(
-                "ratio", noun, show(row.pooled.value), show(row.ratio.value), among
-            )
-            for row in self.rows
-            if row.differs
+            row.pooled.key: ratio_caveat(row, noun, among) for row in self.rows if row.differs
         }
         uneven = (
             f"That is an average: it differs by {self.terms.stratum}, and may lie in only some."
@@ -135,17 +133,8 @@ class Strata(Result):
         }
 
     def _misleading(self, verdicts: Verdicts) -> list[tuple[Combined, str]]:
-        def sentence(row: Combined, how: str) -> str:
-            show, noun = self.rules.ratio, self.terms.stratum
-            pooled = f"({row.table.outcome.name}) is {show(row.pooled.value)}"
-            who = f"{self.among}, for" if self.among else "For"
-            return (
-                f"{who} {row.pooled.label}, {how}. The pooled ratio {pooled}; comparing only "
-                f"{self.terms.people} in the same {noun}, it is {w.in_full(row.ratio, show)}."
-            )
-
-        found = (each for own in self.combined for each in own.misleads(verdicts))
-        return [(row, sentence(row, how)) for row, how in found]
+        noun = self.terms.stratum
+        return misleading(self.combined, verdicts, noun, f"in the same {noun}", self.among)
 
     def _established(self, verdicts: Verdicts) -> list[Claim]:
         return [claim for claim in self.singly if verdicts.established(claim.figure)]
@@ -177,16 +166,14 @@ class Strata(Result):
             yield Finding("unsettled", f"By {noun}: {text} for {w.groups(apart, 3)}.")
 
     def cautions(self, verdicts: Verdicts) -> Iterator[Caution]:
-        if texts := [text for _, text in self._misleading(verdicts)]:
-            more = f"Pooling also affects {len(texts) - 1} more." if texts[1:] else ""
-            yield Caution("pooling_misleads", w.sentences(texts[0], more))
+        return pooling_warning(self._misleading(verdicts))
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
-        noun, misleading = self.terms.stratum, self._misleading(verdicts)
-        yield from (Note(text, "Pooling misleads.", warning=True) for _, text in misleading[:3])
+        noun, misled = self.terms.stratum, self._misleading(verdicts)
+        yield from (Note(text, "Pooling misleads.", warning=True) for _, text in misled[:3])
         first = [row for row in self.rows if row.table.outcome is self.rows[0].table.outcome]
         single = [row for row in first if len(row.table.by) == 1] or first
-        if rows := single + [row for row, _ in misleading if row not in single]:
+        if rows := single + [row for row, _ in misled if row not in single]:
             yield self._beside_pooled(rows)
         names, real = dict.fromkeys(map(place_of, self.main)), self._established(verdicts)
         singly = len({place(claim.figure.within) for claim in real})
