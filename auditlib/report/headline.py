@@ -12,6 +12,7 @@ from auditlib.results.exhibits import Headline
 from auditlib.results.figures import METRICS, Estimate, defined, place
 from auditlib.results.judge import Findings
 from auditlib.settings.terms import Rules
+from auditlib.tally import is_named
 
 _NONE = "No gap between groups is established, which does not show that there is none."
 _ACCURACY = Family.ERRORS, Family.VALIDITY
@@ -26,6 +27,11 @@ class Told(NamedTuple):
     def doubtful(self) -> bool:
         """Whether it is of one place, and has a caveat."""
         return bool(self.caveat and place(self.figure.within))
+
+    @property
+    def unnamed(self) -> bool:
+        """Whether it is of the records that name no job or employer."""
+        return not is_named(place(self.figure.within))
 
     @property
     def figure(self) -> Estimate:
@@ -52,7 +58,7 @@ def headline(judged: Findings, rules: Rules) -> Iterator[Headline]:
     edits = [gap for gap in upheld if gap.claim.family is Family.EDITS]
     amounts = sorted((gap for gap in upheld if gap.claim.family is Family.AMOUNTS), key=_weight)
     upheld = [*(gap for gap in upheld if gap.claim.family is not Family.AMOUNTS), *amounts]
-    upheld.sort(key=lambda gap: (bool(place(gap.figure.within)), gap.doubtful))
+    upheld.sort(key=lambda gap: (bool(place(gap.figure.within)), gap.doubtful, gap.unnamed))
     first = [*flags, *edits, *(gap for gap in sized if not _instance(gap, sized)), *upheld][0]
     told = [first, *islice(_further(first, upheld, sized, edits, rules), 1)]
     if amounts and not any(gap in amounts for gap in told):  # it is an outcome of its own

@@ -37,6 +37,12 @@ def _key(tool: str, key: Any) -> object:
     return metric, group, within | {("tool", tool)}
 
 
+def _without(tool: str, key: Any) -> object:
+    """The key as that tool's own result has it, or None if it is another tool's."""
+    metric, group, within = key
+    return (metric, group, within - {("tool", tool)}) if ("tool", tool) in within else None
+
+
 def _words(tool: str, claim: Claim, _: Estimate) -> Words:
     said = claim.words(claim.figure)
     return said._replace(
@@ -84,12 +90,11 @@ class ByTool(Result):
         return getattr(next(iter(self.tools.values())), name)
 
     def _parts(self, verdicts: Verdicts) -> Iterator[tuple[str, Result, Verdicts]]:
+        """A result also reads the verdicts on its tool's figures in other results."""
         for tool, own in self.tools.items():
-            keys: dict[object, object] = {
-                c.figure.key: _key(tool, c.figure.key) for c in own.claims
-            }
-            upheld = frozenset(key for key, full in keys.items() if full in verdicts.upheld)
-            p = {key: verdicts.in_family[k] for key, k in keys.items() if k in verdicts.in_family}
+            keys = {short: key for key in verdicts.in_family if (short := _without(tool, key))}
+            upheld = frozenset(short for short, key in keys.items() if key in verdicts.upheld)
+            p = {short: verdicts.in_family[key] for short, key in keys.items()}
             yield tool, own, replace(verdicts, upheld=upheld, in_family=p)
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:

@@ -271,14 +271,18 @@ def test_a_hidden_gap_is_named_when_it_comes_and_is_seen_to_go(tmp_path):
     assert "then 0." in better and "no like figure" not in better
 
 
-def test_a_gap_that_the_mix_of_employers_makes_has_a_warning(tmp_path):
-    frame = hires(*((job, "X", *rest) for job, *rest in MIXED))
-    [warning] = (
-        own["message"]
-        for own in Run(write_audit(tmp_path, frame, **VENDOR)).results["warnings"]
-        if own["code"] == "pooling_misleads"
-    )
-    assert "comes from the mix of employers" in warning and "it is 1.00 (" in warning
+@pytest.mark.parametrize(("parts", "noun"), [(VENDOR, "employers"), ({"by": "place"}, "places")])
+@pytest.mark.parametrize("tools", [[], ["A", "B"]])
+def test_an_unflagged_gap_that_the_mix_makes_has_a_warning(tmp_path, parts, noun, tools):
+    # Each hires both sexes alike, 80% or 20%. Pooled: 47% of women and 53% of men, a ratio of 0.89.
+    cells = [("X", "F", 3600, 4500), ("X", "M", 4400, 5500)]
+    cells += [("Y", "F", 1100, 5500), ("Y", "M", 900, 4500)]
+    frame = hires(*((at, "J", *rest) for at, *rest in cells))
+    each = {"decision": None, "tools": [{"name": name, "decision": "hired"} for name in tools]}
+    run = Run(write_audit(tmp_path, frame, **parts, **(each if tools else {})))
+    said = [own["message"] for own in run.results["warnings"] if own["code"] == "pooling_misleads"]
+    assert len(said) == max(len(tools), 1)
+    assert all(f"comes from the mix of {noun}" in text and "it is 1.00 (" in text for text in said)
 
 
 def test_a_public_summary_with_no_rates_says_so(tmp_path):
