@@ -17,9 +17,9 @@ from auditlib.measures.outcomes import Outcome, every_outcome, for_each_kind
 from auditlib.measures.strata.by_job import MOST_ROWS, established_table
 from auditlib.measures.strata.inside_employers import within_their_jobs
 from auditlib.measures.strata.pooling import (
-    TO_RIVAL,
     Combined,
     Pooling,
+    as_within_employers,
     combine,
     employers_are_jobs,
     like_words,
@@ -34,22 +34,13 @@ from auditlib.measures.tools import of_each_rated_tool
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Finding, Verdicts
 from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table, not_assessed
-from auditlib.results.figures import Caution, Estimate, defined, figure_key, group_label
+from auditlib.results.figures import Caution, Estimate, defined, group_label
 from auditlib.results.result import Section
 from auditlib.settings.terms import Rules
 from auditlib.tally import By, Tally, groupings, is_named
 
 WITHOUT = for_each_kind(
     "ratio_without_employer", "ratio without one employer", "ratio", table="Without one source"
-)
-WITHIN = for_each_kind(
-    "ratio_within_employers", "ratio within employers", "ratio", table="Like for like"
-)
-WITHIN_TO_RIVAL = for_each_kind(
-    "ratio_within_employers_to_rival",
-    "ratio to a rival, within employers",
-    "ratio",
-    table="Like for like",
 )
 CLEAREST = 10
 LARGE_MOVE = 0.1
@@ -162,15 +153,13 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
     caveats = unnamed(every, "employer")
     caveats |= {row.pooled.key: ratio_caveat(row, "employer", among) for row in mixed}
     caveats |= {key: f"{caveats[key]} {text}" for key, text in _lower_to_rivals(within)}
-    also = "But that pools the employers, whose mix affects this table's ratios."
-    caveats |= dict.fromkeys(_in_shared_jobs(tally, mixed), also)
     alike = within_their_jobs(tally, tables)
     unequal = f"But that does not hold the {tally.terms.stratum} equal." if alike.claims else ""
     unflagged = w.sentences("The pooled table has no flag for them.", unequal)
     caveats |= {claim.figure.key: unflagged for claim in hidden}
     caveats |= alike.caveats
     figures += alike.estimates
-    ratios = [_renamed(own.table, row.ratio) for own in within for row in own.rows]
+    ratios = [as_within_employers(own.table, row.ratio) for own in within for row in own.rows]
     ratios += [claim.figure for own in within for claim in own.claims.values()]
     figures += {e.key: e for e in ratios}.values()
     return Employers(
@@ -194,16 +183,10 @@ def _combined(
         if pooled.reference and alike:
             found = combine(pooled, *stacked(ratio_tables(alike, [pooled.by], rules)))
             claims = found.claims.items()
-            renamed = {i: replace(c, figure=_renamed(pooled, c.figure)) for i, c in claims}
+            renamed = {
+                i: replace(c, figure=as_within_employers(pooled, c.figure)) for i, c in claims
+            }
             yield replace(found, claims=renamed)
-
-
-def _renamed(table: RatioTable, ratio: Estimate) -> Estimate:
-    """A ratio within strata, as one within employers."""
-    metrics = (
-        WITHIN if ratio.reference == table.rows[defined(table.top)].rate.group else WITHIN_TO_RIVAL
-    )
-    return replace(ratio, metric=metrics[table.outcome.kind].name)
 
 
 def _lower_to_rivals(within: Sequence[Pooling]) -> Iterator[tuple[object, str]]:
@@ -234,23 +217,10 @@ def _hidden(within: Sequence[Pooling], whole: Sequence[RatioTable]) -> Iterator[
                 yield Claim(e, min(claim.p * len(within), 1), Family.STRATA, words)
 
 
-def _in_shared_jobs(tally: Tally, mixed: Sequence[Combined]) -> Iterator[object]:
-    """The keys of the same ratios within the jobs that several employers have."""
-    if not (mixed and tally.has("stratum")):
-        return
-    employers = tally.facts.groupby("stratum", observed=True)["employer"].nunique()
-    if jobs := [*employers.index[employers > 1]]:
-        for table in {row.table for row in mixed}:
-            rival = TO_RIVAL[table.outcome.kind].name
-            yield from (figure_key(rival, r.ratio.group, r.ratio.within) for r in table.rows)
-        for e, combined in ((row.pooled, row.ratio) for row in mixed):
-            yield combined.key
-            yield from (figure_key(e.metric, e.group, {**e.within, "stratum": j}) for j in jobs)
-
-
 def _beside_pooled(rows: Sequence[Combined], rules: Rules, among: str) -> Iterator[Table]:
     columns = [
         Column("Group", "pooled.label"),
+        Column("Against", lambda row: group_label(row.ratio.reference)),
         Column("Outcome", "table.outcome.title"),
         Column("Pooled ratio", "pooled.value", rules.ratio),
         Column(

@@ -23,14 +23,16 @@ MOST_ROWS = 20
 
 def name(figure: Estimate) -> str:
     """ "Selection impact ratio (top 250)"."""
-    where = ", ".join(
-        str(value)
-        if key == "stratum" or (key == "employer" and is_named(value))
-        else f"{key} {value}"
-        for key, value in figure.within.items()
-    )
+    where = ", ".join(_within(key, value) for key, value in figure.within.items())
     what = w.spaced(figure.metric.replace("mantel_haenszel_ratio", "like-for-like ratio"))
     return what + (f" ({where})" if where else "")
+
+
+def _within(key: str, value: object) -> str:
+    if key not in ("stratum", "employer"):
+        return f"{key} {value}"
+    noun = "job or place" if key == "stratum" else key
+    return str(value) if is_named(value) else f"no {noun} given"
 
 
 def who(figure: Estimate) -> str:
@@ -51,7 +53,7 @@ def _whose(change: Change) -> str:
 def _qualified(change: Change) -> str:
     if own := change.alike:
         now = _both(own) if own.value is not None else f"now {_value(own, own.new)}"
-        return f"like for like, it is {now}"
+        return f"like for like by {own.held}, it is {now}"
     reasons = (e.reason == NOT_HELD for e in (change.old, change.new) if e)
     return f"in an audit, {NOT_HELD}" if any(reasons) else ""
 
@@ -110,6 +112,7 @@ def _remark(change: Change) -> str:
         "now established": change.established == (False, True) and not change.newly_measured,
         "no longer established": change.established == (True, False) and _again(change),
         "established, and not measured again": change.established[0] and not _again(change),
+        "the employer is gone": change.departed and "employer" in change.figure.within,
         "set against another group in the other audit": change.other_rival,
         "not chance" if change.exact else "clear change": change.clear,
         "paired": change.paired,
@@ -151,11 +154,12 @@ def headline(comparison: Comparison) -> str:
     watched, main = decisive(comparison.changes), main_changes(comparison)
     both = [c for c in watched if c.value is not None]
     if not both:
-        return "The two audits have no ratio or test in common."
+        return w.sentences("The two audits have no ratio or test in common.", *comparison.doubts)
     whole = [change for change in main if not place(change.figure.within)]
     scope = " in the whole data" if len(whole) < len(main) else ""
     gained, lost = sum(c.gained for c in whole), sum(c.lost for c in whole)
     parts = [f"Flags and clear effects{scope}: {gained} new, {lost} gone.", *comparison.doubts]
+    parts += filter(None, [comparison.employers])
     if None not in both[0].established:
         parts.insert(1, _established(main))
     if added := [c for c in whole if c.newly_measured and c.figure.evidence]:
@@ -186,20 +190,24 @@ def headline(comparison: Comparison) -> str:
         parts.append(f"Now worse in one part of the data: {_first_of(local)}.")
     if fresh := _new_locally(comparison):
         parts.append(f"Newly established in a part with no earlier figure: {_first_of(fresh)}.")
-    if worst is not harm and worst not in wider[:1]:
-        which = (
-            "widest gap"
-            if worst.metric.worse == "larger" and worst.figure.reference
-            else "worst figure"
-        )
+    sized = worst.metric.worse == "larger" and worst.figure.reference
+    if worst is not harm and worst not in wider[:1] and (not sized or worst.established[0]):
+        which = "widest gap" if sized else "worst figure"
         parts.append(f"The {which} before{scope}: {describe(worst)}.")
+    before = [
+        c for c in main if c.established[0] and c.figure.within.keys() & {"stratum", "employer"}
+    ]
+    if before := [c for c in before if c not in local and not c.other_rival]:
+        before.sort(key=lambda c: (bool(c.alike), len(c.figure.group), bool(c.new), not c.clear))
+        parts.append(f"Established before in one part: {_first_of(before)}.")
     return " ".join(parts)
 
 
 def _established(changes: Sequence[Change]) -> str:
     """Each audit's own count, and how many of those the other audit cannot speak to."""
     was, now = ([change for change in changes if change.established[i]] for i in (0, 1))
-    gone, added = sum(not _again(c) for c in was), sum(c.newly_measured for c in now)
+    gone = sum(not _again(c) and "period" not in c.figure.within for c in was)
+    added = sum(c.newly_measured for c in now)
     return w.sentences(
         f"Established findings: {len(was):,}, then {len(now):,}.",
         f"Of the earlier, {gone:,} had no like figure in the later audit." if gone else "",
@@ -212,14 +220,14 @@ def _first_of(changes: Sequence[Change]) -> str:
 
 
 def _worse_locally(comparison: Comparison) -> list[Change]:
-    """In single jobs or employers: established gaps that have clearly grown. The new and the
-    largest come first, and last those that the mix of jobs accounts for."""
+    """In single jobs or employers: established gaps that have clearly grown. The largest rise
+    comes first, and last those that the mix of jobs accounts for."""
     found = worse_in_parts(comparison.changes, allowing_for_all=True)
     found += [c for c in _alike_locally(comparison) if c.value is not None]
 
-    def order(c: Change) -> tuple[bool, bool, int, float]:
+    def order(c: Change) -> tuple[bool, int, float]:
         size = worsening(c) if c.metric.worse else -defined(c.value)
-        return bool(c.alike), bool(c.established[0]), len(c.figure.group), -size
+        return bool(c.alike), len(c.figure.group), -size
 
     return sorted(found, key=order)
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
+from auditlib.measures import employers  # noqa: F401  (see `_metrics`)
 from auditlib.measures.adjusted.models import (
     GAP,
     SET_ASIDE,
@@ -15,14 +16,16 @@ from auditlib.measures.adjusted.models import (
     WITHIN_EMPLOYERS,
     WITHIN_JOBS,
 )
-from auditlib.measures.employers import WITHIN, WITHIN_TO_RIVAL
 from auditlib.measures.error_rates import confusion  # noqa: F401  (see `_metrics`)
 from auditlib.measures.impact.tables import RATE, RATIO
-from auditlib.measures.outcomes import Kind
+from auditlib.measures.outcomes import AT_MEDIAN, Kind
 from auditlib.measures.strata import pooling
+from auditlib.measures.strata.inside_jobs import ALSO
+from auditlib.measures.strata.pooling import WITHIN, WITHIN_TO_RIVAL
 from auditlib.measures.unknowns.bounds import BOUNDS  # noqa: F401
-from auditlib.report.doubts import doubts, rescaled
+from auditlib.report.doubts import doubts, other_unit, rescaled
 from auditlib.report.pairing import Pairing
+from auditlib.results import words as w
 from auditlib.results.figures import (
     METRICS,
     Estimate,
@@ -37,6 +40,7 @@ from auditlib.results.saved import SavedFigures
 from auditlib.results.words import spaced
 from auditlib.stats.intervals import ALPHA, Z
 from auditlib.stats.paired import mean_difference
+from auditlib.tally import is_named
 from auditlib.text.measures.effects import FLIPS
 from auditlib.text.measures.signals import CONFIDENCE, SCORE
 
@@ -46,6 +50,7 @@ _LIKE_FOR_LIKE = {
     for own in (pooling.RATIO, pooling.TO_RIVAL, WITHIN, WITHIN_TO_RIVAL)
     for kind in Kind
 }
+_MODELLED = {*STRAIGHT.values()}
 _PAIRED = {FLIPS.name: "flipped", CONFIDENCE.name: "shift", SCORE.name: "score"}
 
 
@@ -70,6 +75,10 @@ class Change:
     """Both audits establish this group's like-for-like gap, though under different figures."""
     other_rival: bool = False
     """One audit lacks this like-for-like ratio, but sets the group against another."""
+    departed: bool = False
+    """It is about an employer or a period that the later audit does not have."""
+    held: str = ""
+    """What a like-for-like figure holds equal."""
     alike: "Change | None" = None
     """The same figure like for like, if who applies where makes the new one clearly worse."""
 
@@ -122,6 +131,8 @@ class Comparison:
     """What makes the two audits less than comparable."""
     doubts: list[str]
     """Why the later audit's good figures may mean little. They fail the gate."""
+    employers: str = ""
+    """Those that are gone or new, if any."""
 
 
 def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None) -> Comparison:
@@ -136,6 +147,7 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
     pairs = _paired_tests(old, new)
     metrics, verdicts, changes = _metrics(old, new), (_established(old), _established(new)), []
     tables, exact = {*map(_table_of, before.values())}, _same_records(old, new)
+    unit, model = other_unit(old, new), old.settings.controls != new.settings.controls
     for key, e in (after | before).items():
         a, b = before.get(key), after.get(key)
         was, now = (
@@ -146,6 +158,8 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
         tests = pairs.get((e.within.get("test"), *e.group.items()), ({}, {}))
         if a is None or b is None or a.value is None or b.value is None:
             changes.append(Change(*about, newly_measured=_table_of(e) not in tables))
+        elif (unit and about[0].table == GAP.table) or (model and e.metric in _MODELLED):
+            changes.append(Change(*about, newly_measured=True))
         elif of_two_groups(about[0]) and a.reference != b.reference:
             changes.append(Change(*about))  # gaps to two different groups have no difference
         elif b.metric.endswith(SCORE.name) and rescaled(old, new):
@@ -160,11 +174,11 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
             sampled = not about[0].limits and (r is not None or not certain)
             interval = change_interval(a, b, r or 0) if sampled else (None, None)
             changes.append(Change(*about, b.value - a.value, *interval, r is not None, certain))
-    changes = _with_like_for_like(_with_persistence(changes))
+    changes = _with_like_for_like(_with_persistence(_with_places(changes, new)))
     overlaps = [_overlap(a, b) for a, b in pairs.values() if "loses" in a and "loses" in b]
     overlaps = [overlap for overlap in overlaps if overlap.texts]
     caveats = list(_caveats(old, new, changes, people))
-    return Comparison(changes, overlaps, caveats, list(doubts(old, new)))
+    return Comparison(changes, overlaps, caveats, list(doubts(old, new)), other_employers(old, new))
 
 
 def _identity(e: Estimate) -> object:
@@ -181,7 +195,7 @@ def _as_reported(audit: SavedFigures) -> Iterator[Estimate]:
 
 
 def of_two_groups(metric: Metric) -> bool:
-    adjusted = metric.name in STRAIGHT.values()
+    adjusted = metric.name in _MODELLED
     return metric.worse == "larger" or metric.name in _LIKE_FOR_LIKE or adjusted
 
 
@@ -190,6 +204,29 @@ def like_for_like_gap(change: Change) -> object:
     what those figures have in common."""
     kind = _LIKE_FOR_LIKE.get(change.figure.metric)
     return kind and (kind, change.figure.key[1:])
+
+
+def places(audit: SavedFigures, kind: str) -> set[str]:
+    """The employers or periods of which it has any figure, or that it lists."""
+    listed = getattr(audit, "employers", None) if kind == "employer" else None
+    found = {str(e.within[kind]) for e in audit.estimates if kind in e.within}
+    return found | {own["name"] for own in listed or ()}
+
+
+def _with_places(changes: list[Change], new: SavedFigures) -> list[Change]:
+    present, job = {kind: places(new, kind) for kind in ("employer", "period")}, new.settings.by
+
+    def placed(change: Change) -> Change:
+        e, kind = change.figure, _LIKE_FOR_LIKE.get(change.figure.metric)
+        if any(e.within[own] not in present[own] for own in present.keys() & e.within.keys()):
+            change = replace(change, departed=True)
+        if e.metric == WITHIN_EMPLOYERS.name or ALSO in e.within:
+            return replace(change, held=f"employer and {job}" if job else "employer")
+        if kind or e.metric == WITHIN_JOBS.name:
+            return replace(change, held="employer" if kind and kind[1] else job or "")
+        return change
+
+    return list(map(placed, changes))
 
 
 def _with_persistence(changes: list[Change]) -> list[Change]:
@@ -206,24 +243,34 @@ def _with_persistence(changes: list[Change]) -> list[Change]:
 
 
 def _with_like_for_like(changes: list[Change]) -> list[Change]:
-    pooled = {own[k].name: RATIO[k].name for own in (WITHIN, pooling.RATIO) for k in Kind}
-    pooled |= dict.fromkeys((WITHIN_JOBS.name, WITHIN_EMPLOYERS.name), GAP.name)
-    alike: dict[object, list[Change]] = {}
-    for c in (c for c in changes if c.new and c.new.metric in pooled and c.new.high is not None):
-        alike.setdefault((pooled[c.figure.metric], *c.figure.key[1:]), []).append(c)
+    closer: dict[object, list[Change]] = {}
+    for c in (c for c in changes if c.new and c.new.high is not None and _looser(c.new)):
+        closer.setdefault(_looser(c.figure), []).append(c)
 
     def beside(change: Change) -> Change:
-        found = alike.get(change.figure.key, []) if is_defined(change.new) else []
-        if change.figure.metric == GAP.name:  # the last one tested holds the most equal
+        e = change.figure
+        found = closer.get(_identity(e), []) if is_defined(change.new) else []
+        found = [own for own in found if own.figure.reference == e.reference]
+        if e.metric == GAP.name:  # the last one tested holds the most equal
             found = [own for own in found if own.figure.family][-1:]
-        for own in (own for own in found if own.figure.reference == change.figure.reference):
-            value, e = defined(change.figure.value), own.figure
-            ahead = change.figure.metric == GAP.name and value > 0
-            if value > defined(e.high) if ahead else value < defined(e.low):
+        for own in sorted(found, key=lambda own: -defined(own.figure.value)):
+            value, ahead = defined(e.value), e.metric == GAP.name and defined(e.value) > 0
+            if value > defined(own.figure.high) if ahead else value < defined(own.figure.low):
                 return replace(change, alike=own)
         return change
 
     return list(map(beside, changes))
+
+
+def _looser(e: Estimate) -> object:
+    """For a like-for-like figure, the identity of the same one with less held equal."""
+    if e.metric in (WITHIN_JOBS.name, WITHIN_EMPLOYERS.name):
+        return _identity(replace(e, metric=GAP.name))
+    if not (kind := _LIKE_FOR_LIKE.get(e.metric)):
+        return None
+    metric = (pooling.RATIO if ALSO in e.within else RATIO)[kind[0]].name
+    within = {name: own for name, own in e.within.items() if name != ALSO}
+    return _identity(replace(e, metric=metric, within=within))
 
 
 def _table_of(e: Estimate) -> object:
@@ -321,6 +368,13 @@ def _caveats(
         a, b = getattr(old.settings, name), getattr(new.settings, name)
         if a != b:
             yield f"{title} differs: {_setting(a)}, then {_setting(b)}."
+    yield from filter(None, [other_employers(old, new)])
+    tied = (e for own in (old, new) for e in own.estimates if e.metric == AT_MEDIAN.name)
+    if any(e.total and e.value and e.value > e.total / 20 and not place(e.within) for e in tied):
+        yield (
+            "Many scores tie with the median. If a median moves by one step, in the whole data or "
+            "in a part, scoring ratios can move although the tool did not."
+        )
     whole = [change for change in changes if not place(change.figure.within)]
     pairs = [(c.old, c.new) for c in whole if c.old and c.new]
     ratios = [m.name for m in RATIO.values()]
@@ -378,6 +432,16 @@ def _caveats(
         yield "The texts differ, so the two audits are not compared text by text."
     if alone := sum(not (c.old and c.new) for c in whole if c.figure.evidence):
         yield f"{alone:,} of the ratios and tests are in only one of the audits."
+
+
+def other_employers(old: SavedFigures, new: SavedFigures) -> str:
+    before, after = ({*filter(is_named, places(own, "employer"))} for own in (old, new))
+    gone, added = (w.groups(sorted(own), 5) for own in (before - after, after - before))
+    if not (before and after and before != after):
+        return ""
+    return w.sentences(
+        "The employers differ.", gone and f"Gone: {gone}.", added and f"New: {added}."
+    )
 
 
 def _setting(value: object) -> str:

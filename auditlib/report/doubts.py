@@ -37,9 +37,19 @@ def doubts(old: SavedFigures, new: SavedFigures) -> Iterator[str]:
         yield f"The later audit has only {after:,} records, where the earlier had {before:,}."
     if added := sorted(_filtered(new) - _filtered(old)):
         yield f"The later audit has a filter that the earlier lacks, on: {added[0]}."
-    yield from filter(None, [rescaled(old, new)])
+    yield from filter(None, [rescaled(old, new), other_unit(old, new)])
+    if old.settings.controls and old.settings.controls != new.settings.controls:
+        yield "The controls differ, so adjusted gaps are not compared."
     yield from _more_left_out(old, new)
     yield from _emptied(old, new)
+
+
+def other_unit(old: SavedFigures, new: SavedFigures) -> str:
+    """Why amounts cannot be compared, if both audits state their unit and the two differ."""
+    a, b = (own.settings.amount.get("unit") for own in (old, new))
+    if not (a and b) or a.casefold().split() == b.casefold().split():
+        return ""
+    return f"The amount's unit was “{a}”, and is now “{b}”. Amounts in two units are not compared."
 
 
 def rescaled(old: SavedFigures, new: SavedFigures) -> str:

@@ -1,15 +1,15 @@
 """The gate that stops a change for the worse."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
 
 from auditlib.errors import InputError
 from auditlib.measures.adjusted.models import ADJUSTED_AMOUNT, GAP
 from auditlib.report.comparison import (
     Change,
-    change_interval,
     clear_among,
     is_defined,
     like_for_like_gap,
@@ -18,6 +18,7 @@ from auditlib.report.comparison import (
 from auditlib.report.effects import behind_verdict, favoured, grown, was_there
 from auditlib.results.claims import Family
 from auditlib.results.figures import Estimate, defined, place
+from auditlib.tally import is_named
 from auditlib.text.measures.standings import LEFT_OUT
 
 TOLERANCE = 0.02
@@ -75,6 +76,7 @@ def gate(
     failures += [(c, "is an established gap that has clearly grown or reversed") for c in wider]
     fresh = [*filter(_small_group_fell, changes), *filter(_gated(changes), new_in_parts(changes))]
     failures += [(c, "is newly established") for c in fresh]
+    failures += [(c, "is no longer measured") for c in _lost_at_employers(changes)]
     failures += like_for_like(changes, tolerance, allowing_for_all=beyond_chance)
     larger = grown(changes, allowing_for_all=beyond_chance)
     failures += [(c, f"is a clear effect that has clearly {how}") for c, how in larger]
@@ -135,7 +137,19 @@ def _of_amount(change: Change) -> bool:
 def _gated(changes: list[Change]) -> Callable[[Change], bool]:
     """Of single parts: amounts in any, and the gated ratios at one employer."""
     gated = {change.figure.metric for change in decisive(changes) if change.metric.gated}
-    return lambda c: _of_amount(c) or ("employer" in c.figure.within and c.figure.metric in gated)
+
+    def watched(c: Change) -> bool:
+        ratio = "employer" in c.figure.within and c.figure.metric in gated
+        return is_named(place(c.figure.within)) and (ratio or _of_amount(c))
+
+    return watched
+
+
+def _lost_at_employers(changes: list[Change]) -> list[Change]:
+    """Established gaps that have no figure now, at employers that are still there."""
+    watched, there = _gated(changes), (c for c in changes if "employer" in c.figure.within)
+    lost = (c for c in there if c.established[0] and not is_defined(c.new) and not c.departed)
+    return [c for c in lost if watched(c) or (like_for_like_gap(c) and not c.other_rival)]
 
 
 def _parts_that_fail(changes: list[Change], tolerance: float, beyond_chance: bool) -> list[Change]:
@@ -148,44 +162,36 @@ def like_for_like(
 ) -> Iterator[tuple[Change, str]]:
     """A shift in who applies where can hold the pooled ratio up, while this one falls.
 
-    As the pooled ratio is to the highest group, this is to the clearest rival in each audit. At one
-    employer, the gap must also be established.
+    A fall is always of a ratio to the same rival in both audits. At one employer, the gap must also
+    be established. Each group fails at most once in each table.
     """
     gaps: dict[object, list[Change]] = {}
     for change in filter(like_for_like_gap, changes):
         gaps.setdefault(like_for_like_gap(change), []).append(change)
     groups, had = {c.figure.key[1:] for c in decisive(changes)}, _had(changes)
     count = Counter(bool(place(own[0].figure.within)) for own in gaps.values())
-    for own in (own for own in gaps.values() if not all(c.newly_measured for c in own)):
-        old, new = _surest(c.old for c in own), _surest(c.new for c in own)
-        if not new or _over_all(new).key[1:] not in groups or defined(new.high) >= 1:
-            continue
+
+    def why(c: Change, was: bool, now: bool) -> str:
+        e, local = c.figure, bool(place(c.figure.within))
+        if c.newly_measured or not c.new or e.high is None or e.high >= 1 or (local and not now):
+            return ""
+        if c.value is None:
+            fresh = c.established[1] and not (e.key[1:] in had if local else was)
+            return "is newly established" if fresh else ""
+        if c.established[1] and not was and c.clear and c.value < 0:
+            return "is newly established"
+        if -c.value > tolerance and clear_among(c, count[local] if allowing_for_all else 1):
+            return f"clearly fell, by more than {tolerance:g}"
+        return ""
+
+    for own in (own for own in gaps.values() if _over_all(own[0].figure).key[1:] in groups):
         was, now = (any(c.established[i] for c in own) for i in (0, 1))
-        if (local := bool(place(new.within))) and (not now or (not old and new.key[1:] in had)):
-            continue
-        change = replace(next(c for c in own if c.new is new), old=old)
-        if old:
-            low, high = change_interval(old, new, 0)
-            fall = defined(new.value) - defined(old.value)
-            change = replace(change, value=fall, low=low, high=high, paired=False)
-        if now and not was and (not old or (change.clear and fall < 0)):
-            yield change, "is newly established"
-        elif (
-            old
-            and -fall > tolerance
-            and clear_among(change, count[local] if allowing_for_all else 1)
-        ):
-            yield change, f"clearly fell, by more than {tolerance:g}"
+        found = ((c, why(c, was, now)) for c in sorted(own, key=lambda c: not c.established[1]))
+        yield from islice((failure for failure in found if failure[1]), 1)
 
 
 def _over_all(e: Estimate) -> Estimate:
     return replace(e, within={key: own for key, own in e.within.items() if key != "employer"})
-
-
-def _surest(ratios: Iterable[Estimate | None]) -> Estimate | None:
-    """Of a group's ratios to its rivals, the one that is most surely low."""
-    bounded = (e for e in ratios if e and e.value is not None and e.high is not None)
-    return min(bounded, key=lambda e: defined(e.high), default=None)
 
 
 def _exact(value: float) -> Fraction:

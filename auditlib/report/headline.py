@@ -1,10 +1,11 @@
 """The report's first sentences: who is worse off, by how much, and how sure that is."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from auditlib.measures.adjusted.models import ADJUSTED_AMOUNT, CURVED_AMOUNT
+from auditlib.measures.adjusted.models import ADJUSTED_AMOUNT, CURVED_AMOUNT, GAP
 from auditlib.report.listed import repeated_in_periods
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Words
@@ -58,7 +59,9 @@ def headline(judged: Findings, rules: Rules) -> Iterator[Headline]:
     edits = [gap for gap in upheld if gap.claim.family is Family.EDITS]
     amounts = sorted((gap for gap in upheld if gap.claim.family is Family.AMOUNTS), key=_weight)
     upheld = [*(gap for gap in upheld if gap.claim.family is not Family.AMOUNTS), *amounts]
-    upheld.sort(key=lambda gap: (bool(place(gap.figure.within)), gap.doubtful, gap.unnamed))
+    upheld.sort(
+        key=lambda gap: (bool(place(gap.figure.within)), gap.doubtful, gap.unnamed, -_local(gap))
+    )
     first = [*flags, *edits, *(gap for gap in sized if not _instance(gap, sized)), *upheld][0]
     told = [first, *islice(_further(first, upheld, sized, edits, rules), 1)]
     if amounts and not any(gap in amounts for gap in told):  # it is an outcome of its own
@@ -118,6 +121,12 @@ def _weight(gap: Told) -> tuple[bool, int, float]:
     return not _adjusted(gap), len(e.group), -_at_least(e)
 
 
+def _local(gap: Told) -> float:
+    """How wide a gap in an amount, in one place, surely is."""
+    of_amount = METRICS[gap.figure.metric].table == ADJUSTED_AMOUNT.table
+    return _at_least(gap.figure) if of_amount and place(gap.figure.within) else 0
+
+
 def _at_least(gap: Estimate) -> float:
     return min(abs(defined(gap.low)), abs(defined(gap.high)))
 
@@ -151,7 +160,19 @@ def _once_adjusted(gap: Told, judged: Findings) -> str:
         return ""
     same = (c for c in judged.tested if _adjusted(c) and c.figure.key[1:] == gap.figure.key[1:])
     unsure = (c for c in same if not judged.verdicts.established(c.figure))
-    return w.sentences(*(f"{c.words(c.figure).headline} That could be chance." for c in unsure))
+    said = (
+        (c.words(c.figure).headline, "That could be chance.", _unequal(c, gap, judged))
+        for c in unsure
+    )
+    return w.sentences(*(sentence for own in said for sentence in own))
+
+
+def _unequal(adjusted: Claim, gap: Told, judged: Findings) -> str:
+    """After a like-for-like gap, an adjusted one that pools the jobs must not seem the closer."""
+    caveat = "" if gap.figure.metric == GAP.name else judged.caveats.get(adjusted.figure.key, "")
+    return w.sentences(
+        *(own for own in re.split(r"(?<=\.) (?=[A-Z])", caveat) if own not in gap.caveat)
+    )
 
 
 def _instance(gap: Told, sized: list[Told]) -> bool:

@@ -118,10 +118,57 @@ def test_pay_in_one_job_is_compared_within_its_employers(tmp_path):
     assert f"In the same employer and job, with no control, it is {both:.2f}" in over_jobs.text
 
 
-def test_a_gap_in_pay_over_all_employers_names_the_one_where_it_is_wider(tmp_path):
-    audit = saved(tmp_path, staff(cut=20), **PAY, **VENDOR)
-    whole = [f.text for f in upheld(audit) if not f.within]
-    assert whole and all("it is wider in P3, and may lie only there" in text for text in whole)
+@pytest.mark.parametrize("everywhere", [0, 3])
+def test_a_gap_in_pay_is_put_down_to_an_employer_only_if_it_goes_without_it(tmp_path, everywhere):
+    frame = staff(cut=20)
+    frame["pay"] -= everywhere * (frame.sex == "Female")
+    whole = [f.text for f in upheld(saved(tmp_path, frame, **PAY, **VENDOR)) if not f.within]
+    rest = abs(coefficient(frame[frame.place != "P3"], "place"))
+    said = [f"Without P3, the gap in the same employer is {rest:.2f}" in text for text in whole]
+    assert said == [not everywhere] * 2
+
+
+def test_the_gate_fails_on_a_gap_that_is_lost_unless_its_employer_is_gone(tmp_path):
+    frame = staff(cut=4)
+    blanked = frame.assign(job=frame.job.mask(frame.place == "P3"))
+    old, no_jobs, gone = (
+        saved(tmp_path / str(i), own, **PAY, **VENDOR, by="job")
+        for i, own in enumerate((frame, blanked, frame[frame.place != "P3"]))
+    )
+    [(change, why)] = gate(compare(old, no_jobs).changes)
+    assert (change.figure.within, why) == ({"employer": "P3"}, "is no longer measured")
+    assert "in one part: Adjusted amount difference (P3)" in headline(compare(old, no_jobs))
+    assert not gate(compare(old, gone).changes)
+    assert "The employers differ. Gone: P3." in headline(compare(old, gone))
+
+
+def test_a_mended_gap_at_an_employer_is_named(tmp_path):
+    old, new = (saved(tmp_path / str(cut), staff(cut), **PAY, **VENDOR) for cut in (4, 0))
+    said = headline(compare(old, new))
+    assert "Established before in one part: Amount difference (P3)" in said
+    assert "widest gap before" not in said
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "doubt"),
+    [
+        (
+            {"amount": {"column": "pay", "unit": "dollars"}},
+            {"amount": {"column": "pay", "unit": "cents"}},
+            "two units",
+        ),
+        ({"controls": ["years"]}, {}, "The controls differ"),
+    ],
+)
+def test_gaps_in_other_units_or_models_have_no_difference(tmp_path, before, after, doubt):
+    old, new = (
+        saved(tmp_path / str(cut), staff(cut), **(PAY | own), **VENDOR, by="job")
+        for cut, own in ((0, before), (4, after))
+    )
+    found = compare(old, new)
+    adjusted = [c for c in found.changes if c.metric.name == "adjusted_amount_difference"]
+    assert any(c.old and c.new for c in adjusted) and all(c.value is None for c in adjusted)
+    assert [doubt in text for text in found.doubts] == [True]
 
 
 @pytest.mark.parametrize("single", [0, 1])
@@ -147,7 +194,7 @@ def test_a_wider_gap_in_pay_that_comes_from_who_works_where_says_so(tmp_path):
     old, new = (saved(tmp_path / str(i), frames[i], **PAY, **VENDOR) for i in (0, 1))
     [(change, _)] = gate(compare(old, new).changes)
     then, now = (coefficient(frame, "place") for frame in frames)
-    assert describe(change).endswith(f"like for like, it is {then:.3f}, then {now:.3f}")
+    assert describe(change).endswith(f"like for like by employer, it is {then:.3f}, then {now:.3f}")
 
 
 def test_a_gap_in_pay_that_the_mix_of_employers_makes_is_qualified(tmp_path):
@@ -285,6 +332,27 @@ def test_an_unflagged_gap_that_the_mix_makes_has_a_warning(tmp_path, parts, noun
     assert all(f"comes from the mix of {noun}" in text and "it is 1.00 (" in text for text in said)
 
 
+def test_a_jobs_gap_that_its_mix_of_employers_makes_is_qualified(tmp_path):
+    # Job J has the mix. In job K it runs the other way, so the whole data shows no gap.
+    other = {"F": "M", "M": "F"}
+    cells = [(at, "J", sex, x, n) for at, sex, x, n in MIXED]
+    cells += [(at, "K", other[sex], x, n) for at, sex, x, n in MIXED]
+    found = upheld(saved(tmp_path, hires(*cells), **VENDOR, by="job"))
+    texts = [f.text for f in found if "stratum" in f.within]
+    assert ["With the employer held equal, it is 1.00 (" in text for text in texts] == [True] * 2
+
+
+def test_a_like_for_like_ratio_is_not_set_against_one_to_another_rival(tmp_path):
+    # A is the highest at first, and so is saved only with its lead over C. Then B passes it.
+    def audit(name, a, b):
+        rates = {"Female": a, "Male": b, "Nonbinary": 600}
+        cells = [("P", job, sex, x, 4000) for job in "XY" for sex, x in rates.items()]
+        return saved(tmp_path / name, hires(*cells), by="job")
+
+    changes = compare(audit("a", 2000, 1990), audit("b", 1915, 2000)).changes
+    assert not [c for c, _ in gate(changes, beyond_chance=True) if "mantel" in c.metric.name]
+
+
 def test_a_public_summary_with_no_rates_says_so(tmp_path):
     run = Run(write_audit(tmp_path, staff().assign(race="White"), **PAY, **LL144))
     assert "none of the rates and impact ratios" in json.dumps(run.document.public())
@@ -299,7 +367,7 @@ def test_a_fall_that_comes_from_who_applies_where_says_so(tmp_path):
     old = saved(tmp_path / "a", hires(*even("P", 199)), by="job")
     new = saved(tmp_path / "b", hires(*(("P", *cell) for cell in MIXED)), by="job")
     [(change, _)] = gate(compare(old, new).changes)
-    assert describe(change).endswith("like for like, it is 0.995, then 1.000")
+    assert describe(change).endswith("like for like by job, it is 0.995, then 1.000")
 
 
 def test_a_raw_gap_in_pay_is_followed_by_what_the_controls_leave(tmp_path):
@@ -313,7 +381,7 @@ def test_a_raw_gap_in_pay_is_followed_by_what_the_controls_leave(tmp_path):
 def test_a_pay_review_names_the_job_that_has_the_gap(tmp_path):
     settings = PAY | {"controls": ["years", "place"], "by": "place"}
     said = opening(Run(write_audit(tmp_path, staff(cut=12), **settings)))
-    assert said.startswith("Among people alike") and "In P3 alone" in said
+    assert said.startswith("Among people alike") and "In P3, " in said
 
 
 def test_each_audit_is_compared_on_the_adjusted_gap_that_it_reported(tmp_path):

@@ -232,7 +232,7 @@ def combined_table(
 
 
 def _words(scale: Scale, whole: Callable[[Estimate], Words], figure: Estimate) -> Words:
-    said, where = whole(figure), f"In {place(figure.within)} alone"
+    said, where = whole(figure), f"In {place(figure.within)}"
     if not is_named(place(figure.within)):
         noun = scale.terms.stratum if "stratum" in figure.within else "employer"
         where = f"Where the {noun} is recorded as “{place(figure.within)}”"

@@ -17,9 +17,10 @@ from auditlib.results.exhibits import Exhibit, Heading
 from auditlib.results.figures import Estimate, defined, place
 from auditlib.rows import Variable
 from auditlib.stats.intervals import ALPHA, Mask
-from auditlib.tally import Tally, codes, distinct, named
+from auditlib.tally import Tally, codes, distinct, is_named, named
 
 _METRICS = {"stratum": WITHIN_JOBS, "employer": WITHIN_EMPLOYERS}
+_SURE, _FEW = ALPHA / 10, 3
 
 
 def dividing(tally: Tally) -> list[str]:
@@ -96,13 +97,15 @@ class Parts:
         self.beside: list[tuple[Estimate, Estimate]] = []
         """Among those whose part is given: each pooled gap, and the same within parts."""
         self.together: list[Claim] = []
-        self._over_all(tally, by, known, min_share)
         self.also = next((_variable(tally, own) for own in free(tally, controls, [fact])), None)
         self.alone = [
             *by_job.gaps_by_job(tally, fact, by, known, controls, scale, min_share, self.also)
         ]
+        self.without: list[tuple[Estimate, str]] = []
+        """Each gap within parts that goes when a few of them are left out, and a sentence on it."""
+        self._over_all(tally, by, known, min_share)
         self.claims = self.together + [gap.claim for gap in self.alone if gap.claim]
-        self.figures = [within for _, within in self.beside]
+        self.figures = [within for _, within in self.beside] + [e for e, _ in self.without]
         self.figures += [e for g in self.alone for e in (g.raw, g.adjusted, g.straight) if e]
         self.caveats = [
             *unnamed(self.claims, _noun(tally, fact)).items(),
@@ -114,9 +117,8 @@ class Parts:
         self, tally: Tally, by: Sequence[tuple[str, ...]], known: Mask, min_share: float
     ) -> None:
         rows, scale, noun = defined(tally.rows), self.scale, self.scale.terms.stratum
-        part, *more = (_part_of(tally, fact) for fact in self.facts)
-        if more:
-            part = np.where((part >= 0) & (more[0] >= 0), distinct([part, *more])[0], -1)
+        own, *more = (_part_of(tally, fact) for fact in self.facts)
+        part = np.where((own >= 0) & (more[0] >= 0), distinct([own, *more])[0], -1) if more else own
         given = known & (part >= 0)
         self.among = among_named(rows.sample[given].size, noun) if (known > given).any() else ""
         # Where each job belongs to one employer, the gap within jobs is this one, made closer.
@@ -129,26 +131,31 @@ class Parts:
                 if tested and scale.claimed(e, tally.rules):
                     words = partial(scale.words_within, noun)
                     self.together.append(Claim(e, p, Family.AMOUNTS, words))
+                if tested and p < ALPHA and (few := self._surest(e)):
+                    among = named(tally.facts[self.fact]).cat.categories.get_indexer(few)
+                    rest = np.where(np.isin(own, among), -1, part)[groups.used]
+                    again = by_job.like_for_like(groups, rest, y, _METRICS[self.fact], noun)
+                    self._if_gone(e, next(g for g, _ in again if g.group == e.group), few)
+
+    def _surest(self, whole: Estimate) -> list[str]:
+        """The parts in which this gap is beyond doubt, if they are few."""
+        sure = (g.given for g in self.alone if g.claim and g.claim.p < _SURE / len(self.alone))
+        same = (e for e in sure if (e.group, e.reference) == (whole.group, whole.reference))
+        names = [place(e.within) for e in same if defined(e.value) * defined(whole.value) > 0]
+        names = [*filter(is_named, names)]
+        return names if len(names) <= min(_FEW, self.count / 3) else []
+
+    def _if_gone(self, whole: Estimate, rest: Estimate, few: Sequence[str]) -> None:
+        if rest.value is None or abs(rest.value) > abs(defined(whole.value)) / 2:
+            return
+        size = by_job.size_beside(self.scale, rest, whole, interval=True)
+        text = f"Without {w.listed(few)}, the gap in the same {self.scale.terms.stratum} is {size}."
+        self.without.append((replace(rest, within={"without": "; ".join(few)}), text))
 
     @property
     def holds_all(self) -> bool:
         """Whether it has every gap with any employer and job held equal."""
         return not self.unequal and all(e.value is not None for _, e in self.beside)
-
-    def on_averages(self, whole: Sequence[Estimate]) -> Iterator[tuple[object, str]]:
-        """A caveat on each of the `whole` data's gaps that is clearly wider at some employer."""
-        sure = [
-            gap.given
-            for gap in self.alone
-            if self.fact == "employer" and gap.claim and not gap.mixed
-            if gap.claim.p < ALPHA / len(self.alone)
-        ]
-        for e in whole:
-            same = (own for own in sure if (own.group, own.reference) == (e.group, e.reference))
-            size = defined(e.value)
-            wider = (g for g in same if (defined(g.low) > size > 0) or (defined(g.high) < size < 0))
-            if names := w.groups((place(gap.within) for gap in wider), 3):
-                yield e.key, f"That is an average: it is wider in {names}, and may lie only there."
 
     def on_pooled(self, whole: Mapping[object, Estimate]) -> Iterator[tuple[object, str]]:
         """A caveat on each of the `whole` data's gaps that the mix of parts changes."""

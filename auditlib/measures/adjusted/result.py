@@ -276,8 +276,9 @@ class Gaps(Result):
             yield from parts.on_pooled(whole)
         yield from self._on_adjusted()
         averages = [claim.figure for claim in self.claims if not place(claim.figure.within)]
-        for parts in self.parts:
-            yield from parts.on_averages(averages)
+        for rest, text in (pair for parts in self.parts for pair in parts.without):
+            pair = rest.group, rest.reference
+            yield from ((e.key, text) for e in averages if (e.group, e.reference) == pair)
 
     def _on_adjusted(self) -> Iterator[tuple[object, str]]:
         if not self.fitted:

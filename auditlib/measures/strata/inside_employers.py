@@ -5,30 +5,25 @@ from dataclasses import replace
 from functools import partial
 from math import sqrt
 
-import numpy as np
-
 from auditlib.measures.impact.tables import RatioTable
-from auditlib.measures.outcomes import in_own_parts
 from auditlib.measures.strata.by_job import MOST_ROWS, only_some
-from auditlib.measures.strata.pooling import Combined, among_named, combine
+from auditlib.measures.strata.pooling import Combined, among_named, by_parts, combine, named_codes
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Words
 from auditlib.results.exhibits import Column, Table
 from auditlib.results.figures import Estimate, defined, group_label, place
 from auditlib.results.result import Section
-from auditlib.stats.intervals import Floats, Mask
-from auditlib.tally import Tally, codes, group_codes, is_named
+from auditlib.tally import Tally, is_named
 
 
 def within_their_jobs(tally: Tally, tables: Sequence[RatioTable]) -> Section:
     """`tables` are single employers'. Those that span two named jobs take part."""
     if not tally.has("stratum"):
         return Section([])
-    given = np.array([*map(is_named, tally.facts["stratum"].cat.categories), False])
     figures, claims, caveats = dict[object, Estimate](), list[Claim](), dict[object, str]()
     mixed, noun = list[Combined](), tally.terms.stratum
     for table in (t for t in tables if t.reference and is_named(place(t.outcome.within))):
-        x, n = _by_job(table, given)
+        x, n = by_parts(table, named_codes(table.outcome.tally, "stratum"))
         if len(n) < 2:
             continue
         found = combine(table, x, n)
@@ -75,19 +70,6 @@ def _beside_own(rows: Sequence[Combined], noun: str) -> Table:
     return Table(
         f"Employers' ratios that change when the {noun} is held equal", clearest, columns, note
     )
-
-
-def _by_job(table: RatioTable, given: Mask) -> tuple[Floats, Floats]:
-    """The favoured and the eligible: a row for each `given` job, and a column for each group.
-    Each job has its own median, or else one with high scores would have nobody under it."""
-    outcome, tally = table.outcome, table.outcome.tally
-    job, group = codes(tally.facts["stratum"]), group_codes(tally.groups, table.by)
-    known = given[job] & (group >= 0) & (outcome.eligible > 0)
-    jobs, row = np.unique(job[known], return_inverse=True)
-    x, n = np.zeros((2, len(jobs), len(table.rows)))
-    np.add.at(x, (row, group[known]), in_own_parts(outcome, job)[known])
-    np.add.at(n, (row, group[known]), outcome.eligible[known])
-    return x, n
 
 
 def _at_employer(whole: Callable[[Estimate], Words], figure: Estimate) -> Words:

@@ -1,7 +1,7 @@
 """Comparisons within strata, combined (Mantel-Haenszel), and whether pooling misleads."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import pandas as pd
 
 from auditlib.measures.clustering import clustering
 from auditlib.measures.impact.tables import RatioTable
-from auditlib.measures.outcomes import for_each_kind
+from auditlib.measures.outcomes import for_each_kind, in_own_parts
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Verdicts, Words
 from auditlib.results.figures import Caution, Estimate, defined, group_label, place
@@ -23,7 +23,7 @@ from auditlib.stats.significance import (
     p_behind_within,
     p_same_ratio,
 )
-from auditlib.tally import Tally, is_named, named
+from auditlib.tally import Tally, codes, group_codes, is_named, named
 
 _TABLE = "Like for like"
 RATIO = for_each_kind("mantel_haenszel_ratio", "ratio, like for like", "ratio", table=_TABLE)
@@ -33,6 +33,15 @@ TO_RIVAL = for_each_kind(
 ODDS = for_each_kind("mantel_haenszel_odds_ratio", "odds ratio, like for like", table=_TABLE)
 STATISTIC = for_each_kind("mantel_haenszel_statistic", "Mantel-Haenszel statistic", table=_TABLE)
 BRESLOW_DAY = for_each_kind("breslow_day", "Breslow-Day statistic", table=_TABLE)
+WITHIN = for_each_kind(
+    "ratio_within_employers", "ratio within employers", "ratio", table="Like for like"
+)
+WITHIN_TO_RIVAL = for_each_kind(
+    "ratio_within_employers_to_rival",
+    "ratio to a rival, within employers",
+    "ratio",
+    table="Like for like",
+)
 LEAST_OVERLAP = 5
 
 
@@ -114,7 +123,8 @@ def misleading(
         show, outcome = row.table.rules.ratio, row.table.outcome
         return (
             f"{f'{among}, for' if among else 'For'} {row.pooled.label}, {how}. The pooled ratio "
-            f"({outcome.name}) is {show(row.pooled.value)}; comparing only "
+            f"({outcome.name}) is {show(row.pooled.value)}, to {group_label(row.ratio.reference)}; "
+            "comparing only "
             f"{outcome.tally.terms.people} {same}, it is {w.in_full(row.ratio, show)}."
         )
 
@@ -170,6 +180,37 @@ def unnamed(claims: Iterable[Claim], noun: str) -> dict[object, str]:
 
 def stacked(strata: Sequence[RatioTable]) -> tuple[Floats, Floats]:
     return np.array([own.x for own in strata]), np.array([own.n for own in strata])
+
+
+def as_within_employers(table: RatioTable, ratio: Estimate) -> Estimate:
+    """A ratio within strata, as one within employers."""
+    metrics = (
+        WITHIN if ratio.reference == table.rows[defined(table.top)].rate.group else WITHIN_TO_RIVAL
+    )
+    return replace(ratio, metric=metrics[table.outcome.kind].name)
+
+
+def named_codes(tally: Tally, fact: str) -> np.ndarray:
+    """For each row, the code of its job or employer, or -1 if it names none."""
+    code = codes(tally.facts[fact]).astype(int)
+    given = [
+        own
+        for own in np.unique(code)
+        if own >= 0 and is_named(tally.facts[fact].cat.categories[own])
+    ]
+    return np.where(np.isin(code, given), code, -1)
+
+
+def by_parts(table: RatioTable, part: np.ndarray) -> tuple[Floats, Floats]:
+    """The favoured and the eligible: a row for each `part` but -1, and a column for each group.
+    Each part has its own median, or else one with high scores would have nobody under it."""
+    outcome, group = table.outcome, group_codes(table.outcome.tally.groups, table.by)
+    known = (part >= 0) & (group >= 0) & (outcome.eligible > 0)
+    parts, row = np.unique(part[known], return_inverse=True)
+    x, n = np.zeros((2, len(parts), len(table.rows)))
+    np.add.at(x, (row, group[known]), in_own_parts(outcome, part)[known])
+    np.add.at(n, (row, group[known]), outcome.eligible[known])
+    return x, n
 
 
 def combine(table: RatioTable, x: Floats, n: Floats) -> Pooling:

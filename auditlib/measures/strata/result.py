@@ -21,6 +21,7 @@ from auditlib.measures.strata.by_job import (
     only_some,
     overview,
 )
+from auditlib.measures.strata.inside_jobs import with_employers_equal
 from auditlib.measures.strata.pooling import (
     LEAST_OVERLAP,
     Combined,
@@ -131,6 +132,10 @@ class Strata(Result):
             for row in own.rows
             if row.pooled.group == claim.figure.group and row.uneven
         }
+        closer = [*with_employers_equal(self.claims)]
+        self.estimates += [within for _, within, _ in closer]
+        pooled = ((figure.key, text) for figure, _, text in closer)
+        self.caveats = w.sentences_by_key([*pooled, *self.caveats.items()])
 
     def _misleading(self, verdicts: Verdicts) -> list[tuple[Combined, str]]:
         noun = self.terms.stratum
