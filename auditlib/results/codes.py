@@ -122,8 +122,8 @@ WARNINGS = {
             "If it does, ask for those cells empty, or leave the rows out with `data.where`.",
         ),
         "pooling_misleads": Code(
-            "Pooling jobs creates, inflates, reverses or hides a gap.",
-            "Read the results within jobs.",
+            "Pooling jobs or employers creates, inflates, reverses or hides a gap.",
+            "Read the results within jobs, or within employers.",
         ),
         "unused_filter": Code("No row has a value that `where` lists.", "Check its spelling."),
         "unused_accept": Code("`accept` answers a question that is not asked.", "Remove it."),
