@@ -150,18 +150,21 @@ def main_changes(comparison: Comparison) -> list[Change]:
 
 
 def headline(comparison: Comparison) -> str:
+    return " ".join(_points(comparison))
+
+
+def _points(comparison: Comparison) -> list[str]:
     """The flags gained and lost, the worst new harm, and what became of the worst old one."""
     watched, main = decisive(comparison.changes), main_changes(comparison)
     both = [c for c in watched if c.value is not None]
     if not both:
-        return w.sentences("The two audits have no ratio or test in common.", *comparison.doubts)
+        return ["The two audits have no ratio or test in common.", *comparison.doubts]
     whole = [change for change in main if not place(change.figure.within)]
     scope = " in the whole data" if len(whole) < len(main) else ""
     gained, lost = sum(c.gained for c in whole), sum(c.lost for c in whole)
-    parts = [f"Flags and clear effects{scope}: {gained} new, {lost} gone.", *comparison.doubts]
-    parts += filter(None, [comparison.employers])
-    if None not in both[0].established:
-        parts.insert(1, _established(main))
+    counts = f"Flags and clear effects{scope}: {gained} new, {lost} gone."
+    upheld_in_each = "" if None in both[0].established else _established(main)
+    parts = [w.sentences(counts, upheld_in_each, *comparison.doubts, comparison.employers)]
     if added := [c for c in whole if c.newly_measured and c.figure.evidence]:
         names = w.listed(dict.fromkeys(name(change.figure) for change in added), 3)
         flags, upheld = sum(c.alarming for c in added), sum(bool(c.established[1]) for c in added)
@@ -200,19 +203,26 @@ def headline(comparison: Comparison) -> str:
     if before := [c for c in before if c not in local and not c.other_rival]:
         before.sort(key=lambda c: (bool(c.alike), len(c.figure.group), bool(c.new), not c.clear))
         parts.append(f"Established before in one part: {_first_of(before)}.")
-    return " ".join(parts)
+    return parts
 
 
 def _established(changes: Sequence[Change]) -> str:
     """Each audit's own count, and how many of those the other audit cannot speak to."""
     was, now = ([change for change in changes if change.established[i]] for i in (0, 1))
-    gone = sum(not _again(c) and "period" not in c.figure.within for c in was)
-    added = sum(c.newly_measured for c in now)
+    gone = sum(not (_again(c) or _lone_period(c)) for c in was)
+    added = sum(c.newly_measured and not _lone_period(c) for c in now)
+    a, b = (sum(map(_lone_period, own)) for own in (was, now))
     return w.sentences(
         f"Established findings: {len(was):,}, then {len(now):,}.",
+        f"Of those, {a:,} and {b:,} are of periods that the other audit lacks." if a or b else "",
         f"Of the earlier, {gone:,} had no like figure in the later audit." if gone else "",
         f"Of the later, {added:,} had no like figure in the earlier audit." if added else "",
     )
+
+
+def _lone_period(change: Change) -> bool:
+    """One year's months have no counterpart in the next year's audit."""
+    return "period" in change.figure.within and (change.departed or change.newly_measured)
 
 
 def _first_of(changes: Sequence[Change]) -> str:
@@ -248,10 +258,11 @@ def _old(change: Change) -> float:
 
 def comparison_exhibits(comparison: Comparison, *, every: bool = False) -> Iterator[Exhibit]:
     """The long table is marked for an appendix, where there is one."""
-    yield Paragraph(headline(comparison))
+    yield from map(Paragraph, _points(comparison))
     if comparison.caveats:
         yield Bullets(comparison.caveats, lead="Limits of the comparison")
-    changes = comparison.changes if every else main_changes(comparison)
+    main = [change for change in main_changes(comparison) if not _lone_period(change)]
+    changes = comparison.changes if every else main
     yield replace(change_table(changes, "Each figure in both audits"), appendix=True)
     if overlaps := [o for o in comparison.overlaps if o.old or o.new]:
         counts = {"Texts": "texts", "Old": "old", "New": "new", "Under both": "both"}

@@ -44,7 +44,7 @@ from auditlib.tally import is_named
 from auditlib.text.measures.effects import FLIPS
 from auditlib.text.measures.signals import CONFIDENCE, SCORE
 
-_PARTS = "stratum", "employer", "period"
+_PARTS = "stratum", "employer"
 _LIKE_FOR_LIKE = {
     own[kind].name: (kind, own in (WITHIN, WITHIN_TO_RIVAL))
     for own in (pooling.RATIO, pooling.TO_RIVAL, WITHIN, WITHIN_TO_RIVAL)
@@ -274,7 +274,7 @@ def _looser(e: Estimate) -> object:
 
 
 def _table_of(e: Estimate) -> object:
-    """A group or a job that is new in an old table is not a new measurement."""
+    """A group or a job that is new in an old table is not a new measurement. A new period is."""
     return (
         _LIKE_FOR_LIKE.get(e.metric, e.metric),
         frozenset(e.group),

@@ -272,6 +272,24 @@ def test_periods_that_only_repeat_a_gap_are_named_in_one_line(tmp_path):
     assert "single periods: Female, in 2026-01, 2026-02 and 2026-03." in text
 
 
+def test_a_new_years_months_gain_no_flag_and_are_only_counted(tmp_path):
+    def year(number, months):
+        counts = ("F", 1, 100), ("F", 0, 400), ("M", 1, 250), ("M", 0, 250)
+        cells = [(f"{number}-0{month}-15", *own) for month in months for own in counts]
+        frame = rows(cells, "day", "sex", "hired")
+        run = Run(write_audit(tmp_path / str(number), frame, data={"date": "day"}))
+        return SavedFigures.model_validate(run.results)
+
+    found = compare(year(2024, (1, 2, 3)), year(2025, (1, 2, 3, 4)))
+    assert not any(change.gained for change in found.changes)
+    text, whole = (
+        " ".join(e.plain() for e in comparison_exhibits(found, every=every))
+        for every in (False, True)
+    )
+    assert "4, then 5. Of those, 3 and 4 are of periods that the other audit lacks." in text
+    assert "2025-04" in whole and "2025-04" not in text and "no like figure" not in text
+
+
 @pytest.mark.parametrize(("lacking", "warned"), [(10, False), (150, True)])
 def test_a_truth_that_is_known_less_often_after_one_decision_is_warned_of(lacking, warned):
     cells = [(sex, hired, good, 100) for sex in "FM" for hired in (0, 1) for good in (0, 1)]
