@@ -116,9 +116,12 @@ def coverage_warnings(tally: Tally) -> Iterator[Caution]:
     ]
     taken = tally.count * np.any(results, axis=0)
     taken = np.maximum(taken, tally.people()) if tally.scores else taken
+    if (rows := tally.rows) and rows.amount:
+        given = np.bincount(rows.cell, rows.sample.count * rows.amount.known, len(taken))
+        taken = np.maximum(taken, given.astype(int))
     said = f"It has results for {taken.sum():,} of the {tally.count.sum():,} {tally.unit}"
     if taken.sum() < FEW_PEOPLE <= tally.persons:
-        yield Caution("low_row_count", f"{said}, so its rates and ratios are imprecise.")
+        yield Caution("low_row_count", f"{said}, so its figures are imprecise.")
     parts = []
     if tally.has("month") and len(own := tally.facts["month"][taken > 0].dropna().astype(str)):
         every = tally.facts["month"].dropna().astype(str)

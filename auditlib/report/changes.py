@@ -201,7 +201,7 @@ def _points(comparison: Comparison) -> list[str]:
         c for c in main if c.established[0] and c.figure.within.keys() & {"stratum", "employer"}
     ]
     if before := [c for c in before if c not in local and not c.other_rival]:
-        before.sort(key=lambda c: (bool(c.alike), len(c.figure.group), bool(c.new), not c.clear))
+        before.sort(key=lambda c: (bool(c.alike), len(c.figure.group), bool(c.new), -_sureness(c)))
         parts.append(f"Established before in one part: {_first_of(before)}.")
     return parts
 
@@ -250,6 +250,14 @@ def _new_locally(comparison: Comparison) -> list[Change]:
 
 def _alike_locally(comparison: Comparison) -> Iterator[Change]:
     return (c for c, _ in like_for_like(comparison.changes) if place(c.figure.within))
+
+
+def _sureness(change: Change) -> float:
+    """How far the earlier figure was from no gap, in widths of its interval."""
+    e = defined(change.old)
+    if e.value is None or e.low is None or e.high is None or e.low == e.high:
+        return 0
+    return abs(e.value - (change.metric.unit == "ratio")) / (e.high - e.low)
 
 
 def _old(change: Change) -> float:

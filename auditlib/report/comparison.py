@@ -38,6 +38,7 @@ from auditlib.results.figures import (
 )
 from auditlib.results.saved import SavedFigures
 from auditlib.results.words import spaced
+from auditlib.settings.vocabulary import key
 from auditlib.stats.intervals import ALPHA, Z
 from auditlib.stats.paired import mean_difference
 from auditlib.tally import is_named
@@ -143,13 +144,14 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
     flip rates and shifts are compared text by text instead. Where the `people` are paired,
     the intervals are joined with the correlation between the two figures.
     """
+    old = _spelled_as(new, old)
     before, after = ({_identity(e): e for e in _as_reported(audit)} for audit in (old, new))
     pairs = _paired_tests(old, new)
     metrics, verdicts, changes = _metrics(old, new), (_established(old), _established(new)), []
     tables, exact = {*map(_table_of, before.values())}, _same_records(old, new)
     unit, model = other_unit(old, new), old.settings.controls != new.settings.controls
-    for key, e in (after | before).items():
-        a, b = before.get(key), after.get(key)
+    for identity, e in (after | before).items():
+        a, b = before.get(identity), after.get(identity)
         was, now = (
             None if upheld is None else bool(own and own.key in upheld)
             for own, upheld in zip((a, b), verdicts, strict=True)
@@ -181,6 +183,27 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
     return Comparison(changes, overlaps, caveats, list(doubts(old, new)), other_employers(old, new))
 
 
+def _spelled_as(new: SavedFigures, old: SavedFigures) -> SavedFigures:
+    """The old audit, with the new one's spelling of each job and employer. As within one file,
+    names that differ only in case or spacing are the same."""
+    renamed: dict[tuple[str, object], str] = {}
+    for kind in _PARTS:
+        a, b = places(old, kind), places(new, kind)
+        gone, added = ({key(name): name for name in sorted(own)} for own in (a - b, b - a))
+        renamed |= {(kind, gone[same]): added[same] for same in gone.keys() & added.keys()}
+
+    def spelled(kind: str, name: Any) -> Any:
+        return renamed.get((kind, name), name)
+
+    def moved(own: Any) -> Any:
+        within = own.within and {kind: spelled(kind, name) for kind, name in own.within.items()}
+        return own if within == own.within else replace(own, within=within)
+
+    listed = [e | {"name": spelled("employer", e["name"])} for e in getattr(old, "employers", ())]
+    figures = {"estimates": [*map(moved, old.estimates)], "findings": [*map(moved, old.findings)]}
+    return old.model_copy(update={**figures, "employers": listed})
+
+
 def _identity(e: Estimate) -> object:
     """A like-for-like ratio's name depends on the pooled reference, so go by its groups."""
     kind = _LIKE_FOR_LIKE.get(e.metric)
@@ -207,7 +230,7 @@ def like_for_like_gap(change: Change) -> object:
 
 
 def places(audit: SavedFigures, kind: str) -> set[str]:
-    """The employers or periods of which it has any figure, or that it lists."""
+    """The jobs, employers or periods of which it has any figure, or that it lists."""
     listed = getattr(audit, "employers", None) if kind == "employer" else None
     found = {str(e.within[kind]) for e in audit.estimates if kind in e.within}
     return found | {own["name"] for own in listed or ()}
@@ -329,7 +352,7 @@ def _paired_tests(
         {(t["test"], *t["group"].items()): t for t in p["tests"]}
         for p in (old.pairing, new.pairing)
     )
-    return {key: (a[key], b[key]) for key in b if key in a}
+    return {test: (a[test], b[test]) for test in b if test in a}
 
 
 def _overlap(old: dict[str, Any], new: dict[str, Any]) -> Overlap:

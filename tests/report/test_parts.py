@@ -91,6 +91,65 @@ def test_an_employers_gap_among_those_with_no_job_is_not_lost(tmp_path):
     assert f"Among the rest, like for like, it is {alike:.2f}" in found.text
 
 
+@pytest.mark.parametrize("by", [None, "job"])
+@pytest.mark.parametrize("given", [0, 24])
+def test_an_employer_that_lacks_a_control_is_still_tested(tmp_path, by, given):
+    fair, frame = staff(), staff(cut=2.5)
+    there = frame[frame.place == "P3"]
+    frame.loc[there.index[given:], "years"] = np.nan
+    old, new = (
+        saved(tmp_path / str(i), own, **PAY, **VENDOR, by=by, controls=["years"])
+        for i, own in enumerate((fair[fair.place != "P3"], frame))
+    )
+    assert at_employer(new, "amount_difference").value == pytest.approx(coefficient(there, "1"))
+    [found] = (f for f in upheld(new) if f.within == {"employer": "P3"})
+    assert f"{abs(coefficient(there, by or '1')):.2f}" in found.text
+    assert "not hold the controls equal" in found.text
+    assert {"employer": "P3"} in [c.figure.within for c, _ in gate(compare(old, new).changes)]
+
+
+def test_an_adjusted_gap_names_the_employers_that_it_leaves_out(tmp_path):
+    frame = staff()
+    frame["pay"] -= 3 * (frame.sex == "Female")
+    frame["years"] = frame.years.mask(frame.place.isin(["P3", "P4"]) | (frame.index % 5 == 0))
+    found = upheld(saved(tmp_path, frame, **PAY, **VENDOR, controls=["years"]))
+    [whole] = (f for f in found if f.metric == "adjusted_amount_difference" and not f.within)
+    assert "It leaves out most or all of those in P3 and P4, who lack a control." in whole.text
+
+
+def test_a_control_that_most_lack_still_counts_where_it_clearly_explains_the_gap(tmp_path):
+    frame = staff()
+    junior = 30 * ((frame.place == "P3") & (frame.sex == "Female")) * (frame.index % 7 > 0)
+    frame = frame.assign(pay=frame.pay - junior, years=frame.years - junior)
+    frame["years"] = frame.years.where(frame.index % 3 == 0)
+    audit = saved(tmp_path, frame, **PAY, **VENDOR, controls=["years"])
+    assert at_employer(audit, "amount_difference").high < -20
+    assert not [f for f in upheld(audit) if "employer" in f.within]
+
+
+def test_a_tool_that_gives_only_an_amount_has_results_and_a_row(tmp_path):
+    frame = staff(cut=4).assign(hired=lambda own: own.index % 2)
+    tools = [{"name": "Screen", "decision": "hired"}, {"name": "Offer", "amount": "pay"}]
+    for name, own in {"all": frame, "some": frame.assign(pay=frame.pay[200:])}.items():
+        run = Run(write_audit(tmp_path / name, own, **VENDOR, decision=None, tools=tools))
+        said = [c["message"] for c in run.results["warnings"] if "results for" in c["message"]]
+        some = "Offer. It has results for 3,800 of the 4,000 people, from 19 of the 20 sources."
+        assert said == [some] * (name == "some")
+        assert [row[0] for row in table_rows(run, "The tools")] == ["Screen", "Offer"]
+
+
+def test_an_employer_is_the_same_one_in_another_case(tmp_path):
+    frame = staff(cut=4)
+    old, new = (
+        saved(tmp_path / str(i), own, **PAY, **VENDOR)
+        for i, own in enumerate((frame, frame.assign(place=frame.place.str.lower())))
+    )
+    found = compare(old, new)
+    assert not found.employers and not gate(found.changes)
+    [kept] = (c for c in found.changes if any(c.established))
+    assert (kept.figure.within, kept.established) == ({"employer": "p3"}, (True, True))
+
+
 def test_a_row_says_when_the_job_could_not_be_held_equal(tmp_path):
     frame = staff()
     apart = np.where(frame.sex == "Female", "X", "Y")
@@ -339,7 +398,21 @@ def test_a_jobs_gap_that_its_mix_of_employers_makes_is_qualified(tmp_path):
     cells += [(at, "K", other[sex], x, n) for at, sex, x, n in MIXED]
     found = upheld(saved(tmp_path, hires(*cells), **VENDOR, by="job"))
     texts = [f.text for f in found if "stratum" in f.within]
-    assert ["With the employer held equal, it is 1.00 (" in text for text in texts] == [True] * 2
+    assert ["employer held equal, the ratio is 1.00 (" in text for text in texts] == [True] * 2
+
+
+def test_a_ratio_with_the_employer_equal_is_to_the_group_that_its_finding_names(tmp_path):
+    # Every employer treats the three alike. In the easy one, most are men and few are women.
+    sizes = {"Easy": (200, 1600, 800), "Hard": (1600, 200, 800)}
+    cells = [
+        (at, job, sex, n * (4 if at == "Easy" else 1) // 5, n)
+        for at in sizes
+        for job in "JK"
+        for sex, n in zip(("Female", "Male", "Nonbinary"), sizes[at], strict=True)
+    ]
+    found = upheld(saved(tmp_path, hires(*cells), **VENDOR, by="job"))
+    texts = [f.text for f in found if f.within or "mantel" in f.metric]
+    assert len(texts) == 6 and all("held equal, the ratio to Male is 1.00 (" in t for t in texts)
 
 
 def test_a_like_for_like_ratio_is_not_set_against_one_to_another_rival(tmp_path):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
@@ -29,6 +29,9 @@ from auditlib.stats.regression import within_parts
 from auditlib.tally import NO_STRATUM, Tally, codes, is_named, positions
 
 MOST_JOBS, MOST_ROWS = 200, 20
+CONTROLS = "controls"
+_WIDER = 1.5
+"""An interval is that much wider when a little over half of the people are left out."""
 
 
 @dataclass(frozen=True)
@@ -39,8 +42,10 @@ class JobGap:
     """About the adjusted gap if there are controls, and otherwise the raw."""
     straight: Estimate | None = None
     """The gap by straight lines, if `adjusted` has curves."""
+    unequal: tuple[str, ...] = ()
+    """What should be held equal, and is not."""
     mixed: str = ""
-    """If the further control is not held equal, a caveat that says why."""
+    """A caveat that says why."""
 
     @property
     def given(self) -> Estimate:
@@ -57,71 +62,99 @@ def gaps_by_job(
     min_share: float,
     also: Variable | None = None,
 ) -> Iterator[JobGap]:
-    """In the MOST_JOBS, or employers, with most amounts, among the rows that have every control.
-    `also` is one more control, wherever it can be held equal: the job at an employer, or the
-    employer in a job."""
+    """In the MOST_JOBS, or employers, with most amounts. A raw gap is among everyone there.
+    The `controls` are held equal wherever they can be, and so is `also`: the job at an employer,
+    or the employer in a job."""
     rows, job = defined(tally.rows), tally.facts[fact]
-    whole = np.all([known, *(own.known for own in controls)], axis=0)
-    each = positions(np.where(whole, codes(job)[rows.cell], -1), len(job.cat.categories))
+    each = positions(np.where(known, codes(job)[rows.cell], -1), len(job.cat.categories))
     jobs = sorted(
         zip(job.cat.categories, each, strict=True), key=lambda own: -rows.sample[own[1]].size
     )
 
-    def gaps(
-        name: str, at: np.ndarray, names: tuple[str, ...], first: Sequence[JobGap] = ()
-    ) -> list[JobGap]:
-        """After the `first` gaps, among everyone there, the same with `also` held equal."""
-        more = also if first else None
-        at, held = (at[more[at].known], [*controls, more]) if more else (at, controls)
-        part, y = Singles(rows.cell[at], rows.sample[at]), defined(rows.amount).values[at]
-        groups = Contrasts(tally, part, names, np.ones(len(at), dtype=bool), min_share)
-        own = [each[at][groups.used] for each in held if each.attribute not in names]
-        varying = (
-            [each for each in own if c.term_of(each, groups.sample)] if groups.compared else []
-        )
-        return [*_gaps({fact: name}, groups, y[groups.used], varying, scale, more, first)]
+    def in_one(name: str, everyone: np.ndarray, names: tuple[str, ...]) -> list[JobGap]:
+        def gaps(held: Sequence[Variable], raws: Sequence[JobGap]) -> list[JobGap]:
+            """Among those who have all that is `held`."""
+            at = reduce(lambda at, own: at[own[at].known], held, everyone)
+            part, y = Singles(rows.cell[at], rows.sample[at]), defined(rows.amount).values[at]
+            groups = Contrasts(tally, part, names, np.ones(len(at), dtype=bool), min_share)
+            own = [each[at][groups.used] for each in held if groups.compared]
+            varying = [each for each in own if c.term_of(each, groups.sample)]
+            same = also if also in held else None
+            return [*_gaps({fact: name}, groups, y[groups.used], varying, scale, same, raws)]
+
+        def with_also(held: Sequence[Variable], found: list[JobGap]) -> list[JobGap]:
+            if not (also and found):
+                return found
+            return _closer(found, gaps([*held, also], raw), also.name, scale)
+
+        raw, used = gaps((), ()), [own for own in controls if own.attribute not in names]
+        if not (raw and used):
+            return with_also((), raw)
+        alike = with_also(used, gaps(used, raw))
+        complete = all(own[everyone].known.all() for own in used)
+        if complete and all(gap.given.value is not None for gap in alike):
+            return [replace(own, raw=gap.raw) for gap, own in zip(raw, alike, strict=True)]
+        return _closer(with_also((), raw), alike, CONTROLS, scale)
 
     for name, at in jobs[:MOST_JOBS]:
         for names in by if rows.sample[at].size >= 2 * FEWEST else ():
-            found = gaps(name, at, names)
-            if also and found:
-                closer = {_pair(gap.raw): gap for gap in gaps(name, at, names, found)}
-                found = [_closest(g, closer.get(_pair(g.raw)), also.name, scale) for g in found]
-            yield from found
+            yield from in_one(name, at, names)
 
 
 def _pair(gap: Estimate) -> object:
     return gap.label, group_label(gap.reference)
 
 
+def _closer(
+    gaps: Sequence[JobGap], held: Sequence[JobGap], noun: str, scale: Scale
+) -> list[JobGap]:
+    by_pair = {_pair(gap.raw): gap for gap in held}
+    return [_closest(gap, by_pair.get(_pair(gap.raw)), noun, scale) for gap in gaps]
+
+
 def _closest(gap: JobGap, held: JobGap | None, noun: str, scale: Scale) -> JobGap:
-    """`gap` is among everyone there. `held` also holds the `noun` equal, so it leaves out those who
-    have none. If that moves the raw gap by over its margin, the clearer of the two is tested."""
+    """`held` is the `gap` with the `noun` held equal too, so it leaves out those who lack that.
+    If it may then miss a gap that is there among everyone, the clearer of the two is tested."""
     if not held or held.given.value is None:
         why = f"Too few there are known to share one {noun} to hold it equal"
-        return _mixed(gap, f"{why}, so that could account for the gap.")
-    some, everyone = held.raw, gap.raw.value
-    if None in (gap.given.value, everyone, some.value) or (
-        defined(some.low) <= defined(everyone) <= defined(some.high)
-    ):
+        why = "The data there cannot hold the controls equal" if noun == CONTROLS else why
+        return _mixed(gap, noun, f"{why}, so that could account for the gap.")
+    if not held.adjusted:  # no control varies
+        return gap
+    if _stands_for(held, gap):
         return replace(held, raw=gap.raw)
     alike = size_beside(scale, held.given, gap.given, interval=True)
     text = (
         f"But that does not hold the {noun} equal, which many there lack. Among the rest, like for "
         f"like, it is {alike}."
     )
-    clearer = min(replace(held, raw=gap.raw), _mixed(gap, text), key=_p)
+    clearer = min(replace(held, raw=gap.raw), _mixed(gap, noun, text), key=_p)
     return replace(
         clearer, claim=clearer.claim and replace(clearer.claim, p=min(2 * _p(clearer), 1))
     )
 
 
-def _mixed(gap: JobGap, caveat: str) -> JobGap:
+def _stands_for(some: JobGap, everyone: JobGap) -> bool:
+    """Their raw gaps agree; and either the some are most, or their gap is clearly another."""
+
+    def covers(a: Estimate, b: Estimate) -> bool:
+        return defined(a.low) <= defined(b.value) <= defined(a.high)
+
+    def width(e: Estimate) -> float:
+        return defined(e.high) - defined(e.low)
+
+    if None in (everyone.given.value, everyone.raw.value, some.raw.value):
+        return True
+    most = width(some.raw) <= _WIDER * width(everyone.raw)
+    return covers(some.raw, everyone.raw) and (most or not covers(some.given, everyone.given))
+
+
+def _mixed(gap: JobGap, noun: str, caveat: str) -> JobGap:
+    gap = replace(gap, unequal=(*gap.unequal, noun), mixed=w.sentences(gap.mixed, caveat))
     if not (gap.adjusted and gap.adjusted.value is not None):
-        return replace(gap, mixed=caveat)
+        return gap
     marked = replace(gap.adjusted, reason=NOT_HELD)
-    claim = gap.claim and replace(gap.claim, figure=marked)
-    return replace(gap, adjusted=marked, claim=claim, mixed=caveat)
+    return replace(gap, adjusted=marked, claim=gap.claim and replace(gap.claim, figure=marked))
 
 
 def _p(gap: JobGap) -> float:
@@ -137,8 +170,8 @@ def _gaps(
     same: Variable | None,
     first: Sequence[JobGap],
 ) -> Iterator[JobGap]:
-    """`controls` are those that vary here. `same` is a further one that was asked for, after
-    the `first` gaps, whose raw figures the sentences quote."""
+    """`controls` are those that vary here. `same` is the job or employer, if that is held equal.
+    The sentences quote the `first` gaps, which are the raw ones among everyone."""
 
     def here(figure: Estimate) -> Estimate:
         return replace(figure, within=job)
@@ -245,7 +278,7 @@ def _words(scale: Scale, whole: Callable[[Estimate], Words], figure: Estimate) -
 
 
 def by_job_table(
-    scale: Scale, gaps: Sequence[JobGap], jobs: int, verdict: Verdict, also: Variable | None
+    scale: Scale, gaps: Sequence[JobGap], jobs: int, verdict: Verdict, held: Sequence[str]
 ) -> Iterator[Exhibit]:
     noun = scale.terms.stratum
     if not gaps:
@@ -256,15 +289,15 @@ def by_job_table(
         return w.with_interval(gap, scale.show) if gap else ""
 
     def alike(gap: JobGap) -> str:
-        remarks = "with curves" if gap.straight else "", unequal if gap.mixed else ""
+        unequal = f"{w.listed(gap.unequal)} not held equal" if gap.unequal else ""
+        remarks = "with curves" if gap.straight else "", unequal
         return ", ".join(filter(None, (show(gap.adjusted), *remarks)))
 
     def clarity(gap: JobGap) -> float:
         """A raw gap that the controls account for is worth showing too, though less so."""
         return min(_p(gap), defined(gap.raw.p_value) ** 0.5 if gap.raw.value else 2)
 
-    adjusted = also or any(gap.adjusted for gap in gaps)
-    unequal = f"{also.name} not held equal" if also else ""
+    adjusted = any(gap.adjusted or gap.unequal for gap in gaps)
     columns = [
         Column(w.capital(noun), lambda gap: place(gap.raw.within)),
         Column("Group", "raw.label"),
@@ -278,9 +311,9 @@ def by_job_table(
         if gaps[MOST_ROWS:]
         else "The clearest come first.",
         f"Only the {MOST_JOBS} largest of {jobs:,} were examined." if jobs > MOST_JOBS else "",
-        f"Those alike have the same {also.name}, unless the row says otherwise. Anyone with no "
-        f"{also.name} is then in the raw gap only."
-        if also
+        f"Those alike are so in {w.listed(held, 6)}, unless the row says otherwise. Anyone who "
+        "lacks such a value is then in the raw gap only."
+        if adjusted
         else "",
         f"A group with under {FEWEST} people there is not compared.",
         "With curves: the controls' effects may curve, since that moves the gap."

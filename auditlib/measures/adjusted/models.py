@@ -69,8 +69,8 @@ STRAIGHT = {
 }
 SET_ASIDE = "set aside: the report gives the other model's figure"
 """The `reason` of a straight figure where the curved one is reported, or the other way round."""
-NOT_HELD = "the job or the employer is not held equal"
-"""The `reason` of an adjusted gap at one employer, or in one job, that has only the controls."""
+NOT_HELD = "the job, the employer or a control is not held equal"
+"""The `reason` of an adjusted gap at one employer, or in one job, that has only some controls."""
 MEAN = declare(_amount("amount_mean", "Mean", "score"))
 MEDIAN = declare(_amount("amount_median", "Median", "score"))
 GAP = declare(_amount("amount_difference", "Gap in the amount", "score", "larger"))
@@ -148,6 +148,8 @@ class Adjustment:
     reason: str = ""
     """Why nothing could be adjusted, if so."""
     notes: list[str] = field(default_factory=list)
+    unseen: str = ""
+    """A caveat, if whole jobs or employers hardly take part."""
 
 
 def raw_gaps(groups: Contrasts, y: Floats, metric: Metric) -> Iterator[Tested]:

@@ -50,6 +50,17 @@ def not_held_equal(tally: Tally, facts: Sequence[str]) -> str:
     return nouns and f"But that does not hold the {nouns} equal."
 
 
+def mostly_left_out(tally: Tally, due: Mask, kept: Mask) -> str:
+    """A caveat that names the jobs and employers where under half of those `due` are `kept`."""
+    count, names = defined(tally.rows).sample.count, list[str]()
+    for fact in dividing(tally):
+        levels, part = named(tally.facts[fact]).cat.categories, _part_of(tally, fact) + 1
+        n, k = (np.bincount(part, count * own, len(levels) + 1)[1:] for own in (due, kept))
+        names += [levels[i] for i in np.argsort(-n, kind="stable") if k[i] < n[i] / 2]
+    where = w.listed(names, 3)
+    return where and f"It leaves out most or all of those in {where}, who lack a control."
+
+
 def _settled(job: np.ndarray, held: Sequence[np.ndarray]) -> bool:
     known = np.all([job >= 0, *(own >= 0 for own in held)], axis=0)
     job, parts = job[known], list[np.ndarray]()
@@ -97,10 +108,9 @@ class Parts:
         self.beside: list[tuple[Estimate, Estimate]] = []
         """Among those whose part is given: each pooled gap, and the same within parts."""
         self.together: list[Claim] = []
-        self.also = next((_variable(tally, own) for own in free(tally, controls, [fact])), None)
-        self.alone = [
-            *by_job.gaps_by_job(tally, fact, by, known, controls, scale, min_share, self.also)
-        ]
+        also = next((_variable(tally, own) for own in free(tally, controls, [fact])), None)
+        self.alone = [*by_job.gaps_by_job(tally, fact, by, known, controls, scale, min_share, also)]
+        self.held = [own.name for own in (also, *controls) if own]
         self.without: list[tuple[Estimate, str]] = []
         """Each gap within parts that goes when a few of them are left out, and a sentence on it."""
         self._over_all(tally, by, known, min_share)
@@ -176,4 +186,4 @@ class Parts:
     def exhibits(self, verdict: Verdict) -> Iterator[Exhibit]:
         yield Heading(f"Within each {self.scale_alone.terms.stratum}")
         yield from by_job.combined_table(self.scale, self.beside, self.among, verdict)
-        yield from by_job.by_job_table(self.scale_alone, self.alone, self.count, verdict, self.also)
+        yield from by_job.by_job_table(self.scale_alone, self.alone, self.count, verdict, self.held)

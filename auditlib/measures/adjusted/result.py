@@ -11,7 +11,7 @@ from auditlib.errors import InputError
 from auditlib.measures.adjusted import controls as c
 from auditlib.measures.adjusted import wording
 from auditlib.measures.adjusted.models import GAP, MEAN, MEDIAN, Adjustment, adjust, raw_gaps
-from auditlib.measures.adjusted.parts import Parts, dividing, free, not_held_equal
+from auditlib.measures.adjusted.parts import Parts, dividing, free, mostly_left_out, not_held_equal
 from auditlib.measures.adjusted.wording import Fitted, Lacking, Scale
 from auditlib.measures.contrasts import (
     Contrasts,
@@ -187,10 +187,12 @@ def _fitted(
     for names in groupings(by):
         controls = [own for own in rows.controls if own.attribute not in names]
         having = {own.name: own.known for own in controls if own.name not in given}
-        groups = Contrasts(tally, rows, names, np.all([known, *having.values()], axis=0), share)
+        whole = np.all([known, *having.values()], axis=0)
+        groups = Contrasts(tally, rows, names, whole, share)
         used = [own[groups.used] for own in controls if own.name in having]
         why = next(iter(given.values()), "" if controls else "the only control is this attribute")
         model = adjust(groups, y[groups.used], used, binary, why)
+        model.unseen = mostly_left_out(tally, known, whole)
         warnings += _uneven(model, Contrasts(tally, rows, names, known, share), y, scale)
         unlike = [found for own in model.controls for found in c.differences(groups, own)]
         outcome = "decision" if binary else "adjusted amount"
@@ -287,14 +289,15 @@ class Gaps(Result):
         left = free(tally, defined(tally.rows).controls)
         closest = [own for own in self.parts if {*left} & {*own.facts}]
         closest = sorted(closest, key=lambda own: own.holds_all)[-1:]
-        for gap in (gap for own in self.fitted for gap in own.model.gaps):
+        for model, gap in ((own.model, gap) for own in self.fitted for gap in own.model.gaps):
             varies = w.listed(gap.varies_with)
             average = varies and f"That is an average: it varies with {varies}."
             pools = (
                 not_held_equal(tally, left),
                 *(own.without_controls(gap.adjusted) for own in closest),
             )
-            yield gap.tested.key, w.sentences(*pools, self.scale.with_curves(gap), average)
+            curves = self.scale.with_curves(gap)
+            yield gap.tested.key, w.sentences(model.unseen, *pools, curves, average)
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
         scale, tested = self.scale, {claim.figure.key for claim in self.claims}

@@ -7,7 +7,14 @@ from math import sqrt
 
 from auditlib.measures.impact.tables import RatioTable
 from auditlib.measures.strata.by_job import MOST_ROWS, only_some
-from auditlib.measures.strata.pooling import Combined, among_named, by_parts, combine, named_codes
+from auditlib.measures.strata.pooling import (
+    Combined,
+    among_named,
+    by_parts,
+    combine,
+    named_codes,
+    to_whom,
+)
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Words
 from auditlib.results.exhibits import Column, Table
@@ -34,8 +41,9 @@ def within_their_jobs(tally: Tally, tables: Sequence[RatioTable]) -> Section:
             figures[row.ratio.key] = row.ratio
             if row.differs:
                 mixed.append(row)
+                ratio = w.in_full(row.ratio, table.rules.ratio)
                 caveats[row.pooled.key] = (
-                    f"{lead}, the ratio is {w.in_full(row.ratio, table.rules.ratio)}."
+                    f"{lead}, the ratio{to_whom(table, row.ratio)} is {ratio}."
                 )
         for claim in found.claims.values():
             figures[claim.figure.key] = claim.figure

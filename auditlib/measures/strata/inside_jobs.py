@@ -6,7 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from auditlib.measures.impact.tables import RatioTable
-from auditlib.measures.strata.pooling import as_within_employers, by_parts, combine, named_codes
+from auditlib.measures.strata.pooling import (
+    as_within_employers,
+    by_parts,
+    named_codes,
+    to_whom,
+    within_strata,
+)
 from auditlib.results import words as w
 from auditlib.results.claims import Claim
 from auditlib.results.figures import Estimate, defined, place
@@ -25,16 +31,15 @@ def with_employers_equal(claims: Sequence[Claim]) -> Iterator[tuple[Estimate, Es
         if claim.p < ALPHA and isinstance(claim.table, RatioTable):
             clear.setdefault(claim.table, []).append(claim.figure)
     for table, figures in clear.items():
-        closer = {(e.label, str(e.reference)): e for e in _within_employers(table)}
-        for figure in figures:
-            e = closer.get((figure.label, str(figure.reference)))
-            if e and e.high is not None and not defined(e.low) <= defined(figure.value) <= e.high:
-                held = f"With the employer held equal, it is {w.in_full(e, table.rules.ratio)}."
-                yield figure, e, f"But that pools the employers. {held}"
+        for figure, e in zip(figures, _within_employers(table, figures), strict=False):
+            if e.high is not None and not defined(e.low) <= defined(figure.value) <= e.high:
+                held = f"the ratio{to_whom(table, e)} is {w.in_full(e, table.rules.ratio)}"
+                text = f"But that pools the employers. With the employer held equal, {held}."
+                yield figure, e, text
 
 
-def _within_employers(table: RatioTable) -> Iterator[Estimate]:
-    """`table` is one job's, or the whole data's."""
+def _within_employers(table: RatioTable, ratios: Sequence[Estimate]) -> Iterator[Estimate]:
+    """Each of them, or none. `table` is one job's, or the whole data's."""
     tally = table.outcome.tally
     if not tally.has("employer"):
         return
@@ -43,7 +48,6 @@ def _within_employers(table: RatioTable) -> Iterator[Estimate]:
     x, n = by_parts(table, part)
     if len(n) <= len({*job[part >= 0]}):
         return
-    found, also = combine(table, x, n), {ALSO: tally.terms.stratum}
-    for e in (*(row.ratio for row in found.rows), *(c.figure for c in found.claims.values())):
-        within = e.within if place(e.within) else {**e.within, **also}
+    for e in within_strata(table, x, n, ratios):
+        within = e.within if place(e.within) else {**e.within, ALSO: tally.terms.stratum}
         yield replace(as_within_employers(table, e), within=within)

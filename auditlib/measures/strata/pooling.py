@@ -140,7 +140,13 @@ def pooling_warning(found: Sequence[tuple[Combined, str]]) -> Iterator[Caution]:
 
 def ratio_caveat(row: Combined, noun: str, among: str) -> str:
     show = row.table.rules.ratio
-    return caveat("ratio", noun, show(row.pooled.value), w.in_full(row.ratio, show), among)
+    sizes = show(row.pooled.value), w.in_full(row.ratio, show)
+    return caveat(f"ratio{to_whom(row.table, row.ratio)}", noun, *sizes, among)
+
+
+def to_whom(table: RatioTable, ratio: Estimate) -> str:
+    """A caveat can follow a sentence that names several groups, so it says which it means."""
+    return f" to {group_label(ratio.reference)}" if np.count_nonzero(table.n) > 2 else ""
 
 
 def named_part(tally: Tally, fact: str, noun: str) -> tuple[Tally | None, str]:
@@ -213,6 +219,33 @@ def by_parts(table: RatioTable, part: np.ndarray) -> tuple[Floats, Floats]:
     return x, n
 
 
+def _effects(table: RatioTable) -> Floats:
+    """People repeat across strata as well as within them, so the effects are the whole data's."""
+    outcome, tally = table.outcome, table.outcome.tally
+    alike = clustering(
+        tally, outcome.shares, outcome.eligible, outcome.by_score, within_strata=True
+    )
+    return alike.effects(tally, table.by, table.n)
+
+
+def _pair(
+    x: Floats, n: Floats, effect: Floats, i: int, j: int
+) -> tuple[Floats, Floats, Floats, Floats, float]:
+    both = (n[:, i] > 0) & (n[:, j] > 0)
+    joint = float(of_pair(n[:, i], effect[i], n[:, j], effect[j]))
+    return x[both, i], n[both, i], x[both, j], n[both, j], joint
+
+
+def within_strata(
+    table: RatioTable, x: Floats, n: Floats, ratios: Iterable[Estimate]
+) -> Iterator[Estimate]:
+    """For each of these ratios, that of the same two groups. x and n are as for `combine`."""
+    groups, effect = [row.rate.group for row in table.rows], _effects(table)
+    for e in ratios:
+        found = common_ratio(*_pair(x, n, effect, *map(groups.index, (e.group, e.reference or {}))))
+        yield TO_RIVAL[table.outcome.kind](e.group, e.within, *found, reference=e.reference)
+
+
 def combine(table: RatioTable, x: Floats, n: Floats) -> Pooling:
     """x of n were favoured, with a row for each stratum and a column for each group. Every stratum
     that holds both groups takes part, however few they are there.
@@ -221,19 +254,8 @@ def combine(table: RatioTable, x: Floats, n: Floats) -> Pooling:
     group is tested against each of the k - 1 others, allowing for all k (k - 1) ordered pairs.
     """
     kind, within, top = table.outcome.kind, table.outcome.within, defined(table.top)
-    groups = [row.rate.group for row in table.rows]
-
-    # People repeat across strata as well as within them, so the effects are the whole data's.
-    outcome, tally = table.outcome, table.outcome.tally
-    alike = clustering(
-        tally, outcome.shares, outcome.eligible, outcome.by_score, within_strata=True
-    )
-    effect = alike.effects(tally, table.by, table.n)
-
-    def pair(i: int, j: int) -> tuple[Floats, Floats, Floats, Floats, float]:
-        both = (n[:, i] > 0) & (n[:, j] > 0)
-        joint = float(of_pair(n[:, i], effect[i], n[:, j], effect[j]))
-        return x[both, i], n[both, i], x[both, j], n[both, j], joint
+    groups, effect = [row.rate.group for row in table.rows], _effects(table)
+    pair = partial(_pair, x, n, effect)
 
     def combined(i: int, found: Stratified) -> Combined:
         where, other = (groups[i], within), groups[top]

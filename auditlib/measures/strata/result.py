@@ -135,7 +135,7 @@ class Strata(Result):
         closer = [*with_employers_equal(self.claims)]
         self.estimates += [within for _, within, _ in closer]
         pooled = ((figure.key, text) for figure, _, text in closer)
-        self.caveats = w.sentences_by_key([*pooled, *self.caveats.items()])
+        self.caveats = w.sentences_by_key([*self.caveats.items(), *pooled])
 
     def _misleading(self, verdicts: Verdicts) -> list[tuple[Combined, str]]:
         noun = self.terms.stratum
