@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from auditlib.measures.adjusted import by_job
+from auditlib.measures.adjusted import by_job, over_parts
 from auditlib.measures.adjusted.models import GAP, WITHIN_EMPLOYERS, WITHIN_JOBS, raw_gaps
 from auditlib.measures.adjusted.wording import Scale, Verdict
 from auditlib.measures.contrasts import Contrasts
@@ -135,7 +135,9 @@ class Parts:
         tested = self.fact != "employer" or not self.unequal
         for groups in (Contrasts(tally, rows, names, given, min_share) for names in by):
             y = defined(rows.amount).values[groups.used]
-            within = by_job.like_for_like(groups, part[groups.used], y, _METRICS[self.fact], noun)
+            within = over_parts.like_for_like(
+                groups, part[groups.used], y, _METRICS[self.fact], noun
+            )
             for pooled, (e, p) in zip(raw_gaps(groups, y, GAP), within, strict=True):
                 self.beside.append((pooled.figure, e))
                 if tested and scale.claimed(e, tally.rules):
@@ -144,7 +146,7 @@ class Parts:
                 if tested and p < ALPHA and (few := self._surest(e)):
                     among = named(tally.facts[self.fact]).cat.categories.get_indexer(few)
                     rest = np.where(np.isin(own, among), -1, part)[groups.used]
-                    again = by_job.like_for_like(groups, rest, y, _METRICS[self.fact], noun)
+                    again = over_parts.like_for_like(groups, rest, y, _METRICS[self.fact], noun)
                     self._if_gone(e, next(g for g, _ in again if g.group == e.group), few)
 
     def _surest(self, whole: Estimate) -> list[str]:
@@ -158,7 +160,7 @@ class Parts:
     def _if_gone(self, whole: Estimate, rest: Estimate, few: Sequence[str]) -> None:
         if rest.value is None or abs(rest.value) > abs(defined(whole.value)) / 2:
             return
-        size = by_job.size_beside(self.scale, rest, whole, interval=True)
+        size = over_parts.size_beside(self.scale, rest, whole, interval=True)
         text = f"Without {w.listed(few)}, the gap in the same {self.scale.terms.stratum} is {size}."
         self.without.append((replace(rest, within={"without": "; ".join(few)}), text))
 
@@ -171,7 +173,7 @@ class Parts:
         """A caveat on each of the `whole` data's gaps that the mix of parts changes."""
         for pooled, within in self.beside:
             if (e := whole.get(pooled.key)) and e.reference == pooled.reference:
-                yield e.key, by_job.pooling_caveat(self.scale, e, pooled, within, self.among)
+                yield e.key, over_parts.pooling_caveat(self.scale, e, pooled, within, self.among)
 
     def without_controls(self, gap: Estimate) -> str:
         """For a gap that does not hold these parts equal: the gap that does, if other."""
@@ -179,11 +181,11 @@ class Parts:
             if (e.group, e.reference) != (gap.group, gap.reference) or None in (e.value, gap.value):
                 continue
             if not defined(gap.low) <= defined(e.value) <= defined(gap.high):
-                size = by_job.size_beside(self.scale, e, gap, interval=True)
+                size = over_parts.size_beside(self.scale, e, gap, interval=True)
                 return f"In the same {self.scale.terms.stratum}, with no control, it is {size}."
         return ""
 
     def exhibits(self, verdict: Verdict) -> Iterator[Exhibit]:
         yield Heading(f"Within each {self.scale_alone.terms.stratum}")
-        yield from by_job.combined_table(self.scale, self.beside, self.among, verdict)
+        yield from over_parts.combined_table(self.scale, self.beside, self.among, verdict)
         yield from by_job.by_job_table(self.scale_alone, self.alone, self.count, verdict, self.held)
