@@ -260,7 +260,7 @@ def _each_left_out(tally: Tally, names: Sequence[tuple[str, ...]], used: Rules) 
         f"Leaving out one source of the pooled data matters most for {first.whole.label}: without "
         f"{first.employer}, the ratio ({first.outcome.name}) goes from "
         f"{used.ratio(first.whole.value)} to {used.ratio(first.rest.value)}.",
-        f"A flag comes or goes without any one of these: {w.groups(crossing, 3)}."
+        f"Some group's flag comes or goes without any one of these: {w.groups(crossing, 3)}."
         if crossing
         else "No flag comes or goes when any one is left out.",
     )

@@ -4,8 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from auditlib.measures.adjusted.models import NOT_HELD
-from auditlib.report.comparison import Change, Comparison, compare, of_two_groups, worsening
+from auditlib.report.comparison import (
+    Change,
+    Comparison,
+    compare,
+    not_held,
+    of_two_groups,
+    worsening,
+)
 from auditlib.report.effects import behind_verdict, favoured, grown
 from auditlib.report.gate import decisive, like_for_like, new_in_parts, wider_gaps, worse_in_parts
 from auditlib.report.opening import OpenAudit
@@ -54,8 +60,13 @@ def _qualified(change: Change) -> str:
     if own := change.alike:
         now = _both(own) if own.value is not None else f"now {_value(own, own.new)}"
         return f"like for like by {own.held}, it is {now}"
-    reasons = (e.reason == NOT_HELD for e in (change.old, change.new) if e)
-    return f"in an audit, {NOT_HELD}" if any(reasons) else ""
+    before, after = not_held(change.old), not_held(change.new)
+    lacking = (
+        {"both figures lack": before}
+        if before == after
+        else {"the earlier figure lacks": before, "the later figure lacks": after}
+    )
+    return "; ".join(f"{which} a control ({names})" for which, names in lacking.items() if names)
 
 
 def describe(change: Change) -> str:
@@ -83,9 +94,10 @@ def _places(change: Change) -> int:
 def _value(change: Change, estimate: Estimate | None) -> str:
     if estimate is None:
         return "absent"
-    if estimate.status == "flag" and estimate.value is not None:  # never round a flag upwards
-        return w.decimal(int(estimate.value * 1000 + 1e-9) / 1000, 3)
-    return w.decimal(estimate.value, _places(change))
+    value = estimate.value
+    if estimate.status == "flag" and value and round(value, 3) == round(value, 2) > value:
+        value -= 0.001  # a flagged 0.7996 must not read as 0.800
+    return w.decimal(value, _places(change))
 
 
 def _signed(change: Change, field: str = "value") -> str:
@@ -183,7 +195,8 @@ def _points(comparison: Comparison) -> list[str]:
         parts.append(f"Clearly {larger[0][1]}: {_first_of([change for change, _ in larger])}.")
     if harm:
         sure = harm.clear or harm.established[1] is not False
-        parts.append(f"{'Now worse' if sure else 'Newly flagged'}: {describe(harm)}.")
+        others = [c for c in ratios if c is not harm and c.clear and worsening(c) > 0]
+        parts.append(f"{'Now worse' if sure else 'Newly flagged'}: {_first_of([harm, *others])}.")
     if wider := wider_gaps(comparison.changes):
         wider.sort(key=lambda change: not change.figure.metric.startswith("adjusted"))
         parts.append(f"Now wider, and established: {_first_of(wider)}.")
@@ -214,7 +227,9 @@ def _established(changes: Sequence[Change]) -> str:
     a, b = (sum(map(_lone_period, own)) for own in (was, now))
     return w.sentences(
         f"Established findings: {len(was):,}, then {len(now):,}.",
-        f"Of those, {a:,} and {b:,} are of periods that the other audit lacks." if a or b else "",
+        f"Periods that only one audit covers have {a:,} of the earlier and {b:,} of the later."
+        if a or b
+        else "",
         f"Of the earlier, {gone:,} had no like figure in the later audit." if gone else "",
         f"Of the later, {added:,} had no like figure in the earlier audit." if added else "",
     )
@@ -307,7 +322,10 @@ def since_last_audit(audit: OpenAudit, results: Results) -> Section:
         shown.append(Paragraph(f"{where}, flags: {gained:,} new, {lost:,} gone."))
     if local := [*_worse_locally(comparison), *_new_locally(comparison)]:
         caption = "Single jobs and places: gaps that have clearly grown, or are new"
-        more = f"The first {MOST_ROWS} of {len(local):,}." if local[MOST_ROWS:] else ""
+        more = w.sentences(
+            f"The first {MOST_ROWS} of {len(local):,}." if local[MOST_ROWS:] else "",
+            "This allows for the number of gaps, so the appendix can call more changes clear.",
+        )
         shown.append(replace(change_table(local[:MOST_ROWS], caption), note=more))
     facts = {
         "previous": {

@@ -11,6 +11,7 @@ from scipy.special import ndtri
 from auditlib.measures import employers  # noqa: F401  (see `_metrics`)
 from auditlib.measures.adjusted.models import (
     GAP,
+    NOT_HELD,
     SET_ASIDE,
     STRAIGHT,
     WITHIN_EMPLOYERS,
@@ -167,7 +168,7 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
             changes.append(Change(*about, newly_measured=True))
         elif of_two_groups(about[0]) and a.reference != b.reference:
             changes.append(Change(*about))  # gaps to two different groups have no difference
-        elif b.metric.endswith(SCORE.name) and rescaled(old, new):
+        elif not_held(a) != not_held(b) or (b.metric.endswith(SCORE.name) and rescaled(old, new)):
             changes.append(Change(*about))
         elif all(_PAIRED.get(b.metric) in test for test in tests):
             x, y = (np.array(test[_PAIRED[b.metric]], dtype=float) for test in tests)
@@ -197,6 +198,12 @@ def _as_reported(audit: SavedFigures) -> Iterator[Estimate]:
     for e in audit.estimates:
         if e.reason != SET_ASIDE:
             yield replace(e, metric=STRAIGHT[e.metric]) if e.metric in STRAIGHT else e
+
+
+def not_held(gap: Estimate | None) -> str:
+    """The controls that one job's or employer's adjusted gap lacks."""
+    reason = (gap and gap.reason) or ""
+    return reason.removeprefix(NOT_HELD) if reason.startswith(NOT_HELD) else ""
 
 
 def of_two_groups(metric: Metric) -> bool:

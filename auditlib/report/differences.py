@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from auditlib.measures.impact.tables import RATE, RATIO
 from auditlib.measures.outcomes import AT_MEDIAN, Kind
+from auditlib.report.left_out import more_lack_a_value
 from auditlib.report.pairing import Pairing
 from auditlib.results import words as w
 from auditlib.results.figures import Estimate, defined, place
@@ -48,7 +49,8 @@ def differences(
         a, b = getattr(old.settings, name), getattr(new.settings, name)
         if a != b:
             yield f"{title} differs: {_setting(a)}, then {_setting(b)}."
-    yield from filter(None, [other_employers(old, new)])
+    if employers := other_employers(old, new):
+        yield from (employers, *more_lack_a_value(old, new))
     tied = (e for own in (old, new) for e in own.estimates if e.metric == AT_MEDIAN.name)
     if any(e.total and e.value and e.value > e.total / 20 and not place(e.within) for e in tied):
         yield (

@@ -1,27 +1,19 @@
 """Why a later audit cannot stand in for an earlier one, however good its figures look."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
-from math import sqrt
-
-from scipy.special import ndtri
 
 from auditlib.intake.quality import FEW_PEOPLE
-from auditlib.measures.impact.tables import RATE
-from auditlib.measures.outcomes import BOTTOM_LINE, Kind
+from auditlib.report.differences import other_employers
+from auditlib.report.left_out import RATES, more_lack_a_value, more_left_out
 from auditlib.results import words as w
 from auditlib.results.figures import defined
 from auditlib.results.saved import SavedFigures
-from auditlib.stats.intervals import ALPHA
 
 _HOLLOW = {"constant_answer", "incomplete_transcript", "unusable_answers", "high_missing_outcomes"}
 _HOLLOW |= {"missing_scores", "texts_cut"}
-_RATES = {RATE[kind].name: RATE[kind].title for kind in (Kind.SELECTION, Kind.SCORING)}
 LEAST_EXPECTED = 10
 """A group that would have had fewer people can be absent by chance."""
-LEAST_RISE = 0.005
-"""A smaller rise in the share of people who are left out of a table is passed over."""
 
 
 def doubts(old: SavedFigures, new: SavedFigures) -> Iterator[str]:
@@ -40,7 +32,9 @@ def doubts(old: SavedFigures, new: SavedFigures) -> Iterator[str]:
     yield from filter(None, [rescaled(old, new), other_unit(old, new)])
     if old.settings.controls and old.settings.controls != new.settings.controls:
         yield "The controls differ, so adjusted gaps are not compared."
-    yield from _more_left_out(old, new)
+    yield from more_left_out(old, new)
+    if not other_employers(old, new):  # or else it is only a limit of the comparison
+        yield from more_lack_a_value(old, new)
     yield from _emptied(old, new)
 
 
@@ -73,7 +67,7 @@ def _emptied(old: SavedFigures, new: SavedFigures) -> Iterator[str]:
         {
             e.key: e
             for e in own.estimates
-            if e.metric in _RATES and e.total and e.within.keys() <= {"tool"}
+            if e.metric in RATES and e.total and e.within.keys() <= {"tool"}
         }
         for own in (old, new)
     )
@@ -96,33 +90,3 @@ def _emptied(old: SavedFigures, new: SavedFigures) -> Iterator[str]:
         if now == {1} and then - {1}:
             yield "In the later audit everyone is favoured, so its ratios say nothing."
             break
-
-
-def _left_out(audit: SavedFigures) -> dict[tuple[str, ...], float]:
-    """For each table of everyone, the share who are not in it: they lack a group or an outcome."""
-    counted = Counter[tuple[str, ...]]()
-    for e in (e for e in audit.estimates if e.metric in _RATES and e.total):
-        within = {name: str(own) for name, own in e.within.items() if own != BOTTOM_LINE}
-        if within.keys() <= {"tool", "tier"}:
-            by = " and ".join(e.group).replace("_", " ")
-            counted[(*map(str, e.within.values()), f"{_RATES[e.metric]} by {by}")] += e.total or 0
-    return {table: 1 - n / audit.rows.analysed for table, n in counted.items()}
-
-
-def _more_left_out(old: SavedFigures, new: SavedFigures) -> Iterator[str]:
-    """Whoever is left out can take a gap with them. The rise must be more than chance, allowing
-    for the number of tables, unless the audits have as many records, as a fixed test set does."""
-    before, after, m, n = _left_out(old), _left_out(new), old.rows.analysed, new.rows.analysed
-    risen, shared = [], [table for table in after if table in before]
-    for table in shared:
-        a, b = before[table], after[table]
-        z = ndtri(1 - ALPHA / 2 / len(shared))
-        margin = 0 if m == n else z * sqrt(a * (1 - a) / m + b * (1 - b) / n)
-        if b - a > max(margin, LEAST_RISE):
-            risen.append((b - a, table))
-    if risen:
-        table = max(risen)[1]
-        yield (
-            f"More people lack a group or an outcome: {w.percent(before[table])} were left out of "
-            f"“{', '.join(table)}”, and now {w.percent(after[table])}."
-        )

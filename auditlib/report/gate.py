@@ -75,7 +75,8 @@ def gate(
     wider = wider_gaps(changes) + _parts_that_fail(changes, tolerance, beyond_chance)
     failures += [(c, "is an established gap that has clearly grown or reversed") for c in wider]
     fresh = [*filter(_small_group_fell, changes), *filter(_gated(changes), new_in_parts(changes))]
-    failures += [(c, "is newly established") for c in fresh]
+    again = "is established, and the earlier figure is of another kind"
+    failures += [(c, again if c.established[0] else "is newly established") for c in fresh]
     failures += [(c, "is no longer measured") for c in _lost_at_employers(changes)]
     failures += like_for_like(changes, tolerance, allowing_for_all=beyond_chance)
     larger = grown(changes, allowing_for_all=beyond_chance)
@@ -118,11 +119,12 @@ def worse_in_parts(changes: list[Change], *, allowing_for_all: bool = False) -> 
 
 def new_in_parts(changes: list[Change]) -> list[Change]:
     """In single jobs or employers: established gaps with no earlier figure to be set against, as
-    at a new employer. The earlier audit had such tables, and no finding there on that group."""
+    at a new employer. The earlier audit had such tables and, for a ratio, no finding there on that
+    group. An earlier gap in an amount that held other things equal vouches for nothing."""
     had, found = _had(changes), (c for c in changes if c.established[1] and c.value is None)
     local = (c for c in found if c.figure.within.keys() & {"stratum", "employer"})
-    fresh = (c for c in local if not c.newly_measured and c.figure.key[1:] not in had)
-    return [change for change in fresh if change.metric.worse]
+    fresh = (c for c in local if _of_amount(c) or c.figure.key[1:] not in had)
+    return [change for change in fresh if change.metric.worse and not change.newly_measured]
 
 
 def _had(changes: list[Change]) -> set[object]:

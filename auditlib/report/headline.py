@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from auditlib.measures.adjusted.models import ADJUSTED_AMOUNT, CURVED_AMOUNT, GAP
+from auditlib.measures.adjusted.models import ADJUSTED_AMOUNT, CURVED_AMOUNT
 from auditlib.report.listed import repeated_in_periods
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Words
@@ -50,8 +50,8 @@ def headline(judged: Findings, rules: Rules) -> Iterator[Headline]:
     if not upheld:
         yield Headline(w.sentences(*_lowest(about_groups, judged, rules)), lead=_NONE)
         return
-    echoes = {*map(id, repeated_in_periods([gap.figure for gap in upheld]))}
-    upheld = [gap for gap in upheld if id(gap.figure) not in echoes]
+    echoes = repeated_in_periods(judged)
+    upheld = [gap for gap in upheld if gap.figure.key not in echoes]
     leading = {claim for result in judged.results if result.leads for claim in result.claims}
     sized = sorted((gap for gap in upheld if gap.said.size is not None), key=_order)
     single = [gap for gap in sized if len(gap.figure.group) == 1]
@@ -66,7 +66,8 @@ def headline(judged: Findings, rules: Rules) -> Iterator[Headline]:
     told = [first, *islice(_further(first, upheld, sized, edits, rules), 1)]
     if amounts and not any(gap in amounts for gap in told):  # it is an outcome of its own
         told.append(amounts[0])
-    caveats = [w.sentences(gap.caveat, _once_adjusted(gap, judged)) for gap in told]
+    said = {gap.figure.key for gap in told}
+    caveats = [w.sentences(gap.caveat, *_once_adjusted(gap, judged, said)) for gap in told]
     if told[1:] and not any(caveats):
         each = "All three" if told[2:] else "Both"
         text = [*(gap.said.headline for gap in told[1:]), f"{each} gaps are more than chance."]
@@ -76,7 +77,7 @@ def headline(judged: Findings, rules: Rules) -> Iterator[Headline]:
             for g, c in zip(told, caveats, strict=True)
         )
         text = [sentence for own in parts for sentence in own if sentence][1:]
-    if more := len(upheld) - len(told):
+    if more := sum(gap.figure.key not in said for gap in upheld):
         text.append(f"The table below has {more:,} more.")
     yield Headline(" ".join(text), lead=first.said.headline)
 
@@ -154,25 +155,18 @@ def _wider_part(gap: Told, first: Told) -> bool:
     return bool(place(gap.figure.within) and (wider or other))
 
 
-def _once_adjusted(gap: Told, judged: Findings) -> str:
-    """A raw gap in an amount must not be taken for the one that the controls leave."""
-    if gap.claim.family is not Family.AMOUNTS:
-        return ""
-    same = (c for c in judged.tested if _adjusted(c) and c.figure.key[1:] == gap.figure.key[1:])
-    unsure = (c for c in same if not judged.verdicts.established(c.figure))
-    said = (
-        (c.words(c.figure).headline, "That could be chance.", _unequal(c, gap, judged))
-        for c in unsure
-    )
-    return w.sentences(*(sentence for own in said for sentence in own))
-
-
-def _unequal(adjusted: Claim, gap: Told, judged: Findings) -> str:
-    """After a like-for-like gap, an adjusted one that pools the jobs must not seem the closer."""
-    caveat = "" if gap.figure.metric == GAP.name else judged.caveats.get(adjusted.figure.key, "")
-    return w.sentences(
-        *(own for own in re.split(r"(?<=\.) (?=[A-Z])", caveat) if own not in gap.caveat)
-    )
+def _once_adjusted(gap: Told, judged: Findings, said: set[tuple[object, ...]]) -> Iterator[str]:
+    """A raw gap in an amount must not be taken for the one that the controls leave. That follows,
+    with whatever caveat is new, unless it is among those `said`. It then joins them."""
+    for own in judged.tested if gap.claim.family is Family.AMOUNTS else ():
+        e = own.figure
+        if _adjusted(own) and e.key[1:] == gap.figure.key[1:] and e.key not in said:
+            said.add(e.key)
+            sure = judged.verdicts.established(e)
+            yield own.words(e).headline
+            yield "That is more than chance." if sure else "That could be chance."
+            caveat = re.split(r"(?<=\.) (?=[A-Z])", judged.caveats.get(e.key, ""))
+            yield from (sentence for sentence in caveat if sentence not in gap.caveat)
 
 
 def _instance(gap: Told, sized: list[Told]) -> bool:

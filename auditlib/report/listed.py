@@ -1,12 +1,12 @@
 """The findings as the front pages list them. No established one is left off."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
 
 from auditlib.results import words as w
 from auditlib.results.claims import HEADINGS, Finding, Words
 from auditlib.results.exhibits import Bullets, Column, Exhibit, Paragraph, Table
-from auditlib.results.figures import Estimate, defined, figure_key, place
+from auditlib.results.figures import METRICS, Estimate, defined, figure_key, place
+from auditlib.results.judge import Findings
 
 LEADING = 3
 BY_PLACE = 20
@@ -14,16 +14,15 @@ BY_PLACE = 20
 MOST_PLACES = 30
 MOST_FLAGS = 12
 Worded = tuple[Finding, Words]
-_About = TypeVar("_About", Finding, Estimate)
 
 
-def findings_table(found: Sequence[Worded]) -> Iterator[Exhibit]:
+def findings_table(judged: Findings) -> Iterator[Exhibit]:
     """Every established finding, and the lowest of the flags that could be chance."""
-    upheld = [row for row in found if row[0].certainty == "established"]
-    echoes = {*map(id, repeated_in_periods([finding for finding, _ in upheld]))}
-    again, upheld = (
-        [row for row in upheld if (id(row[0]) in echoes) is own] for own in (True, False)
-    )
+    found, echoes = judged.about_figures, repeated_in_periods(judged)
+    again, upheld = list[Worded](), list[Worded]()
+    for row in (row for row in found if row[0].certainty == "established"):
+        key = figure_key(row[0].metric or "", row[0].group or {}, row[0].within or {})
+        (again if key in echoes else upheld).append(row)
     whole = [row for row in upheld if not place(row[0].within)]
     flags = [row for row in found if row[0].certainty == "possible"]
     flags.sort(key=lambda row: defined(row[1].size))
@@ -56,15 +55,20 @@ def findings_table(found: Sequence[Worded]) -> Iterator[Exhibit]:
         yield Paragraph(" ".join(texts), lead="Gaps above that also hold in single periods:")
 
 
-def repeated_in_periods(upheld: Sequence[_About]) -> list[_About]:
-    """Those about one period whose gap is also established in the whole data."""
+def repeated_in_periods(judged: Findings) -> set[object]:
+    """The keys of gaps in one period that are also established in the whole data, and are not
+    clearly wider than there."""
+    upheld = {
+        c.figure.key: c.figure for c in judged.tested if judged.verdicts.established(c.figure)
+    }
 
-    def gap(own: _About) -> object:
-        within = {name: value for name, value in (own.within or {}).items() if name != "period"}
-        return figure_key(own.metric or "", own.group or {}, within)
+    def repeats(e: Estimate) -> bool:
+        within = {name: own for name, own in e.within.items() if name != "period"}
+        if not (whole := upheld.get(figure_key(e.metric, e.group, within))):
+            return False
+        return METRICS[e.metric].unit != "ratio" or e.high is None or e.high >= defined(whole.value)
 
-    whole = {gap(own) for own in upheld if not place(own.within)}
-    return [own for own in upheld if "period" in (own.within or {}) and gap(own) in whole]
+    return {key for key, e in upheld.items() if "period" in e.within and repeats(e)}
 
 
 def _by_place(places: list[tuple[str, list[Worded]]]) -> Iterator[Exhibit]:

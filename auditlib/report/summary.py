@@ -88,7 +88,7 @@ def _results(
     )
     if audit.tools:
         yield tools_table(audit.tally.tools, tables, judged)
-    yield from listed.findings_table(judged.about_figures)
+    yield from listed.findings_table(judged)
 
 
 def _scope(

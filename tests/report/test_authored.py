@@ -124,7 +124,7 @@ def test_an_omitted_section_is_listed_and_keeps_its_findings_and_its_share_of_ch
     assert short.results == whole.results
     assert short.text.count("Has the result changed over time?") == 1
     assert "“Has the result changed over time?”. They were computed" in front(short)
-    assert "Female, in 2026-01" in front(short) and "mistakes" not in short.text
+    assert "In 2026-01, Female" in front(short) and "mistakes" not in short.text
 
 
 def test_the_auditors_dated_check_replaces_the_status_note(tmp_path):

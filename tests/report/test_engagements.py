@@ -272,6 +272,16 @@ def test_periods_that_only_repeat_a_gap_are_named_in_one_line(tmp_path):
     assert "single periods: Female, in 2026-01, 2026-02 and 2026-03." in text
 
 
+def test_a_period_that_is_clearly_worse_than_the_whole_has_its_own_row(tmp_path):
+    women = {1: 250, 2: 250, 3: 100}
+    cells = [own for m, x in women.items() for own in ((m, "F", 1, x), (m, "F", 0, 500 - x))]
+    cells += [(m, "M", hired, 250) for m in women for hired in (0, 1)]
+    frame = rows([(f"2026-0{m}-15", *own) for m, *own in cells], "day", "sex", "hired")
+    text, _ = summary(tmp_path, frame, auditlib.over_time, data={"date": "day"})
+    assert "In 2026-03, Female" in text and "a ratio of 0.40" in text
+    assert "single periods" not in text
+
+
 def test_a_new_years_months_gain_no_flag_and_are_only_counted(tmp_path):
     def year(number, months):
         counts = ("F", 1, 100), ("F", 0, 400), ("M", 1, 250), ("M", 0, 250)
@@ -286,7 +296,7 @@ def test_a_new_years_months_gain_no_flag_and_are_only_counted(tmp_path):
         " ".join(e.plain() for e in comparison_exhibits(found, every=every))
         for every in (False, True)
     )
-    assert "4, then 5. Of those, 3 and 4 are of periods that the other audit lacks." in text
+    assert "4, then 5. Periods that only one audit covers have 3 of the earlier and 4 of" in text
     assert "2025-04" in whole and "2025-04" not in text and "no like figure" not in text
 
 

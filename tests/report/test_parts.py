@@ -104,17 +104,75 @@ def test_an_employer_that_lacks_a_control_is_still_tested(tmp_path, by, given):
     assert at_employer(new, "amount_difference").value == pytest.approx(coefficient(there, "1"))
     [found] = (f for f in upheld(new) if f.within == {"employer": "P3"})
     assert f"{abs(coefficient(there, by or '1')):.2f}" in found.text
-    assert "not hold the controls equal" in found.text
+    assert "not hold years equal" in found.text
     assert {"employer": "P3"} in [c.figure.within for c, _ in gate(compare(old, new).changes)]
 
 
 def test_an_adjusted_gap_names_the_employers_that_it_leaves_out(tmp_path):
     frame = staff()
     frame["pay"] -= 3 * (frame.sex == "Female")
-    frame["years"] = frame.years.mask(frame.place.isin(["P3", "P4"]) | (frame.index % 5 == 0))
+    lacking = (frame.place == "P3") | ((frame.place == "P4") & (frame.sex == "Female"))
+    frame["years"] = frame.years.mask(lacking | (frame.index % 5 == 0))
     found = upheld(saved(tmp_path, frame, **PAY, **VENDOR, controls=["years"]))
     [whole] = (f for f in found if f.metric == "adjusted_amount_difference" and not f.within)
-    assert "It leaves out most or all of those in P3 and P4, who lack a control." in whole.text
+    assert "leaves out most of one group or more in P3 and P4, for lack of a control." in whole.text
+
+
+@pytest.mark.parametrize("controls", [["years", "grade"], ["years", "job", "place", "grade"]])
+def test_an_employer_that_lacks_one_control_keeps_the_others(tmp_path, controls):
+    # In P7, women have fewer years, and more often the job that pays less.
+    frame = staff(cut=3).assign(grade=lambda own: (own.index % 5).where(own.index >= 1600))
+    women = (frame.place == "P7") & (frame.sex == "Female")
+    frame.loc[women & (frame.index % 4 > 0), "job"] = "X"
+    frame["years"] -= 4 * women
+    frame["pay"] += 20 * (frame.job == "Y") - 4 * women
+    audit = saved(tmp_path, frame, **PAY, **VENDOR, by="job", controls=controls)
+    for name in ("P3", "P7"):
+        gap = at_employer(audit, "adjusted_amount_difference", name)
+        assert gap.value == pytest.approx(coefficient(frame[frame.place == name], "years + job"))
+        assert gap.reason == "not held equal: grade"
+    assert [f.within["employer"] for f in upheld(audit) if "employer" in f.within] == ["P3"]
+
+
+@pytest.mark.parametrize("by", [None, "job"])
+def test_a_gap_that_lacked_a_control_does_not_vouch_for_one_that_has_it(tmp_path, by):
+    frame = staff(cut=4)
+    blank = frame.assign(years=frame.years.mask(frame.place == "P3"))
+    old, new = (
+        saved(tmp_path / str(i), own, **PAY, **VENDOR, by=by, controls=["years"])
+        for i, own in enumerate((blank, frame))
+    )
+    [(change, _)] = gate(compare(old, new).changes, beyond_chance=True)
+    assert (change.figure.within, change.value) == ({"employer": "P3"}, None)
+    assert ("the earlier figure lacks a control (years)" in describe(change)) == bool(by)
+    [doubt] = compare(new, old).doubts
+    assert "0.0% were left out of “Adjusted amounts by sex”, and now 5.0%" in doubt
+
+
+@pytest.mark.parametrize("cut", [0, 2])
+def test_a_raw_gap_in_the_opening_is_followed_by_the_adjusted_one(tmp_path, cut):
+    frame = staff().assign(hired=lambda own: own.index % np.where(own.sex == "Male", 4, 2) > 0)
+    women = frame.sex == "Female"
+    frame = frame.assign(pay=frame.pay - (3 + cut) * women, years=frame.years - 3 * women)
+    frame["years"] = frame.years.mask(frame.place == "P3")
+    settings = PAY | {"decision": "hired", "by": "place", "controls": ["years"]}
+    said = opening(Run(write_audit(tmp_path, frame, **settings)))
+    alike = abs(coefficient(frame[frame.hired], "years"))
+    assert f"alike in years, “pay” was on average {alike:.2f} " in said
+    assert "leaves out most of one group or more in P3" in said
+
+
+def test_missing_outcomes_are_counted_at_the_employers_in_both_audits(tmp_path):
+    def audit(name, users, others, missing=0):
+        frame = hires(*(cell for i in range(users + others) for cell in even(f"P{i}")))
+        blank = (frame.index >= 1600 * users) | (frame.index % 10 < missing)
+        frame["hired"] = frame.hired.map({True: "yes", False: "no"}).mask(blank)
+        return saved(tmp_path / name, frame, **VENDOR)
+
+    old = audit("old", 3, 2)
+    assert not compare(old, audit("one more that has no results", 3, 3)).doubts
+    [doubt] = compare(old, audit("those are gone", 3, 0, missing=1)).doubts
+    assert "0.0% were left out of “Selection rate by sex”, and now 10.0%" in doubt
 
 
 def test_a_control_that_most_lack_still_counts_where_it_clearly_explains_the_gap(tmp_path):
@@ -476,3 +534,20 @@ def test_each_audit_is_compared_on_the_adjusted_gap_that_it_reported(tmp_path):
         "Now wider, and established: Adjusted amount difference for Female less Male"
         in headline(found)
     )
+
+
+def test_a_gap_is_put_down_to_the_mix_only_in_part_if_over_a_third_remains(tmp_path):
+    # Within each job the ratio is 0.9. Pooled, it is 162 of 300 against 210 of 300: 0.77.
+    cells = [("X", "F", 72, 100), ("X", "M", 160, 200), ("Y", "F", 90, 200), ("Y", "M", 50, 100)]
+    run = Run(write_audit(tmp_path, hires(*(("P", *own) for own in cells)), by="job"))
+    [said] = (c["message"] for c in run.results["warnings"] if c["code"] == "pooling_misleads")
+    assert "part of the pooled gap comes from the mix" in said
+
+
+@pytest.mark.parametrize(("women", "shown"), [(3985, "0.797"), (3999, "0.799")])
+def test_a_compared_flag_is_rounded_unless_that_reaches_the_threshold(tmp_path, women, shown):
+    old, new = (
+        saved(tmp_path / str(x), hires(("P", "X", "F", x, 10_002), ("P", "X", "M", 5000, 10_000)))
+        for x in (5000, women)
+    )
+    assert f"then {shown} " in headline(compare(old, new))

@@ -28,7 +28,8 @@ from auditlib.stats.intervals import Mask
 from auditlib.tally import NO_STRATUM, Tally, codes, is_named, positions
 
 MOST_JOBS, MOST_ROWS = 200, 20
-CONTROLS = "controls"
+_MOST = 0.8
+"""A control is usual in a part if this share of its rows have it."""
 _WIDER = 1.5
 """An interval is that much wider when a little over half of the people are left out."""
 
@@ -84,7 +85,8 @@ def gaps_by_job(
         def with_also(held: Sequence[Variable], found: list[JobGap]) -> list[JobGap]:
             if not (also and found):
                 return found
-            return _closer(found, gaps([*held, also], raw), also.name, scale)
+            why = f"Too few there are known to share one {also.name} to hold it equal"
+            return _closer(found, gaps([*held, also], raw), [also.name], why, scale)
 
         raw, used = gaps((), ()), [own for own in controls if own.attribute not in names]
         if not (raw and used):
@@ -93,7 +95,14 @@ def gaps_by_job(
         complete = all(own[everyone].known.all() for own in used)
         if complete and all(gap.given.value is not None for gap in alike):
             return [replace(own, raw=gap.raw) for gap, own in zip(raw, alike, strict=True)]
-        return _closer(with_also((), raw), alike, CONTROLS, scale)
+        usual = [own for own in used if own[everyone].known.mean() >= _MOST]
+        steps = [(usual, with_also(usual, gaps(usual, raw)))] if 0 < len(usual) < len(used) else []
+        found, before = with_also((), raw), list[Variable]()
+        for held, closer in [*steps, (used, alike)]:
+            added, before = [own.name for own in held if own not in before], held
+            why = f"The data there cannot hold {w.listed(added, 3)} equal"
+            found = _closer(found, closer, added, why, scale)
+        return found
 
     for name, at in jobs[:MOST_JOBS]:
         for names in by if rows.sample[at].size >= 2 * FEWEST else ():
@@ -105,29 +114,28 @@ def _pair(gap: Estimate) -> object:
 
 
 def _closer(
-    gaps: Sequence[JobGap], held: Sequence[JobGap], noun: str, scale: Scale
+    gaps: Sequence[JobGap], held: Sequence[JobGap], added: list[str], why: str, scale: Scale
 ) -> list[JobGap]:
     by_pair = {_pair(gap.raw): gap for gap in held}
-    return [_closest(gap, by_pair.get(_pair(gap.raw)), noun, scale) for gap in gaps]
+    return [_closest(gap, by_pair.get(_pair(gap.raw)), added, why, scale) for gap in gaps]
 
 
-def _closest(gap: JobGap, held: JobGap | None, noun: str, scale: Scale) -> JobGap:
-    """`held` is the `gap` with the `noun` held equal too, so it leaves out those who lack that.
-    If it may then miss a gap that is there among everyone, the clearer of the two is tested."""
+def _closest(gap: JobGap, held: JobGap | None, added: list[str], why: str, scale: Scale) -> JobGap:
+    """`held` is the `gap` with the `added` held equal too, so it leaves out those who lack them.
+    If it may then miss a gap that is there among everyone, the clearer of the two is tested.
+    `why` is said if there is no such figure."""
     if not held or held.given.value is None:
-        why = f"Too few there are known to share one {noun} to hold it equal"
-        why = "The data there cannot hold the controls equal" if noun == CONTROLS else why
-        return _mixed(gap, noun, f"{why}, so that could account for the gap.")
+        return _mixed(gap, added, f"{why}, so that could account for the gap.")
     if not held.adjusted:  # no control varies
         return gap
     if _stands_for(held, gap):
         return replace(held, raw=gap.raw)
     alike = size_beside(scale, held.given, gap.given, interval=True)
     text = (
-        f"But that does not hold the {noun} equal, which many there lack. Among the rest, like for "
-        f"like, it is {alike}."
+        f"But that does not hold {w.listed(added, 3)} equal, which some there lack. Among the "
+        f"rest, like for like, it is {alike}."
     )
-    clearer = min(replace(held, raw=gap.raw), _mixed(gap, noun, text), key=_p)
+    clearer = min(replace(held, raw=gap.raw), _mixed(gap, added, text), key=_p)
     return replace(
         clearer, claim=clearer.claim and replace(clearer.claim, p=min(2 * _p(clearer), 1))
     )
@@ -148,11 +156,11 @@ def _stands_for(some: JobGap, everyone: JobGap) -> bool:
     return covers(some.raw, everyone.raw) and (most or not covers(some.given, everyone.given))
 
 
-def _mixed(gap: JobGap, noun: str, caveat: str) -> JobGap:
-    gap = replace(gap, unequal=(*gap.unequal, noun), mixed=w.sentences(gap.mixed, caveat))
+def _mixed(gap: JobGap, added: list[str], caveat: str) -> JobGap:
+    gap = replace(gap, unequal=(*gap.unequal, *added), mixed=w.sentences(gap.mixed, caveat))
     if not (gap.adjusted and gap.adjusted.value is not None):
         return gap
-    marked = replace(gap.adjusted, reason=NOT_HELD)
+    marked = replace(gap.adjusted, reason=NOT_HELD + ", ".join(sorted(gap.unequal)))
     return replace(gap, adjusted=marked, claim=gap.claim and replace(gap.claim, figure=marked))
 
 
@@ -226,7 +234,7 @@ def by_job_table(
         return w.with_interval(gap, scale.show) if gap else ""
 
     def alike(gap: JobGap) -> str:
-        unequal = f"{w.listed(gap.unequal)} not held equal" if gap.unequal else ""
+        unequal = f"{w.listed(gap.unequal, 3)} not held equal" if gap.unequal else ""
         remarks = "with curves" if gap.straight else "", unequal
         return ", ".join(filter(None, (show(gap.adjusted), *remarks)))
 

@@ -69,8 +69,8 @@ STRAIGHT = {
 }
 SET_ASIDE = "set aside: the report gives the other model's figure"
 """The `reason` of a straight figure where the curved one is reported, or the other way round."""
-NOT_HELD = "the job, the employer or a control is not held equal"
-"""The `reason` of an adjusted gap at one employer, or in one job, that has only some controls."""
+NOT_HELD = "not held equal: "
+"""With their names, the `reason` of a job's or employer's adjusted gap that lacks some controls."""
 MEAN = declare(_amount("amount_mean", "Mean", "score"))
 MEDIAN = declare(_amount("amount_median", "Median", "score"))
 GAP = declare(_amount("amount_difference", "Gap in the amount", "score", "larger"))

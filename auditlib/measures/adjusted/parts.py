@@ -9,7 +9,7 @@ import numpy as np
 from auditlib.measures.adjusted import by_job, over_parts
 from auditlib.measures.adjusted.models import GAP, WITHIN_EMPLOYERS, WITHIN_JOBS, raw_gaps
 from auditlib.measures.adjusted.wording import Scale, Verdict
-from auditlib.measures.contrasts import Contrasts
+from auditlib.measures.contrasts import FEWEST, Contrasts
 from auditlib.measures.strata.pooling import among_named, employers_are_jobs, unnamed
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family
@@ -17,7 +17,7 @@ from auditlib.results.exhibits import Exhibit, Heading
 from auditlib.results.figures import Estimate, defined, place
 from auditlib.rows import Variable
 from auditlib.stats.intervals import ALPHA, Mask
-from auditlib.tally import Tally, codes, distinct, is_named, named
+from auditlib.tally import Tally, codes, distinct, group_codes, group_list, is_named, named
 
 _METRICS = {"stratum": WITHIN_JOBS, "employer": WITHIN_EMPLOYERS}
 _SURE, _FEW = ALPHA / 10, 3
@@ -50,15 +50,35 @@ def not_held_equal(tally: Tally, facts: Sequence[str]) -> str:
     return nouns and f"But that does not hold the {nouns} equal."
 
 
-def mostly_left_out(tally: Tally, due: Mask, kept: Mask) -> str:
-    """A caveat that names the jobs and employers where under half of those `due` are `kept`."""
-    count, names = defined(tally.rows).sample.count, list[str]()
-    for fact in dividing(tally):
-        levels, part = named(tally.facts[fact]).cat.categories, _part_of(tally, fact) + 1
-        n, k = (np.bincount(part, count * own, len(levels) + 1)[1:] for own in (due, kept))
-        names += [levels[i] for i in np.argsort(-n, kind="stable") if k[i] < n[i] / 2]
+def mostly_left_out(tally: Tally, by: tuple[str, ...], due: Mask, kept: Mask) -> str:
+    """A caveat that names the jobs and employers where under half of a group are `kept`, if it
+    has FEWEST who are `due`."""
+    rows, names, width = defined(tally.rows), list[str](), len(group_list(tally.groups, by))
+    for fact in dividing(tally) if (due > kept).any() else ():
+        levels, part = named(tally.facts[fact]).cat.categories, _part_of(tally, fact)
+        group = group_codes(tally.groups, by)[rows.cell]
+        cell = np.where((part >= 0) & (group >= 0), part * width + group + 1, 0)
+        n, k = (
+            np.bincount(cell, rows.sample.count * own, len(levels) * width + 1)[1:]
+            for own in (due, kept)
+        )
+        lost = ((n - k) * (n >= FEWEST) * (k < n / 2)).reshape(len(levels), width).sum(axis=1)
+        names += [levels[i] for i in np.argsort(-lost, kind="stable") if lost[i]]
     where = w.listed(names, 3)
-    return where and f"It leaves out most or all of those in {where}, who lack a control."
+    return where and (
+        f"The adjusted gap leaves out most of one group or more in {where}, for lack of a control."
+    )
+
+
+def _further(
+    tally: Tally, fact: str, controls: Sequence[Variable]
+) -> tuple[Variable | None, Sequence[Variable]]:
+    """The job at an employer, or the employer in a job; and the controls, less any that is it."""
+    if left := free(tally, controls, [fact]):
+        return _variable(tally, left[0]), controls
+    twins = (own for own in controls if not free(tally, [own], [fact]))
+    twin = next(twins, None) if free(tally, (), [fact]) else None
+    return twin, [own for own in controls if own is not twin]
 
 
 def _settled(job: np.ndarray, held: Sequence[np.ndarray]) -> bool:
@@ -108,7 +128,7 @@ class Parts:
         self.beside: list[tuple[Estimate, Estimate]] = []
         """Among those whose part is given: each pooled gap, and the same within parts."""
         self.together: list[Claim] = []
-        also = next((_variable(tally, own) for own in free(tally, controls, [fact])), None)
+        also, controls = _further(tally, fact, controls)
         self.alone = [*by_job.gaps_by_job(tally, fact, by, known, controls, scale, min_share, also)]
         self.held = [own.name for own in (also, *controls) if own]
         self.without: list[tuple[Estimate, str]] = []

@@ -192,7 +192,8 @@ def _fitted(
         used = [own[groups.used] for own in controls if own.name in having]
         why = next(iter(given.values()), "" if controls else "the only control is this attribute")
         model = adjust(groups, y[groups.used], used, binary, why)
-        model.unseen = mostly_left_out(tally, known, whole)
+        model.unseen = mostly_left_out(tally, names, known, whole)
+        model.notes += filter(None, [model.unseen])
         warnings += _uneven(model, Contrasts(tally, rows, names, known, share), y, scale)
         unlike = [found for own in model.controls for found in c.differences(groups, own)]
         outcome = "decision" if binary else "adjusted amount"
@@ -297,7 +298,7 @@ class Gaps(Result):
                 *(own.without_controls(gap.adjusted) for own in closest),
             )
             curves = self.scale.with_curves(gap)
-            yield gap.tested.key, w.sentences(model.unseen, *pools, curves, average)
+            yield gap.tested.key, w.sentences(*pools, curves, average, model.unseen)
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
         scale, tested = self.scale, {claim.figure.key for claim in self.claims}

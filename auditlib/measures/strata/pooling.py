@@ -111,7 +111,8 @@ class Pooling:
                 if flagged:
                     yield row, f"part of {mix}"
             elif within >= threshold and has_gap:
-                yield row, mix
+                most = 1 - within < (1 - defined(pooled.value)) / 3
+                yield row, mix if most else f"part of {mix}"
 
 
 def misleading(
