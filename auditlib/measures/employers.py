@@ -111,7 +111,9 @@ def without_each_employer(tally: Tally, by: By, **rules: Any) -> Section:
         return Section([not_assessed("the records name under two employers.")])
     alone, rest = _each_alone(tally, names, used), _each_left_out(tally, names, used)
     shown, figures = [*alone.shown, *rest.shown], [*alone.estimates, *rest.estimates]
-    return replace(alone, shown=shown, estimates=figures, notes=[*alone.notes, *rest.notes])
+    notes = [*alone.notes, *rest.notes]
+    caveats = w.sentences_by_key([*alone.caveats.items(), *rest.caveats.items()])
+    return replace(alone, shown=shown, estimates=figures, notes=notes, caveats=caveats)
 
 
 def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) -> Section:
@@ -161,6 +163,7 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
     figures += alike.estimates
     ratios = [as_within_employers(own.table, row.ratio) for own in within for row in own.rows]
     ratios += [claim.figure for own in within for claim in own.claims.values()]
+    ratios += [as_within_employers(own.table, e) for own in within for e in own.steady]
     figures += {e.key: e for e in ratios}.values()
     return Employers(
         [replace(shown, note=note), *alike.shown, *_beside_pooled(mixed, rules, among)],
@@ -250,11 +253,12 @@ def _each_left_out(tally: Tally, names: Sequence[tuple[str, ...]], used: Rules) 
         for name, outcome, _, e, _ in rows
     ]
     rows.sort(key=lambda row: (-row.weight, row.employer))
+    caveats = _resting_on_one(rows, used)
     if not (changed := [row for row in rows if row.changes or row.move >= LARGE_MOVE]):
         text = (
             f"When any one is left out, no flag comes or goes, and no ratio moves by {LARGE_MOVE}."
         )
-        return Section([Paragraph(text)], figures)
+        return Section([Paragraph(text)], figures, caveats=caveats)
     first, crossing = changed[0], {row.employer: None for row in changed if row.changes}
     text = w.sentences(
         f"Leaving out one source of the pooled data matters most for {first.whole.label}: without "
@@ -265,7 +269,19 @@ def _each_left_out(tally: Tally, names: Sequence[tuple[str, ...]], used: Rules) 
         else "No flag comes or goes when any one is left out.",
     )
     shown = [Paragraph(text), _changes(changed, used)]
-    return Section(shown, figures, notes=[Finding("context", text)])
+    return Section(shown, figures, notes=[Finding("context", text)], caveats=caveats)
+
+
+def _resting_on_one(rows: Sequence[Without], rules: Rules) -> dict[object, str]:
+    """A caveat for each gap that at least halves without one employer. It names the one that
+    closes it most."""
+    known = (row for row in rows if None not in (row.whole.value, row.rest.value))
+    halved = (r for r in known if 1 - defined(r.rest.value) < (1 - defined(r.whole.value)) / 2)
+    return {
+        row.whole.key: f"Without {row.employer}, the ratio is {rules.ratio(row.rest.value)}."
+        for row in sorted(halved, key=lambda row: row.move)
+        if is_named(row.employer)
+    }
 
 
 def _tables(tally: Tally, by: Sequence[tuple[str, ...]], rules: Rules) -> list[RatioTable]:

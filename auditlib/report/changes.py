@@ -200,12 +200,14 @@ def _points(comparison: Comparison) -> list[str]:
     if wider := wider_gaps(comparison.changes):
         wider.sort(key=lambda change: not change.figure.metric.startswith("adjusted"))
         parts.append(f"Now wider, and established: {_first_of(wider)}.")
-    if alike := [c for c, _ in like_for_like(comparison.changes) if not place(c.figure.within)]:
-        parts.append(f"Now worse, like for like: {_first_of(alike)}.")
+    alike = [c for c, _ in like_for_like(comparison.changes) if not place(c.figure.within)]
+    for lead, compared in (("Now worse", True), ("Newly established", False)):
+        if own := [change for change in alike if (change.value is not None) is compared]:
+            parts.append(f"{lead}, like for like: {_first_of(own)}.")
     if local := _worse_locally(comparison):
         parts.append(f"Now worse in one part of the data: {_first_of(local)}.")
     if fresh := _new_locally(comparison):
-        parts.append(f"Newly established in a part with no earlier figure: {_first_of(fresh)}.")
+        parts.append(f"Established in one part, with no like figure before: {_first_of(fresh)}.")
     sized = worst.metric.worse == "larger" and worst.figure.reference
     if worst is not harm and worst not in wider[:1] and (not sized or worst.established[0]):
         which = "widest gap" if sized else "worst figure"
@@ -213,7 +215,7 @@ def _points(comparison: Comparison) -> list[str]:
     before = [
         c for c in main if c.established[0] and c.figure.within.keys() & {"stratum", "employer"}
     ]
-    if before := [c for c in before if c not in local and not c.other_rival]:
+    if before := [c for c in before if c not in local + fresh and not c.other_rival]:
         before.sort(key=lambda c: (bool(c.alike), len(c.figure.group), bool(c.new), -_sureness(c)))
         parts.append(f"Established before in one part: {_first_of(before)}.")
     return parts

@@ -22,7 +22,6 @@ from auditlib.measures.impact.tables import RATIO
 from auditlib.measures.outcomes import Kind
 from auditlib.measures.strata import pooling
 from auditlib.measures.strata.inside_jobs import ALSO
-from auditlib.measures.strata.pooling import WITHIN, WITHIN_TO_RIVAL
 from auditlib.measures.unknowns.bounds import BOUNDS  # noqa: F401
 from auditlib.report.differences import (
     PARTS,
@@ -50,9 +49,11 @@ from auditlib.stats.paired import mean_difference
 from auditlib.text.measures.effects import FLIPS
 from auditlib.text.measures.signals import CONFIDENCE, SCORE
 
+_OVER_JOBS = pooling.RATIO, pooling.TO_RIVAL, pooling.TO_REFERENCE
+_OVER_EMPLOYERS = pooling.WITHIN, pooling.WITHIN_TO_RIVAL, pooling.WITHIN_TO_REFERENCE
 _LIKE_FOR_LIKE = {
-    own[kind].name: (kind, own in (WITHIN, WITHIN_TO_RIVAL))
-    for own in (pooling.RATIO, pooling.TO_RIVAL, WITHIN, WITHIN_TO_RIVAL)
+    own[kind].name: (kind, own in _OVER_EMPLOYERS)
+    for own in (*_OVER_JOBS, *_OVER_EMPLOYERS)
     for kind in Kind
 }
 _MODELLED = {*STRAIGHT.values()}

@@ -72,7 +72,8 @@ def gate(
             new = ", to a gap that is newly established" * (change.established == (False, True))
             if not beyond_chance or _really_fell(change, len(watched)):
                 failures.append((change, f"{moved} by more than {tolerance:g}{new}"))
-    wider = wider_gaps(changes) + _parts_that_fail(changes, tolerance, beyond_chance)
+    wider = wider_gaps(changes, allowing_for_all=beyond_chance)
+    wider += _parts_that_fail(changes, tolerance, beyond_chance)
     failures += [(c, "is an established gap that has clearly grown or reversed") for c in wider]
     fresh = [*filter(_small_group_fell, changes), *filter(_gated(changes), new_in_parts(changes))]
     again = "is established, and the earlier figure is of another kind"
@@ -103,9 +104,12 @@ def _small_group_fell(change: Change) -> bool:
     return small and change.clear and defined(change.value) > 0
 
 
-def wider_gaps(changes: list[Change]) -> list[Change]:
-    """In the whole data: amounts and adjusted gaps that are established and clearly wider."""
-    return [c for c in changes if c.established[1] and c.figure.family in _GAPS and _further(c)]
+def wider_gaps(changes: list[Change], *, allowing_for_all: bool = False) -> list[Change]:
+    """In the whole data: amounts and adjusted gaps that are established and clearly wider. As for a
+    ratio, one that is newly established needs no allowance for the number of gaps."""
+    gaps = [c for c in changes if c.figure.family in _GAPS]
+    wider = (c for c in gaps if c.established[1] and _further(c))
+    return [c for c in wider if not allowing_for_all or _really_fell(c, len(gaps))]
 
 
 def worse_in_parts(changes: list[Change], *, allowing_for_all: bool = False) -> list[Change]:
@@ -179,7 +183,7 @@ def like_for_like(
             return ""
         if c.value is None:
             fresh = c.established[1] and not (e.key[1:] in had if local else was)
-            return "is newly established" if fresh else ""
+            return "is newly established, and has no earlier figure to that group" if fresh else ""
         if c.established[1] and not was and c.clear and c.value < 0:
             return "is newly established"
         if -c.value > tolerance and clear_among(c, count[local] if allowing_for_all else 1):
@@ -188,7 +192,8 @@ def like_for_like(
 
     for own in (own for own in gaps.values() if _over_all(own[0].figure).key[1:] in groups):
         was, now = (any(c.established[i] for c in own) for i in (0, 1))
-        found = ((c, why(c, was, now)) for c in sorted(own, key=lambda c: not c.established[1]))
+        ordered = sorted(own, key=lambda c: (c.value is None, not c.established[1]))
+        found = ((c, why(c, was, now)) for c in ordered)
         yield from islice((failure for failure in found if failure[1]), 1)
 
 

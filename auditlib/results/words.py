@@ -1,6 +1,7 @@
 """Numbers and lists as a reader sees them. Nothing is rounded anywhere else."""
 
 import datetime as dt
+import re
 from collections.abc import Callable, Iterable
 from decimal import ROUND_HALF_UP, Decimal
 
@@ -98,6 +99,13 @@ def p_value(value: float | None) -> str:
 
 def day(value: dt.date) -> str:
     return f"{value:%B} {value.day}, {value.year}"
+
+
+def plural(noun: str) -> str:
+    """Of a regular noun that names a column. One that ends in a lone s may be plural already."""
+    if re.search("(ss|ch|sh|x)$", noun):
+        return f"{noun}es"
+    return noun if noun.endswith("s") else re.sub("(?<=[^aeiou])y$", "ie", noun) + "s"
 
 
 def counted(count: float, one: str, many: str = "") -> str:

@@ -303,7 +303,7 @@ def test_a_gap_at_a_new_employer_fails_the_gate(tmp_path):
     found = compare(old, saved(tmp_path / "b", frame, **PAY, **VENDOR))
     [(change, why)] = gate(found.changes, beyond_chance=True)
     assert (change.figure.within, why) == ({"employer": "P3"}, "is newly established")
-    assert "no earlier figure: Amount difference (P3) for Female less Male" in headline(found)
+    assert "no like figure before: Amount difference (P3) for Female less Male" in headline(found)
 
 
 def test_a_wider_gap_in_pay_that_comes_from_who_works_where_says_so(tmp_path):
@@ -551,3 +551,53 @@ def test_a_compared_flag_is_rounded_unless_that_reaches_the_threshold(tmp_path, 
         for x in (5000, women)
     )
     assert f"then {shown} " in headline(compare(old, new))
+
+
+@pytest.mark.parametrize("parts", [VENDOR, {"by": "place"}])
+def test_a_like_for_like_fall_fails_the_gate_though_the_highest_group_changes(tmp_path, parts):
+    def audit(name, women, others, easy):
+        rates = {"Female": women, "Male": 1, "Nonbinary": others}
+        sizes = {"Easy": (easy, 5000, 2000), "Hard": (4000 - easy, 5000, 2000)}
+        cells = [
+            (at, "X", sex, round(n * rate * (0.8 if at == "Easy" else 0.4)), n)
+            for at in sizes
+            for (sex, rate), n in zip(rates.items(), sizes[at], strict=True)
+        ]
+        return saved(tmp_path / name, hires(*cells), **parts)
+
+    changes = compare(audit("a", 0.9, 0.95, 2000), audit("b", 0.72, 1.05, 3900)).changes
+    failed = [c for c, _ in gate(changes, 0.1) if c.held and c.figure.label == "Female"]
+    assert [(c.old.value, c.new.value) for c in failed] == [pytest.approx((0.9, 0.72), abs=1e-3)]
+
+
+def test_a_pooled_gap_that_rests_on_one_employer_names_it(tmp_path):
+    frame = hires(*(cell for i in range(3) for cell in even(f"P{i}")), *even("Biased", 20))
+    [whole] = (f for f in upheld(saved(tmp_path, frame, **VENDOR)) if not f.within)
+    assert "Without Biased, the ratio is 1.00." in whole.text
+
+
+def test_an_adjusted_gap_that_rests_on_one_employer_names_it(tmp_path):
+    frame = staff(cut=20)
+    fewer = 3 * (frame.sex == "Female")  # so the gap with no control is everywhere
+    frame = frame.assign(pay=frame.pay - fewer, years=frame.years - fewer)
+    found = upheld(saved(tmp_path, frame, **PAY, **VENDOR, controls=["years", "place"]))
+    [whole] = (f for f in found if not f.within and "Without" in f.text)
+    rest = abs(coefficient(frame[frame.place != "P3"], "years + place"))
+    assert f"Without P3, the adjusted gap is {rest:.2f}" in whole.text
+
+
+@pytest.mark.parametrize(("more", "fails"), [(0.6, False), (2, True)])
+def test_beyond_chance_allows_for_the_number_of_gaps_in_an_amount(tmp_path, more, fails):
+    # The change has a standard error of 0.3, and there are two gaps.
+    frame = staff()
+    old, new = (
+        saved(
+            tmp_path / str(cut),
+            frame.assign(pay=frame.pay - cut * (frame.sex == "Female")),
+            **PAY,
+            by="job",
+        )
+        for cut in (3, 3 + more)
+    )
+    changes = compare(old, new).changes
+    assert gate(changes) and bool(gate(changes, beyond_chance=True)) == fails

@@ -102,6 +102,16 @@ def _variable(tally: Tally, fact: str) -> Variable:
     return Variable(_noun(tally, fact), _part_of(tally, fact), levels)
 
 
+def if_gone(
+    scale: Scale, what: str, whole: Estimate, rest: Estimate, few: Sequence[str]
+) -> Iterator[tuple[Estimate, str]]:
+    """The `rest` and a sentence on it, if the `whole` gap at least halves without the `few`."""
+    if rest.value is not None and abs(rest.value) <= abs(defined(whole.value)) / 2:
+        size = over_parts.size_beside(scale, rest, whole, interval=True)
+        text = f"Without {w.listed(few)}, the {what} is {size}."
+        yield replace(rest, within={"without": "; ".join(few)}), text
+
+
 class Parts:
     """`fact` divides the rows whose amount is `known`. The `controls` are for each part alone.
     At an employer, only those in the same job are compared; and in a job, at the same employer."""
@@ -163,26 +173,23 @@ class Parts:
                 if tested and scale.claimed(e, tally.rules):
                     words = partial(scale.words_within, noun)
                     self.together.append(Claim(e, p, Family.AMOUNTS, words))
-                if tested and p < ALPHA and (few := self._surest(e)):
-                    among = named(tally.facts[self.fact]).cat.categories.get_indexer(few)
-                    rest = np.where(np.isin(own, among), -1, part)[groups.used]
+                if tested and p < ALPHA and (few := self.surest(e)):
+                    rest = np.where(self.rows_in(tally, few), -1, part)[groups.used]
                     again = over_parts.like_for_like(groups, rest, y, _METRICS[self.fact], noun)
-                    self._if_gone(e, next(g for g, _ in again if g.group == e.group), few)
+                    left = next(g for g, _ in again if g.group == e.group)
+                    self.without += if_gone(scale, f"gap in the same {noun}", e, left, few)
 
-    def _surest(self, whole: Estimate) -> list[str]:
+    def rows_in(self, tally: Tally, names: Sequence[str]) -> Mask:
+        among = named(tally.facts[self.fact]).cat.categories.get_indexer(names)
+        return np.isin(_part_of(tally, self.fact), among)
+
+    def surest(self, whole: Estimate) -> list[str]:
         """The parts in which this gap is beyond doubt, if they are few."""
         sure = (g.given for g in self.alone if g.claim and g.claim.p < _SURE / len(self.alone))
         same = (e for e in sure if (e.group, e.reference) == (whole.group, whole.reference))
         names = [place(e.within) for e in same if defined(e.value) * defined(whole.value) > 0]
         names = [*filter(is_named, names)]
         return names if len(names) <= min(_FEW, self.count / 3) else []
-
-    def _if_gone(self, whole: Estimate, rest: Estimate, few: Sequence[str]) -> None:
-        if rest.value is None or abs(rest.value) > abs(defined(whole.value)) / 2:
-            return
-        size = over_parts.size_beside(self.scale, rest, whole, interval=True)
-        text = f"Without {w.listed(few)}, the gap in the same {self.scale.terms.stratum} is {size}."
-        self.without.append((replace(rest, within={"without": "; ".join(few)}), text))
 
     @property
     def holds_all(self) -> bool:

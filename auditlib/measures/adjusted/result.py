@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -10,8 +11,24 @@ from auditlib.arguments import checked
 from auditlib.errors import InputError
 from auditlib.measures.adjusted import controls as c
 from auditlib.measures.adjusted import wording
-from auditlib.measures.adjusted.models import GAP, MEAN, MEDIAN, Adjustment, adjust, raw_gaps
-from auditlib.measures.adjusted.parts import Parts, dividing, free, mostly_left_out, not_held_equal
+from auditlib.measures.adjusted.models import (
+    ADJUSTED_AMOUNT,
+    CURVED_AMOUNT,
+    GAP,
+    MEAN,
+    MEDIAN,
+    Adjustment,
+    adjust,
+    raw_gaps,
+)
+from auditlib.measures.adjusted.parts import (
+    Parts,
+    dividing,
+    free,
+    if_gone,
+    mostly_left_out,
+    not_held_equal,
+)
 from auditlib.measures.adjusted.wording import Fitted, Lacking, Scale
 from auditlib.measures.contrasts import (
     Contrasts,
@@ -28,7 +45,7 @@ from auditlib.results.figures import Caution, Estimate, Metric, declare, defined
 from auditlib.results.result import Result, Section
 from auditlib.rows import Singles
 from auditlib.stats.distributions import middle_pair
-from auditlib.stats.intervals import Floats, Mask
+from auditlib.stats.intervals import ALPHA, Floats, Mask
 from auditlib.stats.repeats import Sample
 from auditlib.tally import YES, By, Tally, group_codes, group_list, groupings
 
@@ -97,7 +114,24 @@ def amount_gaps(tally: Tally, by: By, *, min_share: float | None = None) -> Resu
     controls = () if disguised else rows.controls
     parts = [Parts(tally, f, groupings(by), known, controls, scale, share) for f in dividing(tally)]
     warnings += _cautions(y[known], rows.sample[known], tables)
-    return Gaps(scale, fitted, warnings, tables, parts)
+    models = [own.model for own in fitted]
+    without = [own for m in models for own in _without_the_few(m, parts, known, scale, share)]
+    return Gaps(scale, fitted, warnings, tables, parts, without)
+
+
+def _without_the_few(
+    model: Adjustment, parts: Sequence[Parts], known: Mask, scale: Scale, share: float
+) -> Iterator[tuple[Estimate, str]]:
+    """Each clear adjusted gap that goes without the few employers, or else jobs, that stand out."""
+    tally, by = model.groups.tally, model.groups.by
+    y = defined(defined(tally.rows).amount).values
+    for gap in (gap.tested for gap in model.gaps if gap.p < ALPHA):
+        standing = ((own, few) for own in reversed(parts) if (few := own.surest(gap)))
+        for own, few in islice(standing, 1):
+            [again], _ = _fitted(tally, [by], y, known & ~own.rows_in(tally, few), scale, share)
+            for rest in (other.tested for other in again.model.gaps):
+                if (rest.group, rest.reference) == (gap.group, gap.reference):
+                    yield from if_gone(scale, "adjusted gap", gap, rest, few)
 
 
 def _cautions(y: Floats, sample: Sample, tables: Sequence["Amounts"]) -> Iterator[Caution]:
@@ -234,8 +268,9 @@ class Gaps(Result):
         warnings: Sequence[Caution],
         amounts: Sequence[Amounts] = (),
         parts: Sequence[Parts] = (),
+        without: Sequence[tuple[Estimate, str]] = (),
     ) -> None:
-        self.parts = parts
+        self.parts, self.without = parts, without
         self.scale, self.fitted, self.warnings, self.amounts = scale, fitted, warnings, amounts
         family, claims = Family.AMOUNTS if amounts else Family.ADJUSTED, []
         for table in amounts:
@@ -261,6 +296,7 @@ class Gaps(Result):
             figures += [e for gap in model.gaps for e in gap.figures] + lacking.figures
             figures += [replace(own.figure, within=own.figure.within | outcome) for own in unlike]
         self.estimates = figures + [e for own in parts for e in own.figures]
+        self.estimates += [e for e, _ in without]
         self.claims = claims + [claim for own in parts for claim in own.claims]
         self.caveats = w.sentences_by_key(self._caveats())
         raw = [(t.groups, [g.figure for g in t.gaps]) for t in amounts]
@@ -279,9 +315,18 @@ class Gaps(Result):
             yield from parts.on_pooled(whole)
         yield from self._on_adjusted()
         averages = [claim.figure for claim in self.claims if not place(claim.figure.within)]
-        for rest, text in (pair for parts in self.parts for pair in parts.without):
-            pair = rest.group, rest.reference
-            yield from ((e.key, text) for e in averages if (e.group, e.reference) == pair)
+        alike = [pair for parts in self.parts for pair in parts.without]
+        for e in averages:
+            own, plain = (
+                [
+                    text
+                    for rest, text in found
+                    if (rest.group, rest.reference) == (e.group, e.reference)
+                ]
+                for found in (self.without, alike)
+            )
+            adjusted = e.metric in (ADJUSTED_AMOUNT.name, CURVED_AMOUNT.name)
+            yield from ((e.key, text) for text in (own if adjusted and own else plain))
 
     def _on_adjusted(self) -> Iterator[tuple[object, str]]:
         if not self.fitted:

@@ -394,13 +394,13 @@ def remarks(scale: Scale, fitted: Sequence[Fitted], verdicts: Verdicts) -> Itera
                 yield Finding("unsettled", f"{about}: no adjusted gap, since {left.reason}.")
                 continue
             size = w.sentences(scale.show(raw.value), scale.gap_unit)
-            yield Finding(
-                "context",
+            text = (
                 f"{about}: among those with every control known, a raw gap of {size} is "
                 f"{w.in_full(left, scale.show)} among those alike in {alike_in(model)}. That is "
                 "not established. It removes no flag or finding, and does not show that the "
-                f"controls are fair grounds. {scale.with_curves(gap)}".strip(),
+                "controls are fair grounds."
             )
+            yield Finding("context", w.sentences(text, scale.with_curves(gap), model.unseen))
     for why, names in unassessed.items():
         yield Finding(
             "context", f"The gap in {scale.name} by {w.listed(names)} was not adjusted: {why}."

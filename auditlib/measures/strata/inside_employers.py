@@ -45,6 +45,7 @@ def within_their_jobs(tally: Tally, tables: Sequence[RatioTable]) -> Section:
                 caveats[row.pooled.key] = (
                     f"{lead}, the ratio{to_whom(table, row.ratio)} is {ratio}."
                 )
+        figures |= {e.key: e for e in found.steady}
         for claim in found.claims.values():
             figures[claim.figure.key] = claim.figure
             words = partial(_at_employer, claim.words)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from auditlib.measures.clustering import clustering
+from auditlib.measures.contrasts import reference_of
 from auditlib.measures.impact.tables import RatioTable
 from auditlib.measures.outcomes import for_each_kind, in_own_parts
 from auditlib.results import words as w
@@ -30,6 +31,12 @@ RATIO = for_each_kind("mantel_haenszel_ratio", "ratio, like for like", "ratio", 
 TO_RIVAL = for_each_kind(
     "mantel_haenszel_ratio_to_rival", "ratio to a rival, like for like", "ratio", table=_TABLE
 )
+TO_REFERENCE = for_each_kind(
+    "mantel_haenszel_ratio_to_reference",
+    "ratio to the reference, like for like",
+    "ratio",
+    table=_TABLE,
+)
 ODDS = for_each_kind("mantel_haenszel_odds_ratio", "odds ratio, like for like", table=_TABLE)
 STATISTIC = for_each_kind("mantel_haenszel_statistic", "Mantel-Haenszel statistic", table=_TABLE)
 BRESLOW_DAY = for_each_kind("breslow_day", "Breslow-Day statistic", table=_TABLE)
@@ -41,6 +48,12 @@ WITHIN_TO_RIVAL = for_each_kind(
     "ratio to a rival, within employers",
     "ratio",
     table="Like for like",
+)
+WITHIN_TO_REFERENCE = for_each_kind(
+    "ratio_within_employers_to_reference",
+    "ratio to the reference, within employers",
+    "ratio",
+    table=_TABLE,
 )
 LEAST_OVERLAP = 5
 
@@ -87,12 +100,15 @@ class Pooling:
     rows: list[Combined]
     claims: dict[int, Claim]
     """By the table's row: that this group is behind some other, within strata."""
+    steady: list[Estimate]
+    """Each further ratio to the named or else the largest group. The highest group and the clearest
+    rival change by chance, so these give two audits a pair of groups in common."""
 
     def misleads(self, verdicts: Verdicts, noun: str) -> Iterator[tuple[Combined, str]]:
         """The rows whose two ratios differ and lead a reader to different conclusions, and how."""
         behind = [c.figure.group for c in self.claims.values() if verdicts.established(c.figure)]
         threshold = self.table.rules.threshold
-        plural = noun if noun.endswith("s") else f"{noun}s"
+        plural = w.plural(noun)
         mix = f"the pooled gap comes from the mix of {plural}"
         for row in (row for row in self.rows if row.differs):
             pooled = row.pooled
@@ -191,10 +207,9 @@ def stacked(strata: Sequence[RatioTable]) -> tuple[Floats, Floats]:
 
 def as_within_employers(table: RatioTable, ratio: Estimate) -> Estimate:
     """A ratio within strata, as one within employers."""
-    metrics = (
-        WITHIN if ratio.reference == table.rows[defined(table.top)].rate.group else WITHIN_TO_RIVAL
-    )
-    return replace(ratio, metric=metrics[table.outcome.kind].name)
+    kind, top = table.outcome.kind, table.rows[defined(table.top)].rate.group
+    other = WITHIN_TO_REFERENCE if ratio.metric == TO_REFERENCE[kind].name else WITHIN_TO_RIVAL
+    return replace(ratio, metric=(WITHIN if ratio.reference == top else other)[kind].name)
 
 
 def named_codes(tally: Tally, fact: str) -> np.ndarray:
@@ -287,7 +302,13 @@ def combine(table: RatioTable, x: Floats, n: Floats) -> Pooling:
             )
         pooled = table.x[i] / table.n[i], table.x[j] / table.n[j]
         claims[i] = Claim(figure, p, Family.COMBINED, partial(_words, table, *pooled), table)
-    return Pooling(table, list(rows.values()), claims)
+    j = reference_of(table.outcome.tally, table.by, table.n > 0)
+    steady = [
+        TO_REFERENCE[kind](groups[i], within, *common_ratio(*pair(i, j)), reference=groups[j])
+        for i, claim in claims.items()
+        if j in table.rivals and j not in (i, top) and claim.figure.reference != groups[j]
+    ]
+    return Pooling(table, list(rows.values()), claims, steady)
 
 
 def _words(table: RatioTable, own: float, other: float, e: Estimate) -> Words:

@@ -116,6 +116,7 @@ class Strata(Result):
         self.claims = together + self.singly
         figures = [e for row in self.rows for e in row.figures]
         figures += [claim.figure for claim in together + small]
+        figures += [e for own in self.combined for e in own.steady]
         self.estimates = [*{e.key: e for e in figures}.values()]
         self.estimates += [e for own in (tables, errors) for table in own for e in table.figures]
         noun = self.terms.stratum
