@@ -55,8 +55,6 @@ def over_time(
     shown: list[Exhibit] = [chart]
     if undated := int(tally.count.sum() - sum(own.count.sum() for own in periods.values())):
         shown.append(Paragraph(f"Left out because they have no date: {undated:,}."))
-    if tally.has("amount"):
-        shown.append(not_assessed("amounts by period. For those, add a period's column to `by`."))
     which = f"the last {MOST_PERIODS} periods" if outcomes[MOST_PERIODS:] else "each period"
     latest = [table for table in tables if table.outcome in outcomes[-MOST_PERIODS:]]
     lowest = wording.lowest_ratios(

@@ -275,10 +275,11 @@ def _each_left_out(tally: Tally, names: Sequence[tuple[str, ...]], used: Rules) 
 def _resting_on_one(rows: Sequence[Without], rules: Rules) -> dict[object, str]:
     """A caveat for each gap that at least halves without one employer. It names the one that
     closes it most."""
+    show = rules.ratio
     known = (row for row in rows if None not in (row.whole.value, row.rest.value))
     halved = (r for r in known if 1 - defined(r.rest.value) < (1 - defined(r.whole.value)) / 2)
     return {
-        row.whole.key: f"Without {row.employer}, the ratio is {rules.ratio(row.rest.value)}."
+        row.whole.key: f"Without {row.employer}, the impact ratio is {show(row.rest.value)}."
         for row in sorted(halved, key=lambda row: row.move)
         if is_named(row.employer)
     }

@@ -219,8 +219,10 @@ def coverage(audit: OpenAudit, results: Results) -> Section:
     if not audit.data and not audit.probe:
         why = "no records and no model were supplied, so there are no rates, ratios or error rates."
         shown.append(not_assessed(f"{why} A quantitative analysis is recommended."))
-    elif audit.data and (lacking := [what for what in needs if not audit.tally.has(*needs[what])]):
-        shown.append(not_assessed(w.listed(lacking) + "."))
+    elif audit.data:
+        lacking = [what for what in needs if not audit.tally.has(*needs[what])]
+        lacking += ["amounts in single periods"] * audit.tally.has("amount", "month")
+        shown += [not_assessed(w.listed(lacking) + ".")] if lacking else []
     return Section(shown, facts={"coverage": facts} if rows else {})
 
 

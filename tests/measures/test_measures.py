@@ -268,3 +268,8 @@ def test_the_public_functions_refuse_bad_input_clearly():
         impact_ratios(above_median(tally), "g", threshold=80)
     with pytest.raises(auditlib.InputError, match="not a shortlist"):
         shortlisted(tally, -1)
+
+
+def test_a_columns_noun_has_its_plural():
+    nouns = {"branch": "branches", "county": "counties", "day": "days", "Jobs": "Jobs"}
+    assert {noun: words.plural(noun) for noun in nouns} == nouns

@@ -196,6 +196,14 @@ def test_a_tool_that_gives_only_an_amount_has_results_and_a_row(tmp_path):
         assert [row[0] for row in table_rows(run, "The tools")] == ["Screen", "Offer"]
 
 
+@pytest.mark.parametrize("dated", [{}, {"date": "day"}])
+def test_a_dated_audit_says_that_amounts_are_not_tested_by_period(tmp_path, dated):
+    frame = staff().assign(hired=lambda own: own.index % 2, day=["2026-01-15", "2026-07-15"] * 2000)
+    tools = [{"name": "Screen", "decision": "hired"}, {"name": "Offer", "amount": "pay"}]
+    run = Run(write_audit(tmp_path, frame, data=dated, decision=None, tools=tools))
+    assert ("amounts in single periods" in run.text) == bool(dated)
+
+
 def test_an_employer_is_the_same_one_in_another_case(tmp_path):
     frame = staff(cut=4)
     old, new = (
@@ -573,7 +581,7 @@ def test_a_like_for_like_fall_fails_the_gate_though_the_highest_group_changes(tm
 def test_a_pooled_gap_that_rests_on_one_employer_names_it(tmp_path):
     frame = hires(*(cell for i in range(3) for cell in even(f"P{i}")), *even("Biased", 20))
     [whole] = (f for f in upheld(saved(tmp_path, frame, **VENDOR)) if not f.within)
-    assert "Without Biased, the ratio is 1.00." in whole.text
+    assert "Without Biased, the impact ratio is 1.00." in whole.text
 
 
 def test_an_adjusted_gap_that_rests_on_one_employer_names_it(tmp_path):
