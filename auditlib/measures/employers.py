@@ -260,10 +260,15 @@ def _each_left_out(tally: Tally, names: Sequence[tuple[str, ...]], used: Rules) 
         )
         return Section([Paragraph(text)], figures, caveats=caveats)
     first, crossing = changed[0], {row.employer: None for row in changed if row.changes}
+    before, after = used.ratio(first.whole.value), used.ratio(first.rest.value)
+    how = f"goes from {before} to {after}"
+    if first.rest.value is None:
+        how = f"of {before} is no longer defined"
+    elif first.whole.value is None:
+        how = f"is defined, at {after}"
     text = w.sentences(
         f"Leaving out one source of the pooled data matters most for {first.whole.label}: without "
-        f"{first.employer}, the ratio ({first.outcome.name}) goes from "
-        f"{used.ratio(first.whole.value)} to {used.ratio(first.rest.value)}.",
+        f"{first.employer}, the ratio ({first.outcome.name}) {how}.",
         f"Some group's flag comes or goes without any one of these: {w.groups(crossing, 3)}."
         if crossing
         else "No flag comes or goes when any one is left out.",

@@ -8,6 +8,7 @@ from auditlib.report.comparison import (
     Change,
     Comparison,
     compare,
+    like_for_like_gap,
     not_held,
     of_two_groups,
     worsening,
@@ -158,7 +159,12 @@ def main_changes(comparison: Comparison) -> list[Change]:
         shown = (c.metric.worse and not c.metric.detail) or any(e.evidence for e in measured)
         return bool(measured and shown and not place(c.figure.within))
 
-    return [change for change in comparison.changes if main(change) or any(change.established)]
+    def telling(c: Change) -> bool:
+        """Where a finding changes rival, this may be the only pair that both audits have."""
+        return c.clear and like_for_like_gap(c) in upheld
+
+    upheld = {like_for_like_gap(c) for c in comparison.changes if any(c.established)} - {None}
+    return [c for c in comparison.changes if main(c) or any(c.established) or telling(c)]
 
 
 def headline(comparison: Comparison) -> str:

@@ -30,6 +30,7 @@ from auditlib.report.differences import (
     places,
     same_records,
     spelled_as,
+    turned_as,
 )
 from auditlib.report.doubts import doubts, other_unit, rescaled
 from auditlib.report.pairing import Pairing
@@ -149,7 +150,7 @@ def compare(old: SavedFigures, new: SavedFigures, people: Pairing | None = None)
     flip rates and shifts are compared text by text instead. Where the `people` are paired,
     the intervals are joined with the correlation between the two figures.
     """
-    old = spelled_as(new, old)
+    old = turned_as(new, spelled_as(new, old))
     before, after = ({_identity(e): e for e in _as_reported(audit)} for audit in (old, new))
     pairs = _paired_tests(old, new)
     metrics, verdicts, changes = _metrics(old, new), (_established(old), _established(new)), []

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from auditlib.measures.adjusted.models import ADJUSTED, GAP
 from auditlib.measures.impact.tables import RATE, RATIO
 from auditlib.measures.outcomes import AT_MEDIAN, Kind
 from auditlib.report.left_out import more_lack_a_value
 from auditlib.report.pairing import Pairing
 from auditlib.results import words as w
-from auditlib.results.figures import Estimate, defined, place
+from auditlib.results.claims import Finding
+from auditlib.results.figures import METRICS, Estimate, defined, figure_key, group_label, place
 from auditlib.results.saved import SavedFigures
 from auditlib.settings.vocabulary import key
 from auditlib.tally import is_named
@@ -170,6 +172,35 @@ def places(audit: SavedFigures, kind: str) -> set[str]:
     listed = getattr(audit, "employers", None) if kind == "employer" else None
     found = {str(e.within[kind]) for e in audit.estimates if kind in e.within}
     return found | {own["name"] for own in listed or ()}
+
+
+def turned_as(new: SavedFigures, old: SavedFigures) -> SavedFigures:
+    """The old audit, with each gap turned round that the new one gives the other way. By default
+    the reference is the largest group, so of two groups it can be first one and then the other."""
+
+    def gaps(audit: SavedFigures) -> list[Estimate]:
+        known = (e for e in audit.estimates if e.reference and e.metric in METRICS)
+        return [e for e in known if METRICS[e.metric].table in (GAP.table, ADJUSTED.table)]
+
+    def pair(e: Estimate) -> object:
+        return e.key[1:], group_label(e.reference)
+
+    now, others = {*map(pair, gaps(new))}, ((e, _turned(e)) for e in gaps(old))
+    turned = {e.key: own for e, own in others if pair(own) in now and pair(e) not in now}
+
+    def renamed(f: Finding) -> Finding:
+        own = turned.get(figure_key(f.metric or "", f.group or {}, f.within or {}))
+        return replace(f, group=own.group) if own else f
+
+    figures = [turned.get(e.key, e) for e in old.estimates]
+    return old.model_copy(update={"estimates": figures, "findings": [*map(renamed, old.findings)]})
+
+
+def _turned(e: Estimate) -> Estimate:
+    odds = METRICS[e.metric].unit == "ratio"
+    value, low, high = (x and (1 / x if odds else -x) for x in (e.value, e.high, e.low))
+    group = defined(e.reference)
+    return replace(e, group=group, reference=e.group, value=value, low=low, high=high)
 
 
 def spelled_as(new: SavedFigures, old: SavedFigures) -> SavedFigures:

@@ -609,3 +609,45 @@ def test_beyond_chance_allows_for_the_number_of_gaps_in_an_amount(tmp_path, more
     )
     changes = compare(old, new).changes
     assert gate(changes) and bool(gate(changes, beyond_chance=True)) == fails
+
+
+@pytest.mark.parametrize(("cut", "everywhere", "way"), [(80, -3, " the other way"), (160, 3, "")])
+def test_an_employer_is_named_that_reverses_a_gap_or_widens_a_common_one(
+    tmp_path, cut, everywhere, way
+):
+    frame = staff(cut=cut + 20)
+    frame["pay"] -= everywhere * (frame.sex == "Female")
+    found = upheld(saved(tmp_path, frame, **PAY, **VENDOR))
+    [whole] = (f for f in found if f.metric == "amount_difference_within_employers")
+    rest = abs(coefficient(frame[frame.place != "P3"], "place"))
+    assert re.search(
+        rf"Without P3, the gap in the same employer is {rest:.1f}\d?{way} \(", whole.text
+    )
+
+
+def test_a_gap_among_those_with_no_employer_is_not_put_down_to_pooling(tmp_path):
+    frame = hires(*even("P"), *even("Q"), *even("", 40))
+    frame["pay"] = frame.index % 7 - 9 * ((frame.place == "") & (frame.sex == "F"))
+    frame["hired"] = frame.hired.astype(int)
+    ratios = upheld(saved(tmp_path / "ratios", frame, **VENDOR, by="job"))
+    assert ratios and not [f for f in ratios if "pools the employers" in f.text]
+    pay = upheld(saved(tmp_path / "pay", frame, **PAY, **VENDOR, by="job"))
+    [jobs] = (f for f in pay if f.metric == "amount_difference_within_strata")
+    assert "Among the 3,200 whose employer and job are given, with no control" in jobs.text
+
+
+def test_a_gap_is_turned_round_when_the_other_sex_becomes_the_larger(tmp_path):
+    frames = (
+        staff(4, lambda place: 0.45),
+        staff(4, lambda place: 0.55),
+        staff(9, lambda place: 0.55),
+    )
+    old, same, worse = (
+        saved(tmp_path / str(i), own, **VENDOR, decision=None, amount="pay", controls=["years"])
+        for i, own in enumerate(frames)
+    )
+    assert not gate(compare(old, same).changes, beyond_chance=True)
+    [change] = (c for c, _ in gate(compare(old, worse).changes) if c.figure.within)
+    then, now = (-coefficient(own[own.place == "P3"], "years") for own in frames[::2])
+    assert (change.old.value, change.new.value) == pytest.approx((then, now))
+    assert change.established == (True, True) and change.old.low < then < change.old.high

@@ -132,8 +132,8 @@ def _closest(gap: JobGap, held: JobGap | None, added: list[str], why: str, scale
         return replace(held, raw=gap.raw)
     alike = size_beside(scale, held.given, gap.given, interval=True)
     text = (
-        f"But that does not hold {w.listed(added, 3)} equal, which some there lack. Among the "
-        f"rest, like for like, it is {alike}."
+        f"But that does not hold {w.listed(added, 3)} equal, since some there lack a value. Among "
+        f"the rest, like for like, it is {alike}."
     )
     clearer = min(replace(held, raw=gap.raw), _mixed(gap, added, text), key=_p)
     return replace(

@@ -105,8 +105,9 @@ def _variable(tally: Tally, fact: str) -> Variable:
 def if_gone(
     scale: Scale, what: str, whole: Estimate, rest: Estimate, few: Sequence[str]
 ) -> Iterator[tuple[Estimate, str]]:
-    """The `rest` and a sentence on it, if the `whole` gap at least halves without the `few`."""
-    if rest.value is not None and abs(rest.value) <= abs(defined(whole.value)) / 2:
+    """The `rest` and a sentence on it, if the `whole` gap at least halves, or reverses, without
+    the `few`."""
+    if rest.value is not None and rest.value / defined(whole.value) <= 0.5:
         size = over_parts.size_beside(scale, rest, whole, interval=True)
         text = f"Without {w.listed(few)}, the {what} is {size}."
         yield replace(rest, within={"without": "; ".join(few)}), text
@@ -184,10 +185,10 @@ class Parts:
         return np.isin(_part_of(tally, self.fact), among)
 
     def surest(self, whole: Estimate) -> list[str]:
-        """The parts in which this gap is beyond doubt, if they are few."""
+        """The parts in which this gap is beyond doubt and wider than in the whole, if few."""
         sure = (g.given for g in self.alone if g.claim and g.claim.p < _SURE / len(self.alone))
         same = (e for e in sure if (e.group, e.reference) == (whole.group, whole.reference))
-        names = [place(e.within) for e in same if defined(e.value) * defined(whole.value) > 0]
+        names = [place(e.within) for e in same if defined(e.value) / defined(whole.value) > 1]
         names = [*filter(is_named, names)]
         return names if len(names) <= min(_FEW, self.count / 3) else []
 
@@ -204,12 +205,16 @@ class Parts:
 
     def without_controls(self, gap: Estimate) -> str:
         """For a gap that does not hold these parts equal: the gap that does, if other."""
-        for _, e in self.beside:
+        for pooled, e in self.beside:
             if (e.group, e.reference) != (gap.group, gap.reference) or None in (e.value, gap.value):
                 continue
             if not defined(gap.low) <= defined(e.value) <= defined(gap.high):
                 size = over_parts.size_beside(self.scale, e, gap, interval=True)
-                return f"In the same {self.scale.terms.stratum}, with no control, it is {size}."
+                same = f"the same {self.scale.terms.stratum}"
+                if not (self.among and pooled.value is not None):
+                    return f"In {same}, with no control, it is {size}."
+                raw = over_parts.size_beside(self.scale, pooled, gap)
+                return f"{self.among}, with no control, it is {raw} pooled, and in {same} {size}."
         return ""
 
     def exhibits(self, verdict: Verdict) -> Iterator[Exhibit]:

@@ -7,8 +7,10 @@ import numpy as np
 
 from auditlib.measures.impact.tables import RatioTable
 from auditlib.measures.strata.pooling import (
+    among_named,
     as_within_employers,
     by_parts,
+    caveat,
     named_codes,
     to_whom,
     within_strata,
@@ -31,23 +33,30 @@ def with_employers_equal(claims: Sequence[Claim]) -> Iterator[tuple[Estimate, Es
         if claim.p < ALPHA and isinstance(claim.table, RatioTable):
             clear.setdefault(claim.table, []).append(claim.figure)
     for table, figures in clear.items():
-        for figure, e in zip(figures, _within_employers(table, figures), strict=False):
-            if e.high is not None and not defined(e.low) <= defined(figure.value) <= e.high:
-                held = f"the ratio{to_whom(table, e)} is {w.in_full(e, table.rules.ratio)}"
-                text = f"But that pools the employers. With the employer held equal, {held}."
-                yield figure, e, text
+        if table.outcome.tally.has("employer"):
+            yield from _within_employers(table, figures)
 
 
-def _within_employers(table: RatioTable, ratios: Sequence[Estimate]) -> Iterator[Estimate]:
-    """Each of them, or none. `table` is one job's, or the whole data's."""
-    tally = table.outcome.tally
-    if not tally.has("employer"):
-        return
+def _within_employers(
+    table: RatioTable, ratios: Sequence[Estimate]
+) -> Iterator[tuple[Estimate, Estimate, str]]:
+    """`table` is one job's, or the whole data's. Those who name no employer can make a gap of their
+    own, so where there are any, the ratio that is set beside is also without them."""
+    tally, show = table.outcome.tally, table.rules.ratio
     employer, job = named_codes(tally, "employer"), named_codes(tally, "stratum")
     part = np.where((employer >= 0) & (job >= 0), distinct([employer, job])[0], -1)
     x, n = by_parts(table, part)
     if len(n) <= len({*job[part >= 0]}):
         return
-    for e in within_strata(table, x, n, ratios):
+    among, pooled = "", ratios
+    if n.sum() < table.n.sum():
+        among = among_named(int(n.sum()), "employer")
+        pooled = [*within_strata(table, *by_parts(table, np.where(part >= 0, job, -1)), ratios)]
+    for figure, same, e in zip(ratios, pooled, within_strata(table, x, n, ratios), strict=True):
+        if e.high is None or same.value is None or defined(e.low) <= same.value <= e.high:
+            continue
+        ratio, held = f"ratio{to_whom(table, e)}", w.in_full(e, show)
+        text = f"But that pools the employers. With the employer held equal, the {ratio} is {held}."
+        text = caveat(ratio, "employer", show(same.value), held, among) if among else text
         within = e.within if place(e.within) else {**e.within, ALSO: tally.terms.stratum}
-        yield replace(as_within_employers(table, e), within=within)
+        yield figure, replace(as_within_employers(table, e), within=within), text
