@@ -37,6 +37,7 @@ TOOLS = {
     "decision": None,
     "tools": [{"name": "A", "decision": "hired"}, {"name": "B", "score": "score"}],
 }
+VENDOR = {"data": {"path": "d.csv", "employer": "employer"}, "amount": "pay", "controls": ["years"]}
 SECTIONS = {
     "Plain": {},
     "With 6 jobs": JOBS,
@@ -47,6 +48,7 @@ SECTIONS = {
     "Two tools, with jobs": JOBS | TOOLS,
     "With pay, controls, a search and a score's validity": FURTHER | TRUTH | {"score": "score"},
     "Every section": JOBS | PERIODS | TRUTH | SCORES | FURTHER,
+    "Five employers, with jobs, pay and a control that two lack": JOBS | VENDOR,
 }
 TIMES = {
     "twice": lambda rng, people: rng.geometric(0.5, people),
@@ -87,6 +89,9 @@ def applicants(rng, penalty, people=APPLICANTS, times=None):
     columns["experience"] = rng.normal(10 + 2 * merit, 2).round()
     columns["pay"] = np.exp(4 + (merit + rng.normal(size=n)) / 4).round(2)
     columns["region"] = rng.choice([*"NSEW"], people)[who]
+    columns["employer"] = employer = rng.integers(5, size=n)
+    recorded = rng.random(n) < np.array([0, 0.3, 1, 1, 1])[employer]
+    columns["years"] = np.where(recorded, columns["experience"], np.nan)
     return pd.DataFrame(columns)
 
 
