@@ -26,6 +26,7 @@ from auditlib.publish.workbook import results_xlsx
 from auditlib.report.authored import Authored, copy_of, read_authored
 from auditlib.report.changes import name, who
 from auditlib.results import words as w
+from auditlib.results.claims import key_of
 from auditlib.results.figures import Estimate, defined, figure_key, place
 from auditlib.results.fonts import bundled_fonts, fonts_for
 from auditlib.results.saved import SavedResults, read_results
@@ -228,7 +229,7 @@ def _finding_faults(saved: SavedResults, fresh: dict[str, Any]) -> Iterator[str]
             yield "The bundle lacks findings that its own figures call for."
         return
     then = {
-        figure_key(f.metric, defined(f.group), defined(f.within)): f.certainty
+        key_of(f): f.certainty
         for f in saved.findings
         if f.metric and f.certainty in ("established", "possible")
     }

@@ -10,8 +10,8 @@ from auditlib.measures.outcomes import AT_MEDIAN, Kind
 from auditlib.report.left_out import more_lack_a_value
 from auditlib.report.pairing import Pairing
 from auditlib.results import words as w
-from auditlib.results.claims import Finding
-from auditlib.results.figures import METRICS, Estimate, defined, figure_key, group_label, place
+from auditlib.results.claims import Finding, key_of
+from auditlib.results.figures import METRICS, Estimate, defined, group_label, place
 from auditlib.results.saved import SavedFigures
 from auditlib.settings.vocabulary import key
 from auditlib.tally import is_named
@@ -189,7 +189,7 @@ def turned_as(new: SavedFigures, old: SavedFigures) -> SavedFigures:
     turned = {e.key: own for e, own in others if pair(own) in now and pair(e) not in now}
 
     def renamed(f: Finding) -> Finding:
-        own = turned.get(figure_key(f.metric or "", f.group or {}, f.within or {}))
+        own = turned.get(key_of(f))
         return replace(f, group=own.group) if own else f
 
     figures = [turned.get(e.key, e) for e in old.estimates]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from auditlib.results import words as w
-from auditlib.results.claims import HEADINGS, Finding, Words
+from auditlib.results.claims import HEADINGS, Finding, Words, key_of
 from auditlib.results.exhibits import Bullets, Column, Exhibit, Paragraph, Table
 from auditlib.results.figures import METRICS, Estimate, defined, figure_key, place
 from auditlib.results.judge import Findings
@@ -21,8 +21,7 @@ def findings_table(judged: Findings) -> Iterator[Exhibit]:
     found, echoes = judged.about_figures, repeated_in_periods(judged)
     again, upheld = list[Worded](), list[Worded]()
     for row in (row for row in found if row[0].certainty == "established"):
-        key = figure_key(row[0].metric or "", row[0].group or {}, row[0].within or {})
-        (again if key in echoes else upheld).append(row)
+        (again if key_of(row[0]) in echoes else upheld).append(row)
     whole = [row for row in upheld if not place(row[0].within)]
     flags = [row for row in found if row[0].certainty == "possible"]
     flags.sort(key=lambda row: defined(row[1].size))

@@ -6,7 +6,15 @@ from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from auditlib.results import words as w
-from auditlib.results.figures import METRICS, Estimate, Group, Within, group_label, place
+from auditlib.results.figures import (
+    METRICS,
+    Estimate,
+    Group,
+    Within,
+    figure_key,
+    group_label,
+    place,
+)
 
 Certainty = Literal["established", "possible", "unsettled", "context"]
 HEADINGS: dict[Certainty, str] = {
@@ -99,6 +107,11 @@ class Finding:
     within: Within | None = None
     p_value: float | None = None
     """Adjusted for every test in the report."""
+
+
+def key_of(finding: Finding) -> tuple[object, ...]:
+    """The key of the figure that it is about. If there is none, no figure has this key."""
+    return figure_key(finding.metric or "", finding.group or {}, finding.within or {})
 
 
 @dataclass(frozen=True)

@@ -53,10 +53,12 @@ def not_held_equal(tally: Tally, facts: Sequence[str]) -> str:
 def mostly_left_out(tally: Tally, by: tuple[str, ...], due: Mask, kept: Mask) -> str:
     """A caveat that names the jobs and employers where under half of a group are `kept`, if it
     has FEWEST who are `due`."""
+    if not (due > kept).any():
+        return ""
     rows, names, width = defined(tally.rows), list[str](), len(group_list(tally.groups, by))
-    for fact in dividing(tally) if (due > kept).any() else ():
+    group = group_codes(tally.groups, by)[rows.cell]
+    for fact in dividing(tally):
         levels, part = named(tally.facts[fact]).cat.categories, _part_of(tally, fact)
-        group = group_codes(tally.groups, by)[rows.cell]
         cell = np.where((part >= 0) & (group >= 0), part * width + group + 1, 0)
         n, k = (
             np.bincount(cell, rows.sample.count * own, len(levels) * width + 1)[1:]
@@ -100,6 +102,10 @@ def _settled(job: np.ndarray, held: Sequence[np.ndarray]) -> bool:
 def _variable(tally: Tally, fact: str) -> Variable:
     levels = list(named(tally.facts[fact]).cat.categories)
     return Variable(_noun(tally, fact), _part_of(tally, fact), levels)
+
+
+def same_groups(a: Estimate, b: Estimate) -> bool:
+    return (a.group, a.reference) == (b.group, b.reference)
 
 
 def if_gone(
@@ -187,7 +193,7 @@ class Parts:
     def surest(self, whole: Estimate) -> list[str]:
         """The parts in which this gap is beyond doubt and wider than in the whole, if few."""
         sure = (g.given for g in self.alone if g.claim and g.claim.p < _SURE / len(self.alone))
-        same = (e for e in sure if (e.group, e.reference) == (whole.group, whole.reference))
+        same = (e for e in sure if same_groups(e, whole))
         names = [place(e.within) for e in same if defined(e.value) / defined(whole.value) > 1]
         names = [*filter(is_named, names)]
         return names if len(names) <= min(_FEW, self.count / 3) else []
@@ -206,7 +212,7 @@ class Parts:
     def without_controls(self, gap: Estimate) -> str:
         """For a gap that does not hold these parts equal: the gap that does, if other."""
         for pooled, e in self.beside:
-            if (e.group, e.reference) != (gap.group, gap.reference) or None in (e.value, gap.value):
+            if not same_groups(e, gap) or None in (e.value, gap.value):
                 continue
             if not defined(gap.low) <= defined(e.value) <= defined(gap.high):
                 size = over_parts.size_beside(self.scale, e, gap, interval=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 
 import numpy as np
@@ -28,6 +28,7 @@ from auditlib.measures.adjusted.parts import (
     if_gone,
     mostly_left_out,
     not_held_equal,
+    same_groups,
 )
 from auditlib.measures.adjusted.wording import Fitted, Lacking, Scale
 from auditlib.measures.contrasts import (
@@ -125,13 +126,17 @@ def _without_the_few(
     """Each clear adjusted gap that goes without the few employers, or else jobs, that stand out."""
     tally, by = model.groups.tally, model.groups.by
     y = defined(defined(tally.rows).amount).values
+
+    @cache
+    def without(own: Parts, few: tuple[str, ...]) -> list[Estimate]:
+        [again], _ = _fitted(tally, [by], y, known & ~own.rows_in(tally, few), scale, share)
+        return [gap.tested for gap in again.model.gaps]
+
     for gap in (gap.tested for gap in model.gaps if gap.p < ALPHA):
         standing = ((own, few) for own in reversed(parts) if (few := own.surest(gap)))
         for own, few in islice(standing, 1):
-            [again], _ = _fitted(tally, [by], y, known & ~own.rows_in(tally, few), scale, share)
-            for rest in (other.tested for other in again.model.gaps):
-                if (rest.group, rest.reference) == (gap.group, gap.reference):
-                    yield from if_gone(scale, "adjusted gap", gap, rest, few)
+            for rest in (e for e in without(own, tuple(few)) if same_groups(e, gap)):
+                yield from if_gone(scale, "adjusted gap", gap, rest, few)
 
 
 def _cautions(y: Floats, sample: Sample, tables: Sequence["Amounts"]) -> Iterator[Caution]:
@@ -227,7 +232,6 @@ def _fitted(
         why = next(iter(given.values()), "" if controls else "the only control is this attribute")
         model = adjust(groups, y[groups.used], used, binary, why)
         model.unseen = mostly_left_out(tally, names, known, whole)
-        model.notes += filter(None, [model.unseen])
         warnings += _uneven(model, Contrasts(tally, rows, names, known, share), y, scale)
         unlike = [found for own in model.controls for found in c.differences(groups, own)]
         outcome = "decision" if binary else "adjusted amount"
@@ -317,16 +321,12 @@ class Gaps(Result):
         averages = [claim.figure for claim in self.claims if not place(claim.figure.within)]
         alike = [pair for parts in self.parts for pair in parts.without]
         for e in averages:
-            own, plain = (
-                [
-                    text
-                    for rest, text in found
-                    if (rest.group, rest.reference) == (e.group, e.reference)
-                ]
-                for found in (self.without, alike)
+            adjusted = (
+                self.without if e.metric in (ADJUSTED_AMOUNT.name, CURVED_AMOUNT.name) else ()
             )
-            adjusted = e.metric in (ADJUSTED_AMOUNT.name, CURVED_AMOUNT.name)
-            yield from ((e.key, text) for text in (own if adjusted and own else plain))
+            own = [text for rest, text in adjusted if same_groups(rest, e)]
+            plain = [text for rest, text in alike if same_groups(rest, e)]
+            yield from ((e.key, text) for text in own or plain)
 
     def _on_adjusted(self) -> Iterator[tuple[object, str]]:
         if not self.fitted:

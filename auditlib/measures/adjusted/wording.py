@@ -308,6 +308,7 @@ def _gaps_table(scale: Scale, fitted: Fitted, verdict: Verdict) -> Iterator[Exhi
             if g.unsafe
         ),
         *model.notes,
+        model.unseen,
         model.groups.unassessed(),
         lacks,
     )
