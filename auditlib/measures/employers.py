@@ -19,12 +19,14 @@ from auditlib.measures.strata.inside_employers import within_their_jobs
 from auditlib.measures.strata.pooling import (
     Combined,
     Pooling,
+    among_those_named,
     as_within_employers,
     combine,
     employers_are_jobs,
     like_words,
     misleading,
     named_part,
+    outside,
     pooling_warning,
     ratio_caveat,
     stacked,
@@ -153,6 +155,7 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
     hidden = [*_hidden(within, whole)]
     every = [claim for own in claims.values() for claim in own]
     caveats = unnamed(every, "employer")
+    caveats |= _only_with_the_unnamed(within, whole, among) if among else {}
     caveats |= {row.pooled.key: ratio_caveat(row, "employer", among) for row in mixed}
     caveats |= {key: f"{caveats[key]} {text}" for key, text in _lower_to_rivals(within)}
     alike = within_their_jobs(tally, tables)
@@ -190,6 +193,19 @@ def _combined(
                 i: replace(c, figure=as_within_employers(pooled, c.figure)) for i, c in claims
             }
             yield replace(found, claims=renamed)
+
+
+def _only_with_the_unnamed(
+    within: Sequence[Pooling], whole: Sequence[RatioTable], among: str
+) -> dict[object, str]:
+    """A caveat on each of the whole data's ratios that those with no employer make another."""
+    ratios = {row.ratio.key: row.ratio.value for table in whole for row in table.rows}
+    return {
+        row.pooled.key: among_those_named(row.table, row.ratio, among)
+        for own in within
+        for row in own.rows
+        if outside(ratios.get(row.pooled.key), row.ratio)
+    }
 
 
 def _lower_to_rivals(within: Sequence[Pooling]) -> Iterator[tuple[object, str]]:

@@ -23,7 +23,7 @@ from auditlib.results.exhibits import Bullets, Column, Exhibit, Paragraph, Table
 from auditlib.results.figures import Estimate, defined, group_label, place
 from auditlib.results.result import Results, Section
 from auditlib.results.saved import SavedFigures
-from auditlib.tally import is_named
+from auditlib.tally import NO_STRATUM, is_named
 
 MOST_ROWS = 20
 
@@ -39,7 +39,9 @@ def _within(key: str, value: object) -> str:
     if key not in ("stratum", "employer"):
         return f"{key} {value}"
     noun = "job or place" if key == "stratum" else key
-    return str(value) if is_named(value) else f"no {noun} given"
+    if value == NO_STRATUM:
+        return f"no {noun} given"
+    return str(value) if is_named(value) else f"{noun} recorded as “{value}”"
 
 
 def who(figure: Estimate) -> str:

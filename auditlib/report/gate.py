@@ -13,11 +13,12 @@ from auditlib.report.comparison import (
     clear_among,
     is_defined,
     like_for_like_gap,
+    of_two_groups,
     worsening,
 )
 from auditlib.report.effects import behind_verdict, favoured, grown, was_there
 from auditlib.results.claims import Family
-from auditlib.results.figures import Estimate, defined, place
+from auditlib.results.figures import Estimate, defined, group_label, place
 from auditlib.tally import is_named
 from auditlib.text.measures.standings import LEFT_OUT
 
@@ -60,7 +61,8 @@ def gate(
             if change.figure.metric != LEFT_OUT.name:  # a whole ranking leaves nobody out
                 failures.append((change, "is no longer measured"))
         elif change.figure.family in _GAPS:
-            continue
+            if change.established[1] and (why := _other_reference(change)):
+                failures.append((change, why))
         elif change.gained and not (sized and is_defined(change.old)):
             if not sized:
                 if not (beyond_chance and was_there(change, changes)):
@@ -76,13 +78,31 @@ def gate(
     wider += _parts_that_fail(changes, tolerance, beyond_chance)
     failures += [(c, "is an established gap that has clearly grown or reversed") for c in wider]
     fresh = [*filter(_small_group_fell, changes), *filter(_gated(changes), new_in_parts(changes))]
-    again = "is established, and the earlier figure is of another kind"
-    failures += [(c, again if c.established[0] else "is newly established") for c in fresh]
+    failures += [(c, _other_reference(c) or _as_new(c)) for c in fresh]
     failures += [(c, "is no longer measured") for c in _lost_at_employers(changes)]
     failures += like_for_like(changes, tolerance, allowing_for_all=beyond_chance)
     larger = grown(changes, allowing_for_all=beyond_chance)
     failures += [(c, f"is a clear effect that has clearly {how}") for c, how in larger]
     return sorted(failures, key=lambda failure: favoured(failure[0], changes))
+
+
+def _other_reference(change: Change) -> str:
+    """Why an established gap fails if it has no change, because it is now to another group."""
+    old, new = change.old, change.new
+    if change.value is not None or not (old and new and of_two_groups(change.metric)):
+        return ""
+    if not old.reference or old.reference == new.reference:
+        return ""
+    return (
+        f"is established against {group_label(new.reference)}, but was against "
+        f"{group_label(old.reference)}, so the two cannot be compared. Name one group under "
+        "`method.reference` in both audits"
+    )
+
+
+def _as_new(change: Change) -> str:
+    again = "is established, and the earlier figure is of another kind"
+    return again if change.established[0] else "is newly established"
 
 
 def _really_fell(change: Change, among: int) -> bool:

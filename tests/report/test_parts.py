@@ -631,6 +631,9 @@ def test_a_gap_among_those_with_no_employer_is_not_put_down_to_pooling(tmp_path)
     frame["hired"] = frame.hired.astype(int)
     ratios = upheld(saved(tmp_path / "ratios", frame, **VENDOR, by="job"))
     assert ratios and not [f for f in ratios if "pools the employers" in f.text]
+    averages = [f.text for f in ratios if f.within.get("employer") is None]
+    said = "whose employer is given, like for like, the ratio is 1.00"
+    assert [said in text for text in averages] == [True] * 4  # pooled, over jobs, and in each
     pay = upheld(saved(tmp_path / "pay", frame, **PAY, **VENDOR, by="job"))
     [jobs] = (f for f in pay if f.metric == "amount_difference_within_strata")
     assert "Among the 3,200 whose employer and job are given, with no control" in jobs.text
@@ -651,3 +654,22 @@ def test_a_gap_is_turned_round_when_the_other_sex_becomes_the_larger(tmp_path):
     then, now = (-coefficient(own[own.place == "P3"], "years") for own in frames[::2])
     assert (change.old.value, change.new.value) == pytest.approx((then, now))
     assert change.established == (True, True) and change.old.low < then < change.old.high
+
+
+def test_the_gate_cannot_pass_an_established_gap_that_is_now_to_another_group(tmp_path):
+    def audit(share, cut):
+        frame = staff(women=lambda place: share)
+        frame.loc[frame.index % 10 == 0, "sex"] = "Nonbinary"
+        frame["pay"] -= cut * (frame.sex == "Nonbinary")
+        return saved(tmp_path / f"{share} {cut}", frame, decision=None, amount="pay")
+
+    old = audit(0.55, 0)
+    assert not gate(compare(old, audit(0.45, 0)).changes)
+    [(change, why)] = gate(compare(old, audit(0.45, 4)).changes, beyond_chance=True)
+    assert change.figure.label == "Nonbinary" and "against Male, but was against Female" in why
+
+
+def test_blank_and_unknown_employers_have_different_names_in_a_comparison(tmp_path):
+    audit = saved(tmp_path, hires(*even("P"), *even("Q"), *even(""), *even("N/A")), **VENDOR)
+    said = " ".join(describe(change) for change in compare(audit, audit).changes)
+    assert "(no employer given)" in said and "(employer recorded as “N/A”)" in said

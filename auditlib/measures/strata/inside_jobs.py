@@ -8,16 +8,18 @@ import numpy as np
 from auditlib.measures.impact.tables import RatioTable
 from auditlib.measures.strata.pooling import (
     among_named,
+    among_those_named,
     as_within_employers,
     by_parts,
     caveat,
     named_codes,
+    outside,
     to_whom,
     within_strata,
 )
 from auditlib.results import words as w
 from auditlib.results.claims import Claim
-from auditlib.results.figures import Estimate, defined, place
+from auditlib.results.figures import Estimate, place
 from auditlib.stats.intervals import ALPHA
 from auditlib.tally import distinct
 
@@ -53,10 +55,13 @@ def _within_employers(
         among = among_named(int(n.sum()), "employer")
         pooled = [*within_strata(table, *by_parts(table, np.where(part >= 0, job, -1)), ratios)]
     for figure, same, e in zip(ratios, pooled, within_strata(table, x, n, ratios), strict=True):
-        if e.high is None or same.value is None or defined(e.low) <= same.value <= e.high:
+        if not (outside(same.value, e) or outside(figure.value, e)):
             continue
         ratio, held = f"ratio{to_whom(table, e)}", w.in_full(e, show)
         text = f"But that pools the employers. With the employer held equal, the {ratio} is {held}."
-        text = caveat(ratio, "employer", show(same.value), held, among) if among else text
+        if among and outside(same.value, e):
+            text = caveat(ratio, "employer", show(same.value), held, among)
+        elif among:
+            text = among_those_named(table, e, among)
         within = e.within if place(e.within) else {**e.within, ALSO: tally.terms.stratum}
         yield figure, replace(as_within_employers(table, e), within=within), text

@@ -161,6 +161,17 @@ def ratio_caveat(row: Combined, noun: str, among: str) -> str:
     return caveat(f"ratio{to_whom(row.table, row.ratio)}", noun, *sizes, among)
 
 
+def among_those_named(table: RatioTable, within: Estimate, among: str) -> str:
+    """For a gap that is another among those who name their employer, pooled or not."""
+    ratio = w.in_full(within, table.rules.ratio)
+    return f"{among}, like for like, the ratio{to_whom(table, within)} is {ratio}."
+
+
+def outside(value: float | None, ratio: Estimate) -> bool:
+    known = value is not None and ratio.high is not None
+    return known and not defined(ratio.low) <= defined(value) <= defined(ratio.high)
+
+
 def to_whom(table: RatioTable, ratio: Estimate) -> str:
     """A caveat can follow a sentence that names several groups, so it says which it means."""
     return f" to {group_label(ratio.reference)}" if np.count_nonzero(table.n) > 2 else ""
