@@ -112,3 +112,11 @@ def test_a_text_verdict_that_is_only_stricter_now_is_no_edit():
     assert list(_no_longer_clear(then, effect("no_clear_effect", 0.045)).values()) == then[:1]
     assert _no_longer_clear(then, effect("no_clear_effect", 0.2)) == {}
     assert _no_longer_clear(effect("no_clear_effect", 0.01), effect("clear_effect", 0.01)) == {}
+
+
+def test_a_signed_vendors_bundle_of_the_second_edition_verifies_and_reruns(capsys):
+    folder = FIXTURE.with_name("format-1-edition-2")
+    status, out = command(
+        capsys, "verify", folder / "bundle", "--trust", folder / "firm.pem", "--rerun"
+    )
+    assert (status, "Signed by" in out, "figures match" in out) == (0, True, True)
