@@ -25,6 +25,8 @@ STAGE = "stage:"
 """The prefix of a stage's column in `Tally.facts`."""
 NO_STRATUM = "(not given)"
 """In place of a blank job, place or employer."""
+ASSESSMENTS = "assessments"
+"""What the whole data counts, if each row is of one tool."""
 _OUTCOMES = "decision", "score", "above_median", "truth", "tier", "stages"
 _IN_ROWS = "amount", "numeric_truth", "controls", "search"
 _KINDS = *_OUTCOMES, *_IN_ROWS, "stratum", "month", "employer", "repeats"
@@ -161,7 +163,7 @@ class Tally:
     @property
     def unit(self) -> str:
         """What it counts, in plain words."""
-        return self.terms.people if self.repeats else "people"
+        return self.terms.people if self.repeats or self.terms.people == ASSESSMENTS else "people"
 
     @property
     def persons(self) -> int:

@@ -5,7 +5,9 @@ import json
 from pathlib import Path
 
 import auditlib
-from auditlib.results.codes import QUESTIONS, WARNINGS
+import auditlib.intake.records
+from auditlib.results.codes import WARNINGS, Code
+from auditlib.results.questions import DOUBTS, Area
 from auditlib.schemas import MODELS, schema
 from auditlib.settings.described import every_setting
 from auditlib.settings.framework import STATUSES, bundled_frameworks
@@ -39,7 +41,8 @@ REFERENCE = """# Reference
 ## Questions
 
 An [open question](audit-file.md#open-questions) keeps the report a draft. It is closed by the
-keys in the last column, or by `accept`. The part in capitals names the column, file or key.
+keys in the last column or, unless that says "only", by `accept`. The part in capitals names the
+column, file or key.
 {questions}
 ## Warnings
 
@@ -72,9 +75,18 @@ def python_name(name):
     return f"| `{call}` | {inspect.getdoc(own).splitlines()[0]} |\n"
 
 
+def questions_of(topic):
+    doubts = sorted((own for own in DOUBTS if own.topic is topic), key=lambda own: own.id)
+    return {
+        d.id: Code(d.when, d.answered_by if d.acceptable else f"Only {d.answered_by}")
+        for d in doubts
+    }
+
+
 def reference_page():
+    questions = {topic.value: questions_of(topic) for topic in Area}
     return REFERENCE.format(
-        questions=code_tables(QUESTIONS, "Asked when", "Answered by"),
+        questions=code_tables(questions, "Asked when", "Answered by"),
         warnings=code_tables(WARNINGS, "Given when", "What to do"),
         names="".join(map(python_name, sorted(auditlib.__all__, key=str.lower))),
     )

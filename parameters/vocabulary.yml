@@ -22,26 +22,35 @@ unknown: [unknown, unk, missing, declined, decline, refused, undisclosed, unspec
 # Dropped from the end of any label before it is looked up, as Workday adds them.
 qualifiers: [united states of america]
 
-# A label that may be another way of saying "unknown" or "everyone". Where an attribute has no list
-# of groups, only these raise a question. This and the other patterns are regular expressions.
-suspect: '\b(not (available|applicable|known|sure)|unknown|unavailable|unsure|declin\w*|refus\w*|prefer\w*|wish|want|disclos\w*|missing|withheld|answer\w*|respon\w*|provided|totals?)\b|^(all|overall|everyone|combined|-\d+|9+|9+[78]|8{3,})$'
-
-# Rows that stand for nobody.
+# Rows that stand for nobody. The footer and the other patterns are regular expressions.
 totals: [total, totals, grand total, subtotal, sub total]
 footer: '^\W*(\d[\d,]* (rows?|records?)( (affected|selected))?\W*$|(generated|exported|printed|downloaded|run) (on|at|by)\b|(source|notes?):|page \d|(total |number of )?(rows?|records?|lines?)?( ?count)? ?[:=] ?\d[\d,]*\W*$|total:? \d[\d,]*\W*$|end of (report|file|data|export)\b|confidential\b)'
 
 # An outcome that sounds like neither a yes nor a no.
 undecided: '\b(withdr\w+|pending|in (progress|process|review)|on hold|incomplete|open|active|waitlist\w*|unknown|no show|not interested|(candidate|applicant) declined)\b'
-# One that sounds like a yes.
-hopeful: '^(hired|selected|offer(ed)?|accepted|approved)\b'
-# Words in a score's name which suggest that lower is better.
-low_is_good: [rank, ranking, risk]
 
-# Words in the name of an amount that say that more is good, or that it is a cost. Any other asks.
+# Which way is good is recognised in a name or a value that has one of these words, and beside it
+# only `neutral` ones. So "Hired" and "passed_screen" are, and "Not hired" and "Pay cut" are not.
+good_words: [hired, hire, promoted, admitted, admit, advanced, advance, passed, pass, offered, offer,
+             shortlisted, interviewed, invited, callback, qualified, repaid, retained, successful]
+# These are good only in a column whose name says nothing else: not "Selected" under "Layoff".
+chosen_words: [selected, approved, approve, accepted, recommended, recommend, granted, eligible,
+               originated]
+# These are good in the name of an amount.
 gain_words: [pay, wage, wages, salary, earnings, bonus, compensation, raise, limit, award]
-gain_qualifiers: [base, annual, annualized, yearly, monthly, weekly, hourly, total, gross, net, rate,
-                  credit, starting, current, offered, amount, usd, eur, gbp, fte, per, year, hour]
+neutral: [a, an, the, is, was, got, has, to, for, at, per, flag, ind, indicator,
+          candidate, applicant, application, employee, job, loan, credit, tool, model, ai,
+          decision, outcome, result, status, action, taken, disposition, recommendation, final,
+          screen, screening, phone, interview, test, exam, assessment, stage, round, next, extended,
+          base, annual, annualized, annualised, yearly, monthly, weekly, hourly, year, hour, total,
+          gross, net, rate, starting, current, amount, usd, eur, gbp, fte]
+# While an amount's direction is an open question, lower is taken as better under these words.
 cost_words: [interest, apr, spread, price, cost, costs, fee, fees, premium, bail, fine, deposit, cut]
+
+# An unused column whose name has only these words, and perhaps "name" or "type", names the tool.
+tool_words: [tool, assessment, test, model, version, algorithm, vendor, instrument, screener, ai]
+# A value of an unused column that says that its people's pay is for fewer hours.
+part_time: '\bpart ?time\b|^p/?t$'
 
 # Words in the name of a control that say that its whole numbers are quantities, codes or IDs.
 quantity_words: [years, yrs, months, days, hours, age, count, number, num, score, rating, experience,
@@ -68,25 +77,22 @@ bad: [rejected, declined, not selected, not hired, not promoted]
 # column or stage, or its yes, speaks of an offer.
 either_side: [declined]
 offer: '\b(offer|accept)'
-# Words in a column's name which suggest that "yes" is the bad result.
-adverse_columns: [rejected, reject, denied, declined, flagged, risk, fraud, default, defaulted,
-                  failed, terminated, recid, recidivism, reoffended, fail, rejection, denial, left,
-                  leaver, quit, resigned, attrition, churn, churned, turnover, dropout, dropped,
-                  withdrew, withdrawn, disqualified, eliminated, knockout, fired, dismissed, out]
 
 # The headers that `auditlib init` recognises, best first.
 columns:
   id: [candidate id, applicant id, application id, employee id, person id, id, candidate number]
   date: [applied on, application date, date applied, applied, decision date, date, applied at,
-         timestamp, created at]
+         timestamp, created at, assessment date, completed, completed on, completed at]
   count: [count, people, n, frequency, freq, headcount, head count, applicants,
           number of applicants, number of people]
-  score: [model score, score, match score, ai score, assessment score, probability]
+  score: [model score, score, match score, ai score, assessment score, probability, percentile]
   decision: [model pred, decision, outcome, selected, hired, promoted, advanced, approved,
              admitted, callback, prediction, disposition, result, action taken, final status,
              application status, status]
   truth: [qualified, ground truth, truth, y true, actual, true label]
   tiers: [tier, grade, band, class, classification]
+  amount: [salary, annual salary, base salary, base pay, pay, pay rate, wage, compensation]
+  born: [date of birth, birth date, birthdate, dob, birthday, year of birth, birth year, born]
   by: [job, job title, position, requisition, role, job family, department]
   hispanic: [hispanic, hispanic or latino, hispanic/latino, is hispanic, latino]
 
@@ -99,6 +105,7 @@ attributes:
     columns: [sex, gender, derived sex]
     loose: [other]  # a group, unless the framework prescribes its own
     groups: [Male, Female]
+    common: [Male, Female]  # a large file that has nobody in one of these asks
     aliases:
       Male: [m, man, men, males]
       Female: [f, w, woman, women, females]
@@ -108,6 +115,7 @@ attributes:
     columns: [race ethnicity, race/ethnicity, race or ethnicity, race, derived race, ethnicity,
               ethnic group]
     loose: [other, other race, some other race, asian or pacific islander, asian/pacific islander]
+    common: [Hispanic or Latino, White, Black or African American, Asian]
     several: Two or More Races  # what a cell with more than one race is
     aliases:
       Hispanic or Latino: [hispanic, latino, latina, latinx, latine, hispanic/latino,
@@ -136,21 +144,33 @@ attributes:
     pattern: '((under|below|over|above|less than|greater than|older than|[<>≤≥]=?) ?)?(1[01]\d|\d?\d)(\.\d+)?( ?(-|–|to( under)?) ?\d{1,3}|\+| (and|or) (over|older|above|up|under|younger))?( years?( old)?)?'
     groups: [Under 40, 40 and over]
     most: 125 # a larger number is a year of birth or a code, not an age
+    usual: [13, 105]  # any other asks
     aliases:
       Under 40: [<40, < 40, below 40, younger than 40]
       40 and over: [40+, ">=40", ">= 40", 40 or over, 40 or older, 40 and older]
+  # Any attribute with no `aliases` may also be a plain yes or no.
   disability:
     columns: [disability, disability status, disabled]
+    loose: [none]
+    pattern: "((yes|no),? )?(i )?((do not|don't|not|non|no|without) )?((have|has|with|am) )?(an? )?disab(led|ility)(,? \\(?(or|and) (previously had|have had|have not had|have a history|a history).*)?"
   religion:
     columns: [religion]
+    loose: [none, no religion, atheist, agnostic, other, other religion, christian, christianity,
+            catholic, roman catholic, protestant, orthodox, mormon, muslim, islam, jewish, judaism,
+            hindu, hinduism, buddhist, buddhism, sikh, sikhism, jain, baha'i, pagan]
   veteran_status:
     columns: [veteran status, veteran]
+    pattern: '((yes|no),? )?(i am |i identify as )?((not|non) )?(an? |one or more of the classifications of (a )?)?((protected|disabled) )?veteran( listed above)?'
   national_origin:
     columns: [national origin]
   sexual_orientation:
     columns: [sexual orientation]
+    loose: [heterosexual, straight, heterosexual/straight, gay, lesbian, gay or lesbian, gay/lesbian,
+            bisexual, asexual, pansexual, queer, other]
   marital_status:
     columns: [marital status]
+    loose: [single, married, unmarried, never married, divorced, separated, widowed,
+            civil partnership, domestic partnership]
 
 # The attribute that a text edit tests, where their names differ.
 edits: {pronouns: sex, nationality: national_origin, sexuality: sexual_orientation}
@@ -160,7 +180,7 @@ hispanic:
   label: Hispanic or Latino
   denials: [not hispanic or latino, not hispanic/latino, not hispanic, non hispanic,
             non hispanic or latino]
-  columns: [hispanic, latino, latinx]  # words in the header of a yes/no column
+  columns: [hispanic, hisp, hispan, latino, latina, latinx]  # words in the header of a yes/no column
 
 # The framework that `auditlib init` starts from, by the attributes that it finds.
 drafts:

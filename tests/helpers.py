@@ -36,6 +36,11 @@ needs_published_data = pytest.mark.skipif(
 BASIC = {"framework": "custom", "attributes": {"sex": "sex"}, "decision": {"column": "hired"}}
 
 
+def higher(column, **more):
+    """A score or an amount whose direction is stated."""
+    return {"column": column, "higher_is_better": True, **more}
+
+
 def counts(**groups):
     """counts(F=(1, 3)) is three people of group F, one of them hired."""
     rows = [(g, hired, k) for g, (x, n) in groups.items() for hired, k in ((1, x), (0, n - x))]

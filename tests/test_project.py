@@ -17,7 +17,7 @@ import auditlib
 from auditlib.cli import parser
 from auditlib.publish.chapters import master
 from auditlib.resources import DEFAULT_AUDIT
-from auditlib.results.codes import QUESTIONS, WARNINGS
+from auditlib.results.codes import WARNINGS
 from auditlib.results.figures import METRICS
 from auditlib.settings.audit import make_audit
 from auditlib.settings.framework import FrameworkFile
@@ -132,15 +132,12 @@ def first_texts(*functions):
                 yield first.value
 
 
-def test_the_reference_explains_every_warning_and_question_and_no_other():
+def test_the_reference_explains_every_warning_and_no_other():
     warnings = {code for topic in WARNINGS.values() for code in topic}
-    indirect = {"hispanic_column_unused", "truth_direction", "under_3_months", "under_6_months"}
-    assert warnings == {*first_texts("Caution"), *indirect} - {"under_"}
-    listed = {code for topic in QUESTIONS.values() for code in topic}
-    asked = {*first_texts("Question", "question_id", "shared_key", "self._ask")}
-    assert {own for own in asked if own.startswith("rows.")} <= listed
-    kinds = [{own.partition(".")[0] for own in codes} for codes in (listed, asked)]
-    assert kinds[0] == kinds[1] | {"percent", "decimal"}
+    of_questions = {"hispanic_column_unused", "truth_direction", "duplicate_files", "na_as_name"}
+    of_questions |= {"outcome_values", "score_out_of_range", "unused_filter"}
+    periods = {"under_3_months", "under_6_months"}
+    assert warnings == {*first_texts("Caution"), *of_questions, *periods} - {"under_"}
 
 
 def samples(language):

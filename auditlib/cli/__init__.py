@@ -29,12 +29,12 @@ def parser(chosen: str | None = None) -> argparse.ArgumentParser:
         own.set_defaults(command=name, module=module)
         return own
 
-    init = command("init", "start", "draft an audit file from a data file")
+    init = command("init", "start", "draft an audit file from data files")
     init.add_argument(
-        "data", nargs="?", help="the data file; an assessment or checklist needs none"
+        "data", nargs="*", help="the data file, and any to join to it; a checklist needs none"
     )
     init.add_argument("--framework", metavar="ID", help=FRAMEWORK)
-    init.add_argument("--sheet", help="the workbook's sheet")
+    init.add_argument("--sheet", help="the first file's sheet")
     init.add_argument("--example", metavar="NAME", help="copy out a bundled example instead")
     init.add_argument(
         "--out", type=Path, help="default: audit.yml, or a folder named for the example"

@@ -36,7 +36,7 @@ def check_command(args: Namespace) -> int:
             "ledger": [{"step": s, "rows": rows, "people": n} for s, rows, n in records.ledger],
             "joins": list(map(asdict, records.joins)),
             "columns": records.columns,
-            "readings": list(map(asdict, records.readings)),
+            "readings": [reading.to_json() for reading in records.readings],
             "warnings": list(map(asdict, tally.warnings)),
         }
         print(json.dumps(found, indent=1))
@@ -47,7 +47,7 @@ def check_command(args: Namespace) -> int:
     show_table(["Setting", "Column", "Read as"], [[*own.values()] for own in records.columns])
     print()
     read = [
-        (r.column, r.text or "(blank)", r.meaning or "Unknown", f"{r.people:,}")
+        (r.source, r.text or "(blank)", r.meaning or "Unknown", f"{r.people:,}")
         for r in records.readings
     ]
     show_table(["Column", "Value", "Read as", w.capital(tally.unit)], read, "lllr")

@@ -7,10 +7,20 @@ from auditlib.errors import InputError, quoted, suggestion
 from auditlib.intake.identifiers import printable_values
 from auditlib.intake.labels import commonest_spellings
 from auditlib.intake.numbers import is_number
-from auditlib.results.figures import Caution
-from auditlib.results.questions import Question, answer, listing, question_id
+from auditlib.results.questions import Area, Doubt, Question, answer, listing
 from auditlib.settings.columns import Stage, YesNo
 from auditlib.settings.vocabulary import key, vocabulary
+
+OUTCOMES = Doubt(
+    "outcomes.KEY",
+    Area.OUTCOMES,
+    "A value is neither listed nor a plain rejection, and the column has over two values, or "
+    "`negative` is given, or the value sounds undecided or like a yes; or every value is a yes "
+    'or blank (`""`).',
+    "`positive`, `negative`, `unknown`",
+    acceptable=False,
+)
+_OPPOSITES = {"y": "n", "n": "y", "t": "f", "f": "t"}
 
 
 def spelt_out(text: str) -> str:
@@ -80,6 +90,35 @@ def _unclear(name: str, setting: YesNo, people: Mapping[str, int]) -> InputError
     return InputError("\n".join(filter(None, lines)))
 
 
+def is_good_news(value: str, column: str) -> bool:
+    """Whether this answer in this column is plainly good: "Hired", or a 1 under "hired"."""
+    words = vocabulary()
+    either = [*words.good_words, *words.chosen_words]
+    if key(value) in words.plain_yes:
+        return words.says_only(column, either) or key(column) == words.columns["decision"][0]
+    if words.says_only(value, words.chosen_words):
+        return words.says_only(f"{column} {value}", either)
+    return words.says_only(value, either)
+
+
+def is_an_answer(text: str) -> bool:
+    """Whether it reads like a decision, either way."""
+    return needs_no_setting(text) or key(text) in vocabulary().rejections or is_good_news(text, "")
+
+
+def _stray_letters(answers: Mapping[str, bool | None], setting: YesNo) -> set[str]:
+    """A letter means yes or no beside its opposite. Beside N alone, F is a code of something."""
+    given = {key(text): said for text, said in answers.items() if said is not None}
+    listed = {*map(spelt_out, [*setting.positive, *setting.negative])}
+    letters = [text for text in given if text in _OPPOSITES and spelt_out(text) not in listed]
+    return {
+        letter
+        for letter in letters
+        if _OPPOSITES[letter] not in given
+        and any(given[other] == given[letter] for other in letters if other != letter)
+    }
+
+
 def value_questions(
     name: str, setting: YesNo, answers: Mapping[str, bool | None], people: Mapping[str, int]
 ) -> Iterator[Question]:
@@ -93,30 +132,31 @@ def value_questions(
     two_readings = {*words.either_side} if offered or len({*map(spelt_out, noes)}) > 1 else set()
     plain = {*map(spelt_out, [*words.no, *words.rejections])} - two_readings
     plain |= {*map(spelt_out, setting.negative)}
+    strays = _stray_letters(answers, setting)
     unlisted = {text: people[text] for text in noes if spelt_out(text) not in plain}
+    unlisted |= {text: people[text] for text in answers if key(text) in strays}
     values = {spelt_out(text) for text, said in answers.items() if said is not None}
-    good = setting.stated is not False and not {*map(key, setting.positive)} & {*words.bad}
-    sounds = f"{words.undecided}|{words.hopeful}" if good else words.undecided
-    odd = any(re.search(sounds, key(text)) for text in unlisted)
+    wanted_no = setting.stated is False or any(spelt_out(text) in plain for text in yeses)
+    hopeful = not wanted_no and any(key(t) in words.yes or is_good_news(t, "") for t in unlisted)
+    odd = hopeful or strays or any(re.search(words.undecided, key(text)) for text in unlisted)
     declined = bool(two_readings & {*map(key, unlisted)})
     blank = {t: n for t, n in people.items() if not key(t)}
     if name == "decision" and values and blank and not noes and "" not in setting.unknown:
-        yield Question(
-            question_id("outcomes", name),
+        yield OUTCOMES(
             f'Column "{setting.column}" has only yeses and blanks.',
             "For now a blank is unknown, so every rate is 100%.",
             [answer("If a blank is a no", name, 'negative: [""]')],
             sum(blank.values()),
             setting.column,
+            about=name,
         )
     if unlisted and (len(values) > 2 or setting.negative or odd or declined):
         shown, hint = printable_values(unlisted), legend(setting.column)
         if declined:
             hint = "If it was the applicant who declined, it is not a rejection."
-        yield Question(
-            question_id("outcomes", name),
+        yield OUTCOMES(
             f'Column "{setting.column}" has {{values}}, which no setting lists. {hint}'.strip(),
-            "For now each is read as a no.",
+            f"For now each is read as a {'yes' if all(map(answers.get, unlisted)) else 'no'}.",
             [
                 answer(
                     "For those that are a no",
@@ -135,45 +175,6 @@ def value_questions(
             sum(unlisted.values()),
             setting.column,
             shown,
-        )
-
-
-def direction_question(name: str, setting: YesNo, why: str, people: int, code: str) -> Question:
-    return Question(
-        question_id("direction", name),
-        why,
-        f"For now a yes is the {'bad' if setting.stated is False else 'good'} result. If that is "
-        "wrong, the figures that use it are the wrong way round.",
-        [
-            answer("If a yes is good for the person", name, "favourable: true"),
-            answer("If it is bad", name, "favourable: false"),
-        ],
-        people,
-        setting.column,
-        code=code,
-    )
-
-
-def direction_doubt(setting: YesNo, answers: Mapping[str, bool | None]) -> str:
-    """Why a yes may not be the good result, if there is cause to ask."""
-    words = vocabulary()
-    adverse = set(re.findall(r"[^\W_]+", key(setting.column))) & set(words.adverse_columns)
-    yes = {key(text) for text, said in answers.items() if said}
-    bad = (adverse and yes & set(words.plain_yes)) or yes & {*words.bad, *words.rejections}
-    if setting.stated is None and bad:
-        return f'A positive value in column "{setting.column}" reads like a bad result.'
-    if setting.favourable == "unsure":
-        return f'Nothing says whether a yes in column "{setting.column}" is good for the person.'
-    return ""
-
-
-def slips(name: str, setting: YesNo, answers: Mapping[str, bool | None]) -> Iterator[Caution]:
-    words = vocabulary()
-    yes = {key(text) for text, said in answers.items() if said}
-    noes = [t for t, said in answers.items() if said is False and key(t) in words.yes]
-    if noes and yes & set(words.yes):
-        yield Caution(
-            "outcome_values",
-            f'{quoted(noes)} in column "{setting.column}" was read as a no, because '
-            f"`{name}.positive` does not list it.",
+            about=name,
+            code="outcome_values" if hopeful else None,
         )

@@ -2,12 +2,16 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditlib.results.questions import Question, question_id
+from auditlib.results.questions import Area, Doubt, Question
 
+BLOCKS = Doubt(
+    "blocks.COLUMN", Area.LAYOUT, "Each label is only in its block's first row, as in a pivot."
+)
 _DITTO = pa.array(["", "-", '"'])
 
 
@@ -22,9 +26,8 @@ def block_questions(
             continue
         # One outcome is often blank because of another, as after a failed stage.
         others = [other for other in cells if name not in outcomes or other not in outcomes]
-        if _heads_long_runs(labels) or (counts and _heads_combinations(table, name, others)):
-            yield Question(
-                question_id("blocks", name),
+        if _heads_runs(labels) or (counts and _heads_combinations(table, name, others)):
+            yield BLOCKS(
                 f'Column "{name}" seems to have labels only where a block of rows begins: '
                 f"{labels.null_count:,} of the first {len(labels):,} rows have none.",
                 "For now a blank is unknown.",
@@ -38,11 +41,14 @@ def _blanked(texts: pa.Array) -> pa.Array:
     return pc.if_else(pc.is_in(texts, _DITTO), None, texts)
 
 
-def _heads_long_runs(labels: pa.Array) -> bool:
-    """The first row has a label, four rows in five have none, and none repeats the one before."""
+def _heads_runs(labels: pa.Array) -> bool:
+    """The first row has a label, most have none, and labels hardly ever repeat the one before, as
+    they would if they were missing at random. Among a few labels, four in five must be missing."""
     given = labels.drop_null()
     repeats = pc.equal(given[1:], given[:-1]).true_count
-    return labels[0].is_valid and 5 * len(given) <= len(labels) and not repeats
+    sparse = len(labels) >= (2 if len(given) >= 10 else 5) * len(given)
+    by_chance = (np.asarray(given.value_counts().field("counts")) ** 2).sum() / len(given)
+    return labels[0].is_valid and sparse and 5 * repeats <= by_chance
 
 
 def _heads_combinations(table: pd.DataFrame, name: str, others: Collection[str]) -> bool:

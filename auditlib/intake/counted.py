@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
+from auditlib.intake.excerpt import Excerpt, gathered
 from auditlib.results.questions import Question
 from auditlib.tally import distinct
 
 ABOVE, BLANK, HEADER = "Above the header", "Blank rows", "Repeats of the header"
-KEPT, MERGED = "kept", "merged"
+NO_TOOL, KEPT, MERGED = "Of none of the tools", "kept", "merged"
 
 
 @dataclass
@@ -27,6 +28,9 @@ class Counted:
     `score`, `count` and `moment`, the hashes of its `id`, `person` and `key`, and its variables."""
     spellings: dict[float, str] = field(default_factory=dict)
     """The variables' cells that are not numbers, by the figure that stands for each."""
+    numbers: dict[str, Counter[float]] = field(default_factory=dict)
+    """For an attribute that is cut into bands, the people who have each number."""
+    excerpt: Excerpt = field(default_factory=Excerpt)
     rows: Counter[str] = field(default_factory=Counter)
     """What became of the rows: KEPT, their kind, or the `where` setting that left them out."""
     people: Counter[str] = field(default_factory=Counter)
@@ -37,7 +41,7 @@ class Counted:
     joins: Counter[tuple[int, int]] = field(default_factory=Counter)
     """Rows, by the join's place in the list and what they found there."""
     matched: set[tuple[str, str]] = field(default_factory=set)
-    """The columns and values of `where` that some row had."""
+    """The settings of filters, each with a listed value that some row had."""
     personal: dict[str, str] = field(default_factory=dict)
     files: list[tuple[str, str]] = field(default_factory=list)
     """Each file's name and SHA-256."""
@@ -68,6 +72,8 @@ class Counted:
         self.matched |= other.matched
         self.personal |= other.personal
         self.spellings |= other.spellings
+        for name, people in other.numbers.items():
+            self.numbers.setdefault(name, Counter()).update(people)
         self.files += other.files
         self.sheets += other.sheets
         self.questions += other.questions
@@ -95,4 +101,5 @@ def merge(parts: Sequence[Counted]) -> Counted:
             total.each.setdefault(name, []).extend(own)
         start, part.each = start + len(part.count), {}
         total.add_notes(part)
+    total.excerpt = gathered([part.excerpt for part in parts], total.rows[KEPT])
     return total

@@ -15,9 +15,21 @@ from dateutil import parser
 
 from auditlib.errors import InputError
 from auditlib.intake.numbers import nulled
-from auditlib.results.questions import Question, answer, question_id
+from auditlib.results.questions import Area, Doubt, Question, answer
 from auditlib.settings.vocabulary import tidy, vocabulary
 
+DATES = Doubt(
+    "dates.COLUMN",
+    Area.NUMBERS,
+    "Dates are outside 1960 to 2100, are day numbers before 1990, or lie closer together with "
+    "the year first.",
+    "`date_format`",
+)
+TIME_ZONES = Doubt(
+    "zones.COLUMN",
+    Area.NUMBERS,
+    "Times to be put in order are in several named zones, not all of them UTC or US ones.",
+)
 _TIME = r"(T|,? +(at )?|:)\d{1,2}:\d\d.*$| \d\d?\.\d\d\.\d\d([.,]\d+)?( .*)?$|([-+]\d\d:\d\d|Z)$"
 """As ISO 8601 and SAS write it; as Oracle does; and a bare time zone, as Workday has."""
 _CLOCK = (
@@ -49,7 +61,7 @@ def _unambiguous(text: str) -> dt.date | None:
     year_first = r"(\d{4})[-/.](\d\d?)(?:[-/.](\d\d?))?"
     if match := re.fullmatch(year_first, text) or re.fullmatch(r"(\d{4})(\d\d)(\d\d)", text):
         return _date(*map(int, match.groups("1")))
-    if re.fullmatch(r"[2-6]\d{4}([.,]\d+)?", text):  # a date that lost its format in Excel
+    if re.fullmatch(r"[1-6]\d{4}([.,]\d+)?", text):  # a date that lost its format in Excel
         return _EXCEL_EPOCH + dt.timedelta(days=int(text[:5]))
     if re.search("[A-Za-z]{3}", text):
         with suppress(ValueError, OverflowError):
@@ -193,8 +205,7 @@ class DateReader:
     def questions(self) -> Iterator[Question]:
         """Dates that are out of living range, or that lie closer together with the year first."""
         if len(self._zones) > 1 and self._zones - {*_ZONES}:
-            yield Question(
-                question_id("zones", self.column),
+            yield TIME_ZONES(
                 f'Column "{self.column}" has times in several zones, not all of them known.',
                 "For now an unknown zone is taken as UTC, so rows may be put in the wrong order.",
                 ["Export the times in one zone, or with offsets such as +01:00."],
@@ -223,8 +234,7 @@ class DateReader:
             ]
         if odd and not self.format:
             first = min(odd)
-            yield Question(
-                question_id("dates", self.column),
+            yield DATES(
                 f'Column "{self.column}" has dates that may be misread, such as {{values}}.',
                 f"For now that is {days[first]}.",
                 answers,

@@ -18,9 +18,10 @@ import pyarrow.csv
 from auditlib.disk import guess_text
 from auditlib.errors import InputError
 from auditlib.intake.sheet import HEADER_WITHIN, MAX_COLUMNS, Sheet, Wanted, find_header
-from auditlib.results.questions import Question
-from auditlib.settings.vocabulary import tidy, vocabulary
+from auditlib.results.questions import Area, Doubt, Question
+from auditlib.settings.vocabulary import key, tidy, vocabulary
 
+QUOTED = Doubt("rows.quoted", Area.LAYOUT, "A quotation mark swallows what look like further rows.")
 MAX_ROW_BYTES = 1 << 20
 _BLOCK = 4 << 20
 _DELIMITERS = ",;\t|"
@@ -38,6 +39,8 @@ def open_delimited(path: Path, wanted: Wanted) -> Sheet:
     (_, filled, row), first = found[delimiter], [cells for cells, _ in readings[delimiter]]
     if not filled:
         raise InputError(f"{path.name} is empty.")
+    if not found[delimiter][0] and not wanted.names:
+        _refuse_unseen_header(path, encoding, wanted)
     header, above = readings[delimiter][row]
     if wanted.names:
         wanted.check_width(path.name, len(header))
@@ -95,6 +98,24 @@ def open_delimited(path: Path, wanted: Wanted) -> Sheet:
     return sheet
 
 
+def _refuse_unseen_header(path: Path, encoding: str, wanted: Wanted) -> None:
+    """No column was found. A line that names two of them shows why."""
+    names = {*map(key, wanted.columns)}
+    with _text(path, encoding) as file:
+        for number, line in enumerate(islice(file, 100 * HEADER_WITHIN), 1):
+            if len(names & {*map(key, re.split(f"[{_DELIMITERS}]", line))}) > 1:
+                raise InputError(
+                    f"The header of {path.name} is on line {number:,}, and it must be among the "
+                    f"first {HEADER_WITHIN}. Delete the lines above it."
+                )
+            spaced = not {*_DELIMITERS} & {*line} and len(names & {*map(key, line.split())}) > 1
+            if spaced and number == 1:
+                raise InputError(
+                    f"The columns of {path.name} are separated by spaces, which values can hold "
+                    "too. Save it with commas, semicolons, tabs or bars."
+                )
+
+
 def _may_be_short(line: str) -> bool:
     """A blank line or a footer."""
     text = line.strip(_PADDING)
@@ -102,8 +123,7 @@ def _may_be_short(line: str) -> bool:
 
 
 def _swallowed(path: Path, lines: list[int]) -> Question:
-    return Question(
-        "rows.quoted",
+    return QUOTED(
         f"In {path.name}, line {lines[0]}, a quotation mark opens a field that takes in what look "
         "like further rows.",
         "For now they are part of that field, and not counted.",
@@ -137,6 +157,11 @@ def _survey(path: Path, stated: str | None) -> tuple[str, int]:
         return re.sub("utf-8.*", "utf8", codecs.lookup(stated).name), lines + (last != b"\n")
     whole_characters = sample[: len(sample) // 2 * 2] if b"\0" in sample else sample
     best = guess_text(whole_characters)
+    if best is None and 0 < 100 * sample.count(b"\0") < len(sample):
+        raise InputError(
+            f"{path.name} has a NUL byte, which is no text. It may be damaged: export it again, "
+            "or remove that byte."
+        )
     if best is None:
         raise InputError(
             f"{path.name} is not a text file. Save it as CSV, end its name in .xlsx, or "

@@ -91,11 +91,11 @@ def tally_frame(
         **{"stages": stages, "furthest_stage": furthest_stage, "method": method or {}},
     }
     columns = validate(Columns, _as_typed(given), "tally_frame")
-    used = {key(column) for own in columns.each_tool.values() for column in own.used.values()}
+    used = {key(use.column) for own in columns.each_tool.values() for use in own.uses.values()}
 
     def texts(name: object, values: pd.Series) -> pa.Array:
-        if key(str(name)) not in used and values.dtype.kind in "fcmM":
-            return pa.repeat("?", len(values))  # no label, and slow to spell; the row is not blank
+        if key(str(name)) not in used and values.dtype.kind in "fM":
+            return as_text(pa.chunked_array(pa.array(values)).combine_chunks())  # much quicker
         return as_text(pa.chunked_array(pa.array(values.astype("str"))).combine_chunks())
 
     batch = [texts(name, values) for name, values in frame.items()]

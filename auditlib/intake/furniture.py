@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditlib.results.questions import Question
+from auditlib.results.questions import Area, Doubt, Question
 from auditlib.settings.vocabulary import vocabulary
 
 RULES, TOTALS, FOOTERS, DOUBTFUL = "Ruled lines", "Totals", "Footers", "doubtful"
+NOTES = Doubt("rows.notes", Area.LAYOUT, "Rows with no attribute look like notes or totals.")
 
 
 def furniture(
@@ -62,8 +63,7 @@ def _may_be_layout(cells: Sequence[pa.Array], total: str) -> np.ndarray:
 
 
 def doubtful_rows(people: int) -> Question:
-    return Question(
-        "rows.notes",
+    return NOTES(
         "Some rows have no protected attribute, and look like notes or totals.",
         "For now they are counted as people of unknown group.",
         ["If they are not people, delete them or leave them out with `data.where`."],

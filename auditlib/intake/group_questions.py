@@ -1,20 +1,41 @@
-"""Questions about the groups: their labels, their totals, and columns that were left unmapped."""
+"""Questions about the groups: their labels, and groups that are missing."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from auditlib.intake.identifiers import printable_values
 from auditlib.intake.labels import GroupReader, says_hispanic
 from auditlib.intake.sheet import Sheet
-from auditlib.results.questions import Question, answer, listing, question_id
+from auditlib.results.questions import Area, Doubt, Question, answer, listing
 from auditlib.settings.columns import Attribute
 from auditlib.settings.framework import Characteristic
 from auditlib.settings.vocabulary import key, vocabulary
 
+LABELS = Doubt(
+    "labels.ATTRIBUTE",
+    Area.GROUPS,
+    "A label is on neither the framework's list nor the shared one. A letter such as `M` is "
+    "then in doubt too, and so is `NA` beside codes.",
+    "`labels`, `unknown`, `keep`",
+    acceptable=False,
+)
+ETHNICITY = Doubt(
+    "ethnicity.ATTRIBUTE",
+    Area.GROUPS,
+    "The `hispanic` column has something other than a yes, a no or no answer.",
+    "`hispanic_codes`",
+    acceptable=False,
+)
+ABSENT = Doubt(
+    "absent.ATTRIBUTE",
+    Area.GROUPS,
+    "Of 500 people or more, nobody is in a common group that the framework requires.",
+    "`hispanic`, `labels`",
+)
+LARGE = 500
 _SAMPLE = 500
 _MOST_LABELS = 30
 
@@ -35,14 +56,15 @@ def label_questions(
     ]
     if not "".join(values).isascii():
         answers.append(answer("If the letters are garbled", "data", "encoding: ITS NAME"))
-    yield Question(
-        question_id("labels", name),
+    yield LABELS(
         f'Column "{own.column}" has labels that are not recognised, or not certain: {{values}}.',
-        "For now each is counted as a group.",
+        "For now each is counted as a group"
+        + (", but NA is unknown." if "na" in map(key, doubtful) else "."),
         answers,
         sum(people[text] for text in doubtful),
         own.column,
         values,
+        about=name,
     )
 
 
@@ -51,41 +73,35 @@ def hispanic_questions(
 ) -> Iterator[Question]:
     if not (doubtful := {t: n for t, n in people.items() if reader.ethnicity(t) == "?"}):
         return
-    under, values, words = f"attributes.{name}", printable_values(doubtful), vocabulary().hispanic
-    unknown, example = listing([*reader.attribute.unknown, *values]), listing(values[:1])
-    yield Question(
-        question_id("ethnicity", name),
+    values = printable_values(doubtful)
+    line = "hispanic_codes: {positive: [ITS YESES], negative: [ITS NOES], unknown: [THE REST]}"
+    yield ETHNICITY(
         f'Column "{reader.attribute.hispanic}" should be a yes or a no, but has {{values}}.',
         "For now their race stands.",
-        [
-            answer("For those that give no answer", under, f"unknown: {unknown}"),
-            answer("For a yes", under, f"labels: {{{words.label}: {example}}}"),
-            answer("For a no", under, f"labels: {{Not {words.label}: {example}}}"),
-        ],
+        [answer("To say what each means", f"attributes.{name}", line)],
         sum(doubtful.values()),
         reader.attribute.hispanic,
         values,
+        about=name,
     )
 
 
-def sum_questions(
-    column: str, labels: pd.Series, others: pd.DataFrame, count: np.ndarray, exempt: Sequence[str]
+def absent_questions(
+    name: str, reader: GroupReader, people: Mapping[str, int]
 ) -> Iterator[Question]:
-    """In a table of counts, a label whose every count is the sum of the other labels'."""
-    rest = [others[name].cat.codes for name in others] or [np.zeros(len(count))]
-    table = pd.Series(count).groupby([labels.astype(object), *rest]).sum().unstack(0, fill_value=0)
-    for label in table if table.shape[1] > 2 or "" in table else ():
-        if label not in exempt and (2 * table[label] == table.sum(axis=1)).all():
-            where = f"where: {{{listing([column])[1:-1]}: {{exclude: {listing([label])}}}}}"
-            yield Question(
-                question_id("total", column),
-                f'In column "{column}", the counts for {{values}} are the sum of all the others.',
-                "For now they are counted as further people.",
-                [answer("If that is a total", "data", where)],
-                int(table[label].sum()),
-                column,
-                [label or "(blank)"],
-            )
+    """`people` are those of known group. A group that is missing may be in another column."""
+    present, known = {*map(reader.meaning, people)}, sum(people.values())
+    required = reader.law.groups if reader.law.required and known >= LARGE else []
+    common = {*map(reader.meaning, reader.known.common)} - present
+    if absent := [label for label in required if reader.meaning(label) in common]:
+        yield ABSENT(
+            "Nobody is in a group that the framework requires, and that is common: {values}.",
+            "For now it is empty.",
+            ["Look for another column, code or file that holds it, such as one for `hispanic`."],
+            column=reader.attribute.column,
+            values=absent,
+            about=name,
+        )
 
 
 def looks_like(reader: GroupReader, header: str, people: Mapping[str, int]) -> bool:
@@ -119,80 +135,3 @@ def refuse_headless(sheet: Sheet, batch: Sequence[pa.Array]) -> None:
                 groups = {reader.meaning(t) for t in people if reader.names_a_group(t)}
                 if len(groups) > 1 and looks_like(reader, name, people):
                     raise sheet.headless()
-
-
-def count_questions(columns: Iterable[tuple[str, pa.Array]]) -> Iterator[Question]:
-    """An unused column that is named as a number of people, and holds some."""
-    for header, cells in columns:
-        if key(header) in vocabulary().columns["count"]:
-            numbers = [int(t) for t in map(key, cells[:_SAMPLE].to_pylist()) if t.isdecimal()]
-            if numbers and max(numbers) > 1 and 2 * len(numbers) > len(cells[:_SAMPLE]):
-                yield Question(
-                    question_id("column", header),
-                    f'Column "{header}" is not used, but looks like a number of people.',
-                    "For now each row is one person.",
-                    [answer("If it is", "data", f"count: {listing([header])[1:-1]}")],
-                    len(cells),
-                    header,
-                )
-
-
-def _coded_ethnicity(reader: GroupReader, header: str) -> bool:
-    """Codes say nothing by themselves, so here the header decides."""
-    return reader.takes_ethnicity and key(header) in (
-        "ethnicity",
-        *vocabulary().columns["hispanic"],
-    )
-
-
-def lookalikes(
-    readers: Mapping[str, GroupReader], columns: Mapping[int, tuple[str, pa.Array]]
-) -> dict[int, str]:
-    """The unused columns whose values look like an attribute's, and which attribute."""
-    found: dict[int, str] = {}
-    for i, (header, cells) in columns.items():
-        people = _sampled(cells)
-        for name, own in readers.items() if people else ():
-            if looks_like(own, header, people) or _coded_ethnicity(own, header):
-                found[i] = name
-    return found
-
-
-def column_questions(
-    name: str, reader: GroupReader, header: str, pairs: Mapping[tuple[str, str], int]
-) -> Iterator[Question]:
-    """`pairs` counts people by the mapped column's value and the unused column's. A column that
-    only repeats the mapped one changes nothing."""
-    hispanic, differing = reader.meaning(vocabulary().hispanic.label), dict[str, int]()
-    for (mapped, other), people in pairs.items():
-        said = says_hispanic(other, header) if reader.takes_ethnicity else None
-        meaning = hispanic if said else reader.meaning(other)
-        coded = said is None and meaning and _coded_ethnicity(reader, header)
-        if (said or coded or reader.names_a_group(other)) and meaning != reader.meaning(mapped):
-            differing[other] = differing.get(other, 0) + people
-    if not differing:
-        return
-    under, column = f"attributes.{name}", listing([header])[1:-1]
-    ethnicity = reader.takes_ethnicity and any(says_hispanic(t, header) for t in differing)
-    ethnicity = ethnicity or _coded_ethnicity(reader, header)
-    title = reader.known.title.lower() or name
-    yield Question(
-        question_id("column", header),
-        f'Column "{header}" is not used, but its values, such as {{values}}, look like '
-        f'{title}, and differ from those of "{reader.attribute.column}".',
-        "For now it is ignored.",
-        [
-            answer("To count Hispanic people of any race", under, f"hispanic: {column}")
-            if ethnicity
-            else answer("To use it instead", under, f"column: {column}"),
-            *(
-                ["If it is a second race, join the two in one cell, with a semicolon."]
-                if reader.known.several and not ethnicity
-                else []
-            ),
-        ],
-        sum(differing.values()),
-        header,
-        printable_values(differing),
-        "hispanic_column_unused" if ethnicity else None,
-    )

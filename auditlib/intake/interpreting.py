@@ -11,24 +11,21 @@ import pandas as pd
 import pyarrow as pa
 
 from auditlib.errors import InputError
-from auditlib.intake.answers import (
-    direction_doubt,
-    direction_question,
-    read_answers,
-    slips,
-    value_questions,
-)
-from auditlib.intake.batches import MAX_PEOPLE, MAX_STRATA, refuse_too_many
+from auditlib.intake.answers import read_answers, value_questions
+from auditlib.intake.batches import MAX_STRATA, refuse_too_many
 from auditlib.intake.counted import KEPT, Counted
-from auditlib.intake.group_questions import hispanic_questions, label_questions, sum_questions
+from auditlib.intake.group_questions import absent_questions, hispanic_questions, label_questions
 from auditlib.intake.identifiers import has_identifier
 from auditlib.intake.labels import GroupReader, plain_labels
 from auditlib.intake.row_keeping import keep_rows
+from auditlib.intake.sifting import MAX_PEOPLE
 from auditlib.intake.sorting import ascending
+from auditlib.intake.table_questions import sum_questions
 from auditlib.results.figures import Caution
-from auditlib.results.questions import FREE_TEXT, Question
+from auditlib.results.questions import FREE_TEXT, Area, Doubt, Question
 from auditlib.settings.audit_file import Columns
-from auditlib.settings.columns import YesNo
+from auditlib.settings.columns import Stage, YesNo
+from auditlib.settings.roles import Role
 from auditlib.settings.vocabulary import key, tidy, vocabulary
 from auditlib.tally import (
     LEFT,
@@ -45,6 +42,12 @@ from auditlib.tally import (
 )
 from auditlib.threads import two_at_a_time
 
+NA = Doubt(
+    "na.COLUMN",
+    Area.GROUPS,
+    "A job, place or employer is called NA, which may mean that it is not given.",
+    "`where`",
+)
 MAX_GROUPS = 200
 MAX_TIERS = 20
 MAX_EMPLOYERS = 500
@@ -61,6 +64,15 @@ class Reading:
     text: str
     meaning: str | None
     people: int
+    tool: str = ""
+    """Given only for a tool that has rows of its own."""
+
+    @property
+    def source(self) -> str:
+        return f"{self.tool}: {self.column}" if self.tool else self.column
+
+    def to_json(self) -> dict[str, object]:
+        return {name: own for name, own in vars(self).items() if own or name != "tool"}
 
 
 class Interpreter:
@@ -73,6 +85,8 @@ class Interpreter:
         self.readings: list[Reading] = []
         self.warnings: list[Caution] = []
         self.questions: list[Question] = []
+        self.yeses: dict[str, list[str]] = {}
+        """For each yes/no outcome, the values that are its yes."""
 
     def frames(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The groups and the facts of each cell."""
@@ -151,11 +165,13 @@ class Interpreter:
         self._refuse_ids(setting, column, sorted({*filter(None, read.values())}), MAX_GROUPS)
         self._note(column, people, read)
         self.questions += label_questions(name, reader, people)
-        exempt = [*filter(reader.names_a_group, people), *reader.attribute.keep]
-        self._check_sums(setting, column, exempt + reader.doubtful(people))
+        self._check_sums(setting, column, [*filter(reader.names_a_group, people)])
         if reader.attribute.hispanic:
             cells = self._with_ethnicity(name, cells)
             read, labels = reader.groups(self._people(cells))
+        if key(column) not in map(key, self.columns.having(Role.FILTER).values()):
+            known = {text: n for text, n in self._people(cells).items() if read[text]}
+            self.questions += absent_questions(name, reader, known)
         return _relabel(cells, read, labels)
 
     def _with_ethnicity(self, name: str, races: pd.Series) -> pd.Series:
@@ -205,8 +221,7 @@ class Interpreter:
         strata = []
         for name, column in columns.by_settings.items():
             if name in cells:
-                strata.append(self._places(name, column))
-                self._check_sums(name, column, [])
+                strata.append(self._places(name, column, MAX_STRATA))
             else:
                 strata.append(
                     _with_remainder(month if key(column) == "month" else by_quarter(month))
@@ -217,19 +232,19 @@ class Interpreter:
             facts["employer"] = self._places("data.employer", columns.employer, MAX_EMPLOYERS)
         return facts
 
-    def _places(self, name: str, column: str, most: int | None = None) -> pd.Series:
+    def _places(self, name: str, column: str, most: int) -> pd.Series:
         people = self._people(self.counted.cells[name])
         read, labels = plain_labels(column, people, literal=True)
         self._note(
             column, {text: n for text, n in people.items() if tidy(text) != read[text]}, read
         )
         self._refuse_ids(name, column, labels, most)
-        if "na" in map(key, labels):
-            message = (
-                f'In "{column}", NA is taken as a name, as for North America. If it means "not '
-                'given", like-for-like figures wrongly treat those people as alike.'
-            )
-            self.warnings.append(Caution("na_as_name", message))
+        self._check_sums(name, column, [])
+        if named_na := sum(n for text, n in people.items() if key(text) == "na"):
+            seen = f'Column "{column}" has NA, which may mean "not given".'
+            reading = "For now it is a name, as for North America, so those people count as alike."
+            fix = "If it is not given, empty those cells, or leave the rows out with `data.where`."
+            self.questions.append(NA(seen, reading, [fix], named_na, column, code="na_as_name"))
         return _with_remainder(pd.Series(_relabel(self.counted.cells[name], read, labels)))
 
     def _yes_no(self, name: str, setting: YesNo) -> np.ndarray:
@@ -242,20 +257,17 @@ class Interpreter:
         # A recruiter's note in an outcome column can name the applicant.
         shown = {t: FREE_TEXT if len(t) > 40 or has_identifier(t) else t for t in people}
         self._refuse_ids(name, setting.column, list(set(shown.values())), MAX_GROUPS)
-        self.warnings += slips(name, setting, answers)
         self.questions += value_questions(name, setting, answers, people)
-        if why := direction_doubt(setting, answers):
-            everyone = sum(people.values())
-            self.questions += [
-                direction_question(name, setting, why, everyone, "outcome_direction")
-            ]
+        self.yeses[name] = (
+            [text for text, said in answers.items() if said] or setting.positive or ["yes"]
+        )
         favourable = setting.favourable is not False
         codes = {
             t: UNKNOWN if a is None else YES if a == favourable else NO for t, a in answers.items()
         }
         words = {YES: FAVOURABLE, NO: "Unfavourable", UNKNOWN: None}
         self._note(setting.column, people, {t: words[code] for t, code in codes.items()}, shown)
-        if name.startswith("stages"):
+        if isinstance(setting, Stage):
             codes = {
                 t: LEFT if c == UNKNOWN and not vocabulary().is_blank(t) else c
                 for t, c in codes.items()

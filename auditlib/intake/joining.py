@@ -15,15 +15,32 @@ from auditlib.intake.blocks import block_questions
 from auditlib.intake.counted import Counted
 from auditlib.intake.dates import DateReader
 from auditlib.intake.files import find_files, fingerprinted, open_sheets
-from auditlib.intake.group_questions import lookalikes
 from auditlib.intake.identifiers import personal_columns
 from auditlib.intake.keys import KeyColumn, hashed, highest, repeated, rounded_keys, shared_key
 from auditlib.intake.labels import GroupReader
 from auditlib.intake.sheet import Sheet, Wanted, read_ahead
-from auditlib.results.questions import Question, answer, listing, question_id
+from auditlib.results.questions import Area, Doubt, Question, answer, typed
 from auditlib.settings.columns import Join
 from auditlib.settings.vocabulary import key, vocabulary
 
+CONFLICTS = Doubt(
+    "conflicts.FILE", Area.REPEATS, "A joined file's rows for one key disagree.", "`latest`"
+)
+FORMS = Doubt(
+    "keys.FILE", Area.REPEATS, "Keys match only if their case or form is ignored.", "`match`"
+)
+UNMATCHED = Doubt(
+    "unmatched.FILE", Area.REPEATS, "Under 80% of the rows have a match.", "`key`, `its_key`"
+)
+IN_BOTH = Doubt(
+    "shared.FILE_COLUMN", Area.REPEATS, "Both files have a column that is used.", "`FILE.COLUMN`"
+)
+PLACEHOLDER = Doubt(
+    "placeholder.FILE",
+    Area.REPEATS,
+    "A key such as `0` or `TBD` gives very many rows their group.",
+    "`unknown_keys`",
+)
 LEAST_MATCHED = 0.8
 OLDER = "older rows of"
 
@@ -101,12 +118,12 @@ def joined(sheet: Sheet, lookup: Lookup, used: Collection[str], unknown: Sequenc
                 sheet.ask(_placeholder(join, doubted))
             yield [*batch[:width], *added, *batch[width:], pa.array(match)]
 
-    typed = [width + i for i, column in enumerate(lookup.header) if column in lookup.typed]
+    numeric = [width + i for i, column in enumerate(lookup.header) if column in lookup.typed]
     return replace(
         sheet,
         header=sheet.header + names,
         batches=batches,
-        typed=[*sheet.typed, *typed],
+        typed=[*sheet.typed, *numeric],
         semicolons=sheet.semicolons or lookup.semicolons,
         joined={**sheet.joined, **{width + i: join for i in range(len(names))}},
         name=f"{sheet.name} or {Path(join.path).name}",
@@ -133,13 +150,10 @@ def read_lookup(
                 for batch in read_ahead(sheet.batches()):
                     if not numbers["key"]:
                         about.personal = personal_columns(sheet.header, batch, at)
-                        alike = lookalikes(
-                            groups, dict(enumerate(zip(sheet.header, batch, strict=True)))
-                        )
                         pieces = {
                             name: []
                             for i, name in enumerate(sheet.header)
-                            if i not in at and (key(name) in needed or i in alike)
+                            if i not in at and (key(name) in needed or _has_few(sheet, batch, i))
                         }
                         about.questions += block_questions(
                             {
@@ -149,7 +163,9 @@ def read_lookup(
                             }
                         )
                     for name, piece in pieces.items():
-                        piece.append(batch[sheet.position(name, "data.join")].dictionary_encode())
+                        has = key(name) in needed or name in sheet.header
+                        texts = batch[sheet.position(name, "data.join")] if has else None
+                        piece.append((texts or pa.repeat("", len(batch[0]))).dictionary_encode())
                     cells = [KeyColumn(batch[i], join.unknown_keys) for i in at]
                     numbers["key"].append(hashed(cells))
                     numbers["loose"] += [] if join.match == "exact" else [hashed(cells, "loose")]
@@ -183,11 +199,18 @@ def read_lookup(
         values[name], differ = _one_each(hashes, first, column.take(order), meaning)
         conflicting |= differ & (key(name) in needed)
     header = [n for n in dict.fromkeys(sheets[0].header) if n and key(n) not in map(key, keys)]
-    typed = {name for name in values if all(s.position(name, "") in s.typed for s in sheets)}
+    used_here = (name for name in values if key(name) in needed)
+    stored = {n for n in used_here if all(s.position(n, "") in s.typed for s in sheets)}
     semicolons = any(sheet.semicolons for sheet in sheets)
     found = hashes[first], conflicting, np.sort(loose)
     of_people = any(_bare(g.attribute.column, join) in map(key, values) for g in groups.values())
-    return Lookup(join, header, values, *found, typed, semicolons, of_people, about)
+    return Lookup(join, header, values, *found, stored, semicolons, of_people, about)
+
+
+def _has_few(sheet: Sheet, batch: Sequence[pa.Array], at: int) -> bool:
+    """An unused column of a few values is joined too, to be looked at as the data's own are."""
+    once = sheet.header.count(sheet.header[at]) == 1
+    return once and len(batch[at][:10_000].unique()) <= 100
 
 
 def _bare(column: str, join: Join) -> str:
@@ -228,20 +251,19 @@ def _one_each(
 
 
 def _shared_column(join: Join, column: str, full: str) -> Question:
-    return Question(
-        question_id("shared", f"{join.called} {column}"),
+    return IN_BOTH(
         f'Both the data and {Path(join.path).name} have a column "{column}".',
         "For now the data's own is used.",
-        [f"To use the other, name it `{listing([full])[1:-1]}`."],
+        [f"To use the other, name it `{typed(full)}`."],
         column=column,
+        about=f"{join.called} {column}",
     )
 
 
 def _placeholder(join: Join, rows: int) -> Question:
     seen = f'In column "{join.key[0]}", a key that looks like a placeholder has very many rows.'
     reading = f"For now they all take one person's values from {Path(join.path).name}."
-    name = question_id("placeholder", join.called)
-    return shared_key(name, seen, reading, rows, join.key[0], "data")
+    return shared_key(PLACEHOLDER, seen, reading, rows, join.key[0], join.called)
 
 
 def join_questions(join: Join, rows: Counter[Match]) -> Iterator[Question]:
@@ -256,18 +278,17 @@ def join_questions(join: Join, rows: Counter[Match]) -> Iterator[Question]:
             "If keys in different forms are different, use `match: exact`.": join.match == "loose",
             "If the key needs another column, add that to `key`.": True,
         }
-        yield Question(
-            question_id("conflicts", name),
+        yield CONFLICTS(
             f"In {file}, rows with the same {quoted(join.key)} disagree.",
             "For now the values that disagree are unknown.",
             [text for text, helps in answers.items() if helps],
             rows[Match.CONFLICTING],
             column,
+            about=name,
             unit="rows",
         )
     if rows[Match.OTHER_FORM]:
-        yield Question(
-            question_id("keys", name),
+        yield FORMS(
             f"Some keys match {file} only if case or form is ignored, as between 007, 7 and 7.0.",
             lacking,
             [
@@ -276,18 +297,19 @@ def join_questions(join: Join, rows: Counter[Match]) -> Iterator[Question]:
             ],
             rows[Match.OTHER_FORM],
             column,
+            about=name,
             unit="rows",
         )
     if rows[Match.ROUNDED]:
         yield rounded_keys(column, rows[Match.ROUNDED])
     unmatched, every = rows[Match.UNMATCHED], rows.total()
     if every - unmatched < LEAST_MATCHED * every:
-        yield Question(
-            question_id("unmatched", name),
+        yield UNMATCHED(
             f"{unmatched / every:.0%} of the rows have no match in {file}, in any form.",
             lacking,
             ["Check that `key` names the same thing in both files, and that the file is whole."],
             unmatched,
             column,
+            about=name,
             unit="rows",
         )

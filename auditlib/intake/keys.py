@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditlib.results.questions import Question, answer, question_id
+from auditlib.results.questions import Area, Doubt, Question, answer
 from auditlib.settings.vocabulary import vocabulary
 from auditlib.threads import two_at_a_time
 
+ROUNDED = Doubt("rounded.COLUMN", Area.REPEATS, "Keys are cut to a form such as `1.23E+11`.")
 _FORM = r"^[^\pL1-9]+|[.,]0+\s*$|[^\pL\pN]+"
 """Leading zeros, a final .0, and whatever is neither a letter nor a digit."""
 _PLACEHOLDER = r"^\D*$|^\s*(0+|-1|1{4,}|9{3,})([.,]0+)?\s*$"
@@ -71,8 +72,7 @@ class KeyColumn:
 
 
 def rounded_keys(column: str, rows: int) -> Question:
-    return Question(
-        question_id("rounded", column),
+    return ROUNDED(
         f'Column "{column}" has keys written with an exponent, which may have lost digits.',
         "For now they match no other row.",
         ["Export the column again, as text."],
@@ -82,11 +82,13 @@ def rounded_keys(column: str, rows: int) -> Question:
     )
 
 
-def shared_key(name: str, seen: str, reading: str, rows: int, column: str, block: str) -> Question:
+def shared_key(
+    doubt: Doubt, seen: str, reading: str, rows: int, column: str, about: str = ""
+) -> Question:
     """Several people may have one key."""
-    placeholder = answer("If it stands for no key", block, "unknown_keys: [THAT VALUE]")
+    placeholder = answer("If it stands for no key", "data", "unknown_keys: [THAT VALUE]")
     answers = [placeholder, "If different people have one key, correct it."]
-    return Question(name, seen, reading, answers, rows, column, unit="rows")
+    return doubt(seen, reading, answers, rows, column, about=about, unit="rows")
 
 
 def hashed(columns: Sequence[KeyColumn], match: str | None = None) -> np.ndarray:

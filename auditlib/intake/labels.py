@@ -9,8 +9,9 @@ from typing import Literal
 from auditlib.errors import InputError, quoted
 from auditlib.settings.columns import Attribute
 from auditlib.settings.framework import Characteristic
-from auditlib.settings.vocabulary import key, tidy, vocabulary
+from auditlib.settings.vocabulary import key, tidy, vocabulary, words_of
 
+NEAR_EDGE = "On either side of a band's edge, by the year of birth"
 _SEPARATORS = r"[\n;|]", ",", r"[&+]| and ", "/"
 
 
@@ -56,7 +57,7 @@ class GroupReader:
         qualifiers = sorted(known.qualifiers + words.qualifiers, key=len, reverse=True)
         self._qualifier = "|".join(map(re.escape, qualifiers))
         self._unknown = {"", *words.blank, *words.unknown, *map(key, attribute.unknown)}
-        self._unknown |= set(known.unknown)
+        self._unknown |= {*known.unknown, *([key(NEAR_EDGE)] if attribute.born else [])}
         self._unknown -= set(map(key, attribute.keep))
         self._own, self._standard = _by_spelling(attribute.labels), _by_spelling(known.aliases)
         self._meanings: dict[str, str] = {}
@@ -122,20 +123,24 @@ class GroupReader:
         return bool(self._look_up(text) or self._of_several(text))
 
     def doubtful(self, spellings: Iterable[str]) -> list[str]:
-        """The spellings that are read as a group, though nothing says that they are one."""
-        settled, known = {*self._own, *map(key, self.attribute.keep)}, self.known
-        groups = [text for text in spellings if self.meaning(text) and key(text) not in settled]
-        unlisted = [text for text in groups if not self.names_a_group(text)]
-        if not self.listed and not known.aliases:
-            return [text for text in unlisted if re.search(vocabulary().suspect, key(text))]
+        """The spellings whose meaning no setting and no list settles."""
+        spellings, settled = [*spellings], {*self._own, *map(key, self.attribute.keep)}
+        unlisted = [t for t in spellings if self.meaning(t) and not self.names_a_group(t)]
+        found = [t for t in unlisted if key(t) not in settled and not self._needs_no_list(t)]
+        settled |= {*map(key, self.attribute.unknown)}
+        unsettled = [text for text in spellings if key(text) not in settled and text not in found]
+        if found:  # beside H, M may be Mujer
+            found += [t for t in unsettled if self.names_a_group(t) and len(key(t)) <= 2]
+        if any(re.fullmatch("[a-z]{1,3}", key(t)) and not self._needs_no_list(t) for t in unlisted):
+            found += [t for t in unsettled if key(t) == "na"]  # beside W and B, Native American
+        return found
+
+    def _needs_no_list(self, text: str) -> bool:
+        """Whether it is plainly a group, though it is no other spelling's label."""
+        known, words = self.known, vocabulary()
+        plain = () if self.listed or known.aliases else (*words.plain_yes, *words.plain_no)
         loose = () if self.law.groups else known.loose
-        found = [
-            text
-            for text in unlisted
-            if key(text) not in loose and not re.fullmatch(known.pattern or "", key(text))
-        ]
-        # Beside H, M may be Mujer.
-        return found + [t for t in groups if found and t not in unlisted and len(key(t)) <= 2]
+        return key(text) in (*plain, *loose) or bool(re.fullmatch(known.pattern or "", key(text)))
 
     def ethnicity(self, text: str) -> bool | Literal["?"] | None:
         """What a cell of the `hispanic` column says. None is no answer, and "?" is not known."""
@@ -195,7 +200,7 @@ def says_hispanic(text: str, header: str) -> bool | None:
     """None if it says neither. A plain yes or no counts only under a header that asks."""
     words = vocabulary()
     spellings = words.attribute("race_ethnicity").aliases[words.hispanic.label]
-    asks = bool(set(re.findall(r"[^\W_]+", key(header))) & set(words.hispanic.columns))
+    asks = bool(words_of(header) & set(words.hispanic.columns))
     said = key(re.sub(rf"\(({'|'.join(words.qualifiers)})\)$", "", key(text)))
     if said in (key(words.hispanic.label), *spellings, *(words.plain_yes if asks else ())):
         return True

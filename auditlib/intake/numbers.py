@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from unicodedata import normalize
@@ -13,9 +13,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditlib.errors import InputError
-from auditlib.results.questions import Question, answer, question_id
-from auditlib.settings.vocabulary import tidy, vocabulary
+from auditlib.results.questions import Area, Doubt, Question, answer
+from auditlib.settings.vocabulary import key, tidy, vocabulary
 
+PERCENT = Doubt("percent.COLUMN", Area.NUMBERS, "`85%` stands beside `80`.", "`percent`")
+DECIMAL = Doubt("decimal.COLUMN", Area.NUMBERS, "`1.200` stands beside `950`.", "`decimal`")
+CURRENCY = Doubt("currency.COLUMN", Area.NUMBERS, "An amount has two currencies' signs.")
 MAX_NUMBER = 1e100
 _PLAIN = r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 _EITHER_WAY = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
@@ -56,6 +59,8 @@ class NumberReader:
     whole: bool = False
     percent: str | None = None
     usual_percent: str = "share"
+    unknown: Sequence[str] = ()
+    """Values that stand for no number."""
 
     def __post_init__(self) -> None:
         self.mark = _MARKS.get(self.decimal or "")
@@ -65,6 +70,7 @@ class NumberReader:
 
     def read(self, texts: pa.Array) -> np.ndarray:
         """The numbers, with NaN for a blank, n/a or infinity."""
+        texts = blanked(texts, self.unknown)
         values = self._read(texts)
         if np.any(np.abs(values) > MAX_NUMBER):
             raise InputError(
@@ -95,31 +101,31 @@ class NumberReader:
         """Numbers with two readings, once the whole column has been read."""
         seen, column = self._seen, self.column
 
-        def ask(
-            kinds: tuple[str, str], setting: str, now: str, options: dict[str, str]
-        ) -> Question:
-            return Question(
-                question_id(setting, column),
+        def ask(doubt: Doubt, kinds: tuple[str, str], now: str, lines: dict[str, str]) -> Question:
+            return doubt(
                 f'Column "{column}" mixes numbers such as {{values}}.',
                 f"For now {now}.",
-                [answer(when, "data", f"{setting}: {value}") for when, value in options.items()],
+                [answer(when, "data", line) for when, line in lines.items()],
                 seen[kinds[0]],
                 column,
                 [self._examples[kind] for kind in kinds],
             )
 
         if seen["percent"] and seen["other scale"] and not self.percent:
-            options = {"If 85% means 85": "whole", "If it means 0.85": "share"}
+            options = {"If 85% means 85": "percent: whole", "If it means 0.85": "percent: share"}
             now = "85% is 0.85" if self.usual_percent == "share" else "85% is 85"
-            yield ask(("percent", "other scale"), "percent", now, options)
+            yield ask(PERCENT, ("percent", "other scale"), now, options)
         if len(self._currencies) > 1:
             seen_here = f'Column "{column}" mixes the currencies {{values}}.'
             fix = "Put it in one currency, or keep one with `data.where`."
             about = seen_here, "For now the signs are ignored.", [fix], 0, column
-            yield Question(question_id("currency", column), *about, sorted(self._currencies))
+            yield CURRENCY(*about, sorted(self._currencies))
         if seen["either"] and seen["whole"] and not seen["decimal"] and self.mark is None:
-            options = {"If 1.200 is over a thousand": "comma", "If it is 1.2": "point"}
-            yield ask(("either", "whole"), "decimal", "1.200 is 1.2", options)
+            options = {
+                "If 1.200 is over a thousand": "decimal: comma",
+                "If it is 1.2": "decimal: point",
+            }
+            yield ask(DECIMAL, ("either", "whole"), "1.200 is 1.2", options)
 
     def _read(self, texts: pa.Array) -> np.ndarray:
         doubtful = self.mark == "," or (self.mark is None and (self.semicolons or self.whole))
@@ -162,7 +168,7 @@ class NumberReader:
         if not re.fullmatch(_PLAIN, digits) or (text.endswith("%") and "e" in digits.lower()):
             raise InputError(
                 f'Column "{self.column}" should hold numbers, but has "{original[:60]}". '
-                "Correct it, leave it blank, or leave such rows out with `data.where`."
+                "Correct it or leave it blank. For a score, `unknown` can list it."
             )
         return float(
             f"{digits}e-2"
@@ -192,6 +198,14 @@ def is_number(text: str) -> bool:
 
 def _is(texts: pa.Array, pattern: str) -> pa.Array:
     return pc.match_substring_regex(texts, f"^{pattern}$")
+
+
+def blanked(texts: pa.Array, values: Sequence[str]) -> pa.Array:
+    """With an empty cell for each of these values, in any spelling."""
+    if not values:
+        return texts
+    listed = "|".join(re.escape(key(text)).replace(r"\ ", "[-_ ]+") for text in values)
+    return pc.if_else(_is(texts, rf"(?i)\s*({listed})(\.|[.,]0+)?\s*"), "", texts)
 
 
 def nulled(texts: pa.Array) -> pa.Array:

@@ -8,9 +8,28 @@ import pandas as pd
 from auditlib.errors import quoted
 from auditlib.intake.counted import KEPT, MERGED, Counted
 from auditlib.intake.keys import among, highest, in_two_groups, rows_with, shared_key
-from auditlib.results.questions import Question, answer
+from auditlib.results.questions import Area, Doubt, Question, answer
 from auditlib.settings.columns import OnePer
 from auditlib.tally import NO, STAGE, YES, codes, distinct
+
+MIXED = Doubt(
+    "rows.mixed",
+    Area.REPEATS,
+    "Rows that `one_per` merges give different groups.",
+    "`unknown_keys`",
+)
+SUPERSEDED = Doubt(
+    "rows.superseded",
+    Area.REPEATS,
+    "`one_per` keeps a row with no favourable decision, and sets aside one that has it.",
+    "`keep: best`",
+)
+TIED = Doubt(
+    "rows.tied",
+    Area.REPEATS,
+    "Rows of one application differ, and `one_per` cannot tell which to keep.",
+    "`date`, `keep`, `columns`",
+)
 
 
 def keep_one(
@@ -31,7 +50,7 @@ def keep_one(
     if len(mixed := in_two_groups(keys, (codes(own)[row[at]] for _, own in groups.items()))):
         seen = f"Rows with the same {quoted(rule.columns)} give different groups."
         reading, rows = "For now one of them is kept.", int(rows_with(keys, mixed).sum())
-        yield shared_key("rows.mixed", seen, reading, rows, rule.columns[0], "data")
+        yield shared_key(MIXED, seen, reading, rows, rule.columns[0])
 
     def values(name: str) -> list[np.ndarray]:
         return [counted.column(name)[at]] if name in counted.each else []
@@ -58,8 +77,7 @@ def keep_one(
     counted.rows[MERGED] = counted.people[MERGED] = int((~kept).sum())
     counted.rows[KEPT] = counted.people[KEPT] = int(kept.sum())
     if lost and not tied:
-        yield Question(
-            "rows.superseded",
+        yield SUPERSEDED(
             f"Among rows with the same {quoted(rule.columns)}, the latest has no favourable "
             "decision though an earlier one has, as when someone passes and later withdraws.",
             "For now the latest counts, and that favourable decision does not.",
@@ -68,8 +86,7 @@ def keep_one(
             rule.columns[0],
         )
     if tied:
-        yield Question(
-            "rows.tied",
+        yield TIED(
             f"Rows with the same {quoted(rule.columns)} differ, and nothing says which is the "
             f"{rule.keep}.",
             "For now the first in alphabetical order is kept.",

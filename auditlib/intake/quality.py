@@ -1,4 +1,4 @@
-"""Warnings about the data. They go on the cover, and never stop a report."""
+"""What limits the data, as warnings for the cover; and questions about repeats and stages."""
 
 import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,13 +9,26 @@ from dateutil.relativedelta import relativedelta
 
 from auditlib.errors import quoted
 from auditlib.intake.keys import CROWD, in_two_groups, rows_with, shared_key
+from auditlib.intake.repeating import REPEATED
 from auditlib.results import words as w
 from auditlib.results.figures import Caution
-from auditlib.results.questions import Question
+from auditlib.results.questions import Area, Doubt, Question, answer, typed
 from auditlib.settings.audit_file import Columns
-from auditlib.settings.vocabulary import key
 from auditlib.tally import NO, STAGE, UNKNOWN, YES, Tally, codes, group_sums, named
 
+COPIES = Doubt("files.repeated", Area.REPEATS, "Two data files are the same.", "Remove one.")
+CROWDED = Doubt(
+    "rows.crowded",
+    Area.REPEATS,
+    "One ID has 20 or more rows, in different groups.",
+    "`unknown_keys`",
+)
+STAGE_ORDER = Doubt(
+    "stages.order",
+    Area.OUTCOMES,
+    "People passed a stage after failing an earlier one.",
+    "The order of `stages`",
+)
 _DAY = dt.timedelta(days=1)
 FEW_PEOPLE, FEW_AT_SOURCE = 1_000, 20
 SHORT_PERIODS = {3: 10_000, 6: 5_000}
@@ -68,8 +81,38 @@ def _months(start: dt.date, end: dt.date) -> int:
     return 12 * span.years + span.months
 
 
+def copy_questions(files: Sequence[tuple[str, str]]) -> Iterator[Question]:
+    """Parts of a Parquet table can be alike, if their folders tell them apart."""
+    marks = [(name.rpartition("/")[0], digest) for name, digest in files]
+    if copies := [own[0] for own, mark in zip(files, marks, strict=True) if marks.count(mark) > 1]:
+        yield COPIES(
+            f"Some files are copies of others: {quoted(copies)}.",
+            "For now each is counted, so a gap can seem surer than it is.",
+            ["Remove the copies, or narrow the pattern under `path`."],
+            code="duplicate_files",
+        )
+
+
+def id_questions(tally: Tally, column: str, repeats: int, *, of_people: bool) -> Iterator[Question]:
+    """A person's rows in different jobs are different applications. Any others may be one."""
+    if of_people and (rows := tally.repeats) and tally.has("stratum"):
+        job = codes(tally.facts["stratum"])[rows.row]
+        repeats = int(pd.DataFrame({"person": rows.person, "job": job}).duplicated().sum())
+    if repeats:
+        again = answer("If people applied again", "data", f"person: {typed(column)}")
+        merge = "If they are copies, or one application's history, keep one with `data.one_per`."
+        yield REPEATED(
+            f'Rows repeat an ID in column "{column}".',
+            "For now each is counted as another application.",
+            [again, merge] if of_people else [merge],
+            repeats,
+            column,
+            unit="rows",
+        )
+
+
 def identity_warnings(
-    repeats: int, as_persons: bool, personal: Mapping[str, str], files: Sequence[tuple[str, str]]
+    repeats: int, as_persons: bool, personal: Mapping[str, str]
 ) -> Iterator[Caution]:
     if repeats:
         rows = "1 row repeats" if repeats == 1 else f"{repeats:,} rows repeat"
@@ -77,9 +120,6 @@ def identity_warnings(
             "as another application by the same person" if as_persons else "so some may count twice"
         )
         yield Caution("duplicate_ids", f"{rows} an earlier row's ID. Each was counted, {how}.")
-    digests = [digest for _, digest in files]
-    if copies := [name for name, digest in files if digests.count(digest) > 1]:
-        yield Caution("duplicate_files", f"Some files are copies of others: {quoted(copies)}.")
     if personal:
         columns = ", ".join(f'"{column}" ({kind})' for column, kind in personal.items())
         yield Caution(
@@ -103,7 +143,7 @@ def changed_groups(tally: Tally, column: str) -> tuple[list[Caution], list[Quest
     each = rows_with(rows.person, mixed)
     seen = f'In column "{column}", one ID has {CROWD} rows or more, in different groups.'
     reading, crowded = "For now they are one person's.", int(each[each >= CROWD].sum())
-    question = shared_key("rows.crowded", seen, reading, crowded, column, "data")
+    question = shared_key(CROWDED, seen, reading, crowded, column)
     return [warning] if len(mixed) else [], [question] if crowded else []
 
 
@@ -138,13 +178,12 @@ def coverage_warnings(tally: Tally) -> Iterator[Caution]:
 def outcome_warnings(tally: Tally, audit: Columns) -> Iterator[Caution]:
     if audit.score and tally.has("score") and len(tally.scored.value):
         low, high = tally.scored.value[[0, -1]]
-        if key(audit.score.column) == "model score" and (low < 0 or high > 1):
-            message = f'Column "{audit.score.column}" has scores outside 0 to 1. They were kept.'
-            yield Caution("score_out_of_range", message)
         if audit.score.cutoff is not None and not low <= audit.score.cutoff <= high:
             message = f"Every score lies on one side of the cutoff, {audit.score.cutoff:g}."
             yield Caution("cutoff_out_of_range", f"{message} Is it on the same scale?")
-    yield from _stage_warnings(tally)
+    if people := _out_of_order(tally, UNKNOWN, NO):
+        what = "failed a stage with no result for an earlier one. They count as having reached it."
+        yield Caution("stage_order", f"{people:,} of the {tally.unit} {what}")
     if audit.tiers and not audit.tiers.order:
         yield Caution(
             "tiers_unordered",
@@ -160,20 +199,25 @@ def outcome_warnings(tally: Tally, audit: Columns) -> Iterator[Caution]:
         yield from _missing(tally, "score", tally.count - tally.people())
 
 
-def _stage_warnings(tally: Tally) -> Iterator[Caution]:
-    stages = [tally.fact(STAGE + name) for name in tally.stages]
-    odd = {
-        "passed a stage after failing an earlier one": (NO, YES),
-        "failed a stage with no result for an earlier one": (UNKNOWN, NO),
-    }
-    reached = tally.stage_results() if stages else []
-    for what, (before, after) in odd.items():
-        rows = sum(
-            (a == before) & (b == after) for i, a in enumerate(stages) for b in reached[i + 1 : -1]
+def stage_questions(tally: Tally) -> Iterator[Question]:
+    if people := _out_of_order(tally, NO, YES):
+        yield STAGE_ORDER(
+            "Some passed a stage after failing an earlier one.",
+            "For now they count as having reached it.",
+            ["Check that `stages` are listed in the order in which they happen."],
+            people,
+            code="stage_order",
         )
-        if people := int((tally.count * (rows > 0)).sum()):
-            message = f"{people:,} of the {tally.unit} {what}. They count as having reached it."
-            yield Caution("stage_order", message)
+
+
+def _out_of_order(tally: Tally, before: int, after: int) -> int:
+    """How many have one result at a stage, and another at a later one."""
+    stages = [tally.fact(STAGE + name) for name in tally.stages]
+    reached = tally.stage_results() if stages else []
+    rows = sum(
+        (a == before) & (b == after) for i, a in enumerate(stages) for b in reached[i + 1 : -1]
+    )
+    return int((tally.count * (rows > 0)).sum())
 
 
 def _missing(tally: Tally, what: str, lacking: np.ndarray) -> Iterator[Caution]:

@@ -2,32 +2,52 @@
 
 import datetime as dt
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 
 from auditlib.errors import InputError, quoted, suggestion
-from auditlib.intake import quality, tally_questions
+from auditlib.intake import quality
+from auditlib.intake.answers import OUTCOMES
 from auditlib.intake.batches import NumericTruth
 from auditlib.intake.counted import KEPT, Counted
+from auditlib.intake.counting import Readers, Tools, naming
+from auditlib.intake.directions import direction_questions, is_standard_score
 from auditlib.intake.interpreting import Interpreter, Reading
-from auditlib.intake.joining import Match, join_questions
+from auditlib.intake.joining import FORMS, UNMATCHED, Match, join_questions
 from auditlib.intake.keys import count_repeats
-from auditlib.intake.labels import GroupReader
-from auditlib.intake.one_per import keep_one
+from auditlib.intake.number_questions import Numbers, number_questions, of_scores
+from auditlib.intake.one_per import SUPERSEDED, keep_one
 from auditlib.intake.row_keeping import people_of
+from auditlib.intake.table_questions import table_questions
+from auditlib.intake.unused import unused_questions
 from auditlib.results.figures import Caution, defined
-from auditlib.results.questions import Question, answer, question_id, together
+from auditlib.results.questions import (
+    Area,
+    Doubt,
+    Question,
+    answer,
+    listing,
+    question_id,
+    together,
+)
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.columns import Data
-from auditlib.tally import Applications, Tally
+from auditlib.tally import ASSESSMENTS, Applications, Tally
 
+KEY_FORMS = Doubt(
+    "rows.keys",
+    Area.REPEATS,
+    "Keys of `person` or `one_per` differ only in case or form.",
+    "`match`",
+)
+IDLE_FILTER = Doubt(
+    "filter.COLUMN", Area.LAYOUT, "A filter excludes a value that no row has.", "`where`"
+)
 T = TypeVar("T")
-Readers = Mapping[str, GroupReader]
-
-_EMPTYING = "keys.", "unmatched.", "rows.superseded"
+_EMPTYING = FORMS, UNMATCHED, SUPERSEDED
 """Questions about a step that can leave a column without the values that it has in the file."""
 
 
@@ -38,48 +58,56 @@ class Read:
     counted: Counted
 
 
-def read(
-    count: Callable[[Columns], Counted], columns: Columns, readers: Readers, everyone: bool = False
-) -> Read:
-    """The data is counted once for each tool. With `everyone`, the Tally's `repeats` also hold the
-    people who have one application."""
-    parts: dict[str, Read] = {}
-    for name, own in columns.each_tool.items():
-        try:
-            parts[name] = _interpret(*_counted(count, own), readers, everyone)
-        except InputError as error:
-            raise InputError(f'Reading for the tool "{name}": {error}' if name else error) from None
+Count = Callable[[Tools], dict[str, Counted]]
+
+
+def read(count: Count, columns: Columns, readers: Readers, everyone: bool = False) -> Read:
+    """With `everyone`, the Tally's `repeats` also hold the people who have one application."""
+    tools: dict[str, Columns] = {**columns.each_tool}
+    if of_any := columns.of_any_tool:
+        tools[""] = of_any
+    counts, parts = _counted(count, tools), dict[str, Read]()
+    for name, own in tools.items():
+        with naming(name):
+            parts[name] = _interpret(counts.pop(name), own, readers, everyone)
     whole = _of_several(parts, columns) if columns.tools else parts[""]
-    tally, accept = whole.tally, columns.accept
+    tally = whole.tally
     asked = [replace(q, unit=tally.unit) if q.unit == "people" else q for q in tally.questions]
-    open_now = [question for question in asked if question.id not in accept]
+    accepted = [
+        (q, columns.accept[q.id]) for q in asked if q.id in columns.accept and q.doubt.acceptable
+    ]
+    closed = {question.id for question, _ in accepted}
+    open_now = [question for question in asked if question.id not in closed]
     warnings = [*tally.warnings, *(Caution(q.code, q.observed) for q in open_now if q.code)]
-    if unused := [name for name in accept if name not in {q.id for q in asked}]:
+    if unused := [name for name in columns.accept if name not in closed]:
         warnings += [
             Caution(
                 "unused_accept",
-                "The auditor accepted a reading that the data does not call for.",
-                f"`accept` has {quoted(unused)}, which is not asked.",
+                "The auditor gave a reason that closes no question.",
+                f"`accept` has {quoted(unused)}, which is not asked, or needs its own setting.",
             )
         ]
-    accepted = [(q, accept[q.id]) for q in asked if q.id in accept]
     tally = replace(tally, warnings=warnings, questions=open_now, accepted=accepted)
     return replace(whole, tally=tally)
 
 
-def _counted(count: Callable[[Columns], Counted], columns: Columns) -> tuple[Counted, Columns]:
+def _counted(count: Count, tools: dict[str, Columns]) -> dict[str, Counted]:
+    """If a ground truth turns out to be a number, `tools` are changed to say so."""
     try:
-        return count(columns), columns
-    except NumericTruth:
-        truth = defined(columns.truth).model_copy(update={"numeric": True})
-        return _counted(count, columns.model_copy(update={"truth": truth}))
+        return count(tools)
+    except NumericTruth as found:
+        for name, own in tools.items():
+            if own.score and own.truth and own.truth.column == found.args[0]:
+                truth = own.truth.model_copy(update={"numeric": True})
+                tools[name] = own.model_copy(update={"truth": truth})
+    return _counted(count, tools)
 
 
 def _interpret(counted: Counted, columns: Columns, readers: Readers, everyone: bool) -> Read:
     """One tool's Tally, with all its questions still open."""
     data = defined(columns.data)
-    warnings = _check_filters(counted, data)
     asked = [q for q in together(counted.questions) if not _is_read(q, counted)]
+    asked += [*_check_filters(counted, columns), *quality.copy_questions(counted.files)]
     for i, join in enumerate(data.join):
         asked += join_questions(join, matches(counted, i))
     later = [*_form_questions(counted, data)]
@@ -90,7 +118,7 @@ def _interpret(counted: Counted, columns: Columns, readers: Readers, everyone: b
             counted, data.one_per, *frames, columns.higher_is_better, columns.variables
         )
         if data.one_per.keep == "best":  # a misread outcome may have lost to another row
-            unread = (q for q in before.questions if q.id.startswith("outcomes."))
+            unread = (q for q in before.questions if q.doubt == OUTCOMES)
             later += [replace(q, unit="rows") for q in unread]
     same_id = count_repeats(counted.column("id")) if "id" in counted.each else 0
     same_id = 0 if data.person and data.person == data.id else same_id
@@ -104,11 +132,11 @@ def _interpret(counted: Counted, columns: Columns, readers: Readers, everyone: b
     try:
         tally = interpreter.tally(repeats, person)
     except InputError as error:  # the file itself may be sound
-        causes = [q for q in [*asked, *later] if q.id.startswith(_EMPTYING)]
+        causes = [q for q in [*asked, *later] if q.doubt in _EMPTYING]
         if cause := next((q for q in causes if q.id not in columns.accept), None):
             raise InputError(f"{error} This may be why: {cause.message}") from None
         raise
-    warnings += quality.size_warnings(tally)
+    warnings = [*quality.size_warnings(tally)]
     if span := period(counted, data):
         warnings += quality.period_warnings(tally, span)
     elif counted.files:
@@ -116,7 +144,7 @@ def _interpret(counted: Counted, columns: Columns, readers: Readers, everyone: b
     changed, crowded = quality.changed_groups(tally, data.person or data.id or "")
     as_persons = bool(repeats) and not data.person
     warnings += [
-        *quality.identity_warnings(same_id, as_persons, counted.personal, counted.files),
+        *quality.identity_warnings(same_id, as_persons, counted.personal),
         *changed,
         *quality.outcome_warnings(tally, columns),
         *interpreter.warnings,
@@ -124,15 +152,47 @@ def _interpret(counted: Counted, columns: Columns, readers: Readers, everyone: b
     later[:0] = [
         *interpreter.questions,
         *crowded,
-        *tally_questions.direction_questions(tally, columns),
-        *tally_questions.code_questions(tally, columns),
-        *tally_questions.scale_questions(tally, columns),
-        *tally_questions.table_questions(tally, columns, counted.rows[KEPT]),
+        *quality.id_questions(tally, data.id or "", same_id, of_people=as_persons),
+        *direction_questions(tally, columns, interpreter.yeses),
+        *quality.stage_questions(tally),
+        *(q for own in _numbers(tally, columns, counted, readers) for q in number_questions(own)),
+        *table_questions(tally, columns, counted.rows[KEPT]),
+        *unused_questions(counted.excerpt, columns, readers),
     ]
     asked = [*{question.id: question for question in asked + later}.values()]
     rules = replace(tally.rules, reference=dict(_references(tally, readers)))
     tally = replace(tally, rules=rules, warnings=warnings, questions=asked)
     return Read(tally, interpreter.readings, counted)
+
+
+def _numbers(
+    tally: Tally, columns: Columns, counted: Counted, readers: Readers
+) -> Iterator[Numbers]:
+    """The score, and each attribute that is cut into bands."""
+
+    def no_value(under: str, listed: list[str]) -> Callable[[list[str]], str]:
+        return lambda shown: answer(
+            "If that means no value", under, f"unknown: {listing([*listed, *shown])}"
+        )
+
+    if (score := columns.score) and tally.has("score") and len(tally.scored.value):
+        cuts = [] if score.cutoff is None or columns.decision else [score.cutoff]
+        yield Numbers(
+            score.column,
+            *of_scores(tally.scored),
+            no_value("score", score.unknown),
+            "score",
+            (0, 1) if is_standard_score(score.column) else None,
+            cuts if score.higher_is_better else np.nextafter(cuts, np.inf).tolist(),
+            "score_out_of_range",
+        )
+    for name, reader in readers.items():
+        if people := counted.numbers.get(under := f"attributes.{name}"):
+            values, counts = map(np.array, zip(*sorted(people.items()), strict=True))
+            own, usual = reader.attribute, reader.known.usual
+            dated = f"If a date stands for none, list that date under `{under}.unknown`."
+            fix = (lambda _, text=dated: text) if own.born else no_value(under, own.unknown)
+            yield Numbers(own.column, values, counts, fix, None, usual, reader.edges)
 
 
 def _form_questions(counted: Counted, data: Data) -> Iterator[Question]:
@@ -143,8 +203,7 @@ def _form_questions(counted: Counted, data: Data) -> Iterator[Question]:
         if all(a is b for a, b in zip(loose, counted.each.get(kind, []), strict=False)):
             continue
         if alike := count_repeats(np.concatenate(loose)) - count_repeats(counted.column(kind)):
-            yield Question(
-                "rows.keys",
+            yield KEY_FORMS(
                 f"Some keys in {quoted(columns)} differ only in case or form, as 007 and 7 do.",
                 "For now they are different.",
                 [
@@ -187,32 +246,45 @@ def _references(tally: Tally, readers: Readers) -> Iterator[tuple[str, str]]:
         yield name, label
 
 
-def _of_several(parts: Mapping[str, Read], columns: Columns) -> Read:
-    """What every tool's reading says alike is said once, and the rest with the tool's name."""
-    first, tallies = next(iter(parts.values())), {name: own.tally for name, own in parts.items()}
-    if any(own.counted.files != first.counted.files for own in parts.values()):
-        raise InputError("The data changed while it was being read. Run again.")
-    questions, warnings = list[Question](), list[Caution]()
+def _of_several(parts: dict[str, Read], columns: Columns) -> Read:
+    """What every tool's reading says alike is said once, and the rest with the tool's name. Where
+    tools have rows of their own, the part with no name has them all."""
+    of_any = parts.pop("", None)
+    whole, tallies = (
+        of_any or next(iter(parts.values())),
+        {n: own.tally for n, own in parts.items()},
+    )
+    apart = bool(of_any) and whole.tally.count.sum() >= sum(t.count.sum() for t in tallies.values())
+    questions, warnings, readings = list[Question](), list[Caution](), [*whole.readings]
     ends = [question_id("", name) for name in tallies]  # C++ and C# need their places too
     ends = [f"{end}_{i}" if ends.count(end) > 1 else end for i, end in enumerate(ends, 1)]
     for tool, end, (name, own) in zip(columns.tools, ends, tallies.items(), strict=True):
         its_columns = [part.column for part in tool.outcome_columns.values()]
         for q in own.questions:
-            if q.column in its_columns or any(
-                q not in other.questions for other in tallies.values()
-            ):
+            alike = all(q in other.questions for other in tallies.values())
+            if q.column in its_columns or not (alike or (of_any and q.doubt.topic is Area.GROUPS)):
                 q = replace(q, id=q.id + end, seen=f"For the tool “{name}”: {q.seen}")
-            questions.append(q)
+            if not (alike and q in questions):
+                questions.append(q)
         for c in (*own.warnings, *quality.coverage_warnings(own)):
             shared = all(c in other.warnings for other in tallies.values())
             warnings.append(c if shared else replace(c, message=f"{name}. {c.message}"))
+        if of_any:
+            outcomes = [part.column for part in columns.each_tool[name].outcome_columns.values()]
+            readings += [
+                replace(r, tool=name) for r in parts[name].readings if r.column in outcomes
+            ]
+        else:
+            readings += parts[name].readings
     tally = replace(
-        replace(first.tally, scores=None).only("stratum", "month", "employer"),
+        replace(whole.tally, scores=None).only("stratum", "month", "employer"),
         tools={n: replace(own, tool=n, warnings=(), questions=()) for n, own in tallies.items()},
-        questions=[*{question.id: question for question in questions}.values()],
+        questions=together(questions),
         warnings=_once(warnings),
     )
-    return Read(tally, _once(r for own in parts.values() for r in own.readings), first.counted)
+    if apart and len(tallies) > 1:
+        tally = replace(tally, terms=replace(tally.terms, people=ASSESSMENTS))
+    return Read(tally, _once(readings), whole.counted)
 
 
 def _once(items: Iterable[T]) -> list[T]:
@@ -225,15 +297,21 @@ def period(counted: Counted, data: Data) -> tuple[dt.date, dt.date] | None:
     return (data.period.start, data.period.end) if data.period else None
 
 
-def _check_filters(counted: Counted, data: Data) -> list[Caution]:
-    warnings = []
-    for column, rule in data.where.items():
-        for value in (v for v in rule.include if (column, v) not in counted.matched):
-            raise InputError(f'`data.where.{column}` lists "{value}", but no row has that value.')
-        if any((column, value) not in counted.matched for value in rule.exclude):
-            message = f'The filter on "{column}" excludes a value that no row has. Is it misspelt?'
-            warnings.append(Caution("unused_filter", message))
+def _check_filters(counted: Counted, columns: Columns) -> Iterator[Question]:
+    for block, where in columns.filters.items():
+        for column, rule in where.items():
+            name = f"{block}.{column}"
+            for value in (v for v in rule.include if (name, v) not in counted.matched):
+                raise InputError(f'`{name}` lists "{value}", but no row has that value.')
+            if any((name, value) not in counted.matched for value in rule.exclude):
+                yield IDLE_FILTER(
+                    f'The filter on "{column}" excludes a value that no row has.',
+                    "For now it leaves nobody out. If it is misspelt, those rows are counted.",
+                    ["Correct its spelling, or remove it."],
+                    column=column,
+                    code="unused_filter",
+                )
     if not counted.people[KEPT]:
-        why = "`data.where` leaves no rows" if data.where else "it has no rows under its header"
-        raise InputError(f"There is nobody to audit in {data.path}: {why}.")
-    return warnings
+        filtered = any(columns.filters.values())
+        why = "`where` leaves no rows" if filtered else "it has no rows under its header"
+        raise InputError(f"There is nobody to audit in {defined(columns.data).path}: {why}.")

@@ -3,16 +3,16 @@
 import datetime as dt
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import pyarrow as pa
 
 from auditlib.errors import InputError
-from auditlib.intake.counted import ABOVE, BLANK, HEADER, KEPT, MERGED, Counted, merge
-from auditlib.intake.counting import count_file, wanted_columns
+from auditlib.intake.counted import ABOVE, BLANK, HEADER, KEPT, MERGED, NO_TOOL, Counted
+from auditlib.intake.counting import Readers, Tools, added_up, count_file, data_of, wanted_columns
 from auditlib.intake.files import find_files
 from auditlib.intake.filters import describe
 from auditlib.intake.furniture import FOOTERS, RULES, TOTALS
@@ -21,14 +21,14 @@ from auditlib.intake.joining import OLDER, Match, read_lookup
 from auditlib.intake.labels import GroupReader
 from auditlib.intake.reading import matches, period, read
 from auditlib.results import words as w
-from auditlib.results.figures import defined
 from auditlib.settings.audit import Audit
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.columns import Data, Join
+from auditlib.settings.roles import KEYS, Role
 from auditlib.settings.vocabulary import key
 from auditlib.tally import NO_STRATUM, Tally
 
-_IDENTIFYING = "data.id", "data.person", "data.join", "data.one_per.columns"
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -106,9 +106,10 @@ def load_records(audit: Audit, *, everyone: bool = False) -> Records | None:
     tally, counted, span = found.tally, found.counted, period(found.counted, data)
     refuse_huge_tables(tally, audit.groupings)
     shares = audit.population.shares if audit.population else {}
-    keys = [column for name, column in audit.used.items() if name.startswith(_IDENTIFYING)]
-    private = [name for name in data.where if key(name) in map(key, [*counted.personal, *keys])]
-    persons = [column for column in (data.id, data.person) if column]
+    keys = {*map(key, [*counted.personal, *audit.having(Role.BORN, *KEYS).values()])}
+    filtered = (own.having(Role.FILTER).values() for own in audit.each_tool.values())
+    private = [*dict.fromkeys(name for own in filtered for name in own if key(name) in keys)]
+    persons = audit.having(Role.ID, Role.PERSON, Role.BORN).values()
     joins = [_joined(join, matches(counted, i)) for i, join in enumerate(data.join)]
     return Records(
         tally=tally,
@@ -137,21 +138,21 @@ def load_records(audit: Audit, *, everyone: bool = False) -> Records | None:
     )
 
 
-def _count(audit: Columns, folder: Path, readers: Mapping[str, GroupReader]) -> Counted:
-    columns = Columns.model_construct(**{n: getattr(audit, n) for n in Columns.model_fields})
-    data, wanted = defined(columns.data), wanted_columns(columns, readers)
+def _count(tools: Tools, folder: Path, readers: Readers) -> dict[str, Counted]:
+    data, wanted = data_of(tools), wanted_columns(tools, readers)
     paths = find_files(data.path, folder)
     lookups = [read_lookup(join, folder, wanted, readers) for join in data.join]
-    count = partial(count_file, columns=columns, groups=readers, lookups=lookups)
-    counted = merge(
-        _on_cluster(count, paths, data.scheduler) if data.scheduler else [*map(count, paths)]
+    count = partial(count_file, tools=tools, groups=readers, lookups=lookups)
+    counts = added_up(
+        _on_cluster(count, paths, data.scheduler) if data.scheduler else map(count, paths)
     )
-    for about in (lookup.about for lookup in lookups):
-        about.files = [file for file in about.files if file not in counted.files]
-        counted.add_notes(about)
+    for counted in counts.values():
+        for about in (lookup.about for lookup in lookups):
+            new = [file for file in about.files if file not in counted.files]
+            counted.add_notes(replace(about, files=new))
     del lookups, count
     pa.default_memory_pool().release_unused()
-    return counted
+    return counts
 
 
 def _joined(join: Join, rows: Counter[Match]) -> Joined:
@@ -173,7 +174,11 @@ def _columns(
 ) -> list[dict[str, str]]:
     """Of several tools, only the `first` lists the columns that they share."""
     read = {f"attributes.{n}": w.counted(own.nunique(), "group") for n, own in tally.groups.items()}
-    read |= {name: "IDs" for name in columns.used if name.startswith(_IDENTIFYING)}
+    read |= dict.fromkeys(columns.having(*KEYS), "IDs")
+    read |= dict.fromkeys(columns.having(Role.FILTER), "a filter")
+    read |= dict.fromkeys(columns.having(Role.FACTOR), "what puts the amount on one scale")
+    read |= dict.fromkeys(columns.having(Role.DATE), "dates")
+    read |= {name: f"births; the ages make {read[name]}" for name in columns.having(Role.BORN)}
     read |= {"data.count": "numbers of people", "data.one_per.date": "dates and times"}
     read |= dict.fromkeys(["data.employer", *columns.by_settings], "names")
     read["data.person" if "data.person" in read else "data.id"] = f"IDs of {tally.persons:,} people"
@@ -195,21 +200,20 @@ def _columns(
         for name, own in ((name, own) for name, own in kept.items() if own):
             lacking = int(rows.sample.count[~own.known].sum())
             read[name] = own.read_as + (f"; {lacking:,} with no value" if lacking else "")
-    its_own = columns.outcome_columns
+    its_own = {*columns.outcome_columns, *columns.having(Role.FACTOR)}
+    filters = {f"{block}.{c}" for block, where in columns.tool_filters.items() for c in where}
     return [
         {
             "setting": f"{tally.tool}: {name}" if tally.tool and name in its_own else name,
-            "column": column,
-            "read_as": read.get(
-                name, "a filter" if name.startswith("data.where") else "its values, below"
-            ),
+            "column": use.column,
+            "read_as": read.get(name, "its values, below"),
         }
-        for name, column in columns.used.items()
-        if first or name in its_own
+        for name, use in columns.uses.items()
+        if first or name in its_own or name in filters
     ]
 
 
-def _on_cluster(count: partial[Counted], paths: list[Path], scheduler: str) -> list[Counted]:
+def _on_cluster(count: partial[T], paths: list[Path], scheduler: str) -> list[T]:
     try:
         from distributed import Client
     except ImportError:
@@ -239,6 +243,8 @@ def _steps(counted: Counted, data: Data, private: list[str], joins: list[Joined]
         steps.append(
             Step(f"Outside the filter: {reason}", counted.rows[name], counted.people[name])
         )
+    if counted.rows[NO_TOOL]:
+        steps.append(Step(NO_TOOL, counted.rows[NO_TOOL], counted.people[NO_TOOL]))
     if one := data.one_per:
         reason = f"Merged, keeping the {one.keep} for each {w.listed(one.columns)}"
         steps.append(Step(reason, counted.rows[MERGED], counted.people[MERGED]))

@@ -9,14 +9,24 @@ import pandas as pd
 
 from auditlib.errors import InputError
 from auditlib.intake.counted import Counted
+from auditlib.intake.factors import what_was_done
 from auditlib.intake.variables import Cells
-from auditlib.results.questions import Question, answer
+from auditlib.results.questions import Area, Doubt, Question
 from auditlib.rows import Singles, Variable
 from auditlib.settings.audit_file import Columns
-from auditlib.settings.vocabulary import key, vocabulary, words_of
+from auditlib.settings.roles import Role
+from auditlib.settings.vocabulary import key
 from auditlib.stats.repeats import Sample
 from auditlib.tally import codes
 
+AVERAGES = Doubt(
+    "averages.KEY",
+    Area.COUNTS,
+    "A row with a `count` may hold its people's mean amount, or mean ground truth.",
+)
+SHARES_AS_PERCENT = Doubt(
+    "scale.amount", Area.NUMBERS, "An amount in percent or points is always under 0.4.", "`unit`"
+)
 MAX_SEARCH_LEVELS = 60
 
 
@@ -36,14 +46,19 @@ def keep_rows(
     for setting, rule in columns.variables.items():
         values = counted.column(setting)
         del counted.each[setting]
-        cells = Cells(setting, rule, values, counted.spellings, count)
+        role = columns.uses[setting].role
+        cells = Cells(setting, role, rule, values, counted.spellings, count)
+        done = what_was_done(columns.amount) if setting == "amount" and columns.amount else ""
+        if done:
+            cells.bands = {}  # a band was not multiplied, so it is a word among the numbers
         name = attributes.get(key(rule.column), "")
         if name and len(cells.numbers) <= len(groups[name].cat.categories) + 3:
             levels = [*groups[name].cat.categories]
             own = Variable(rule.column, codes(groups[name])[cell], levels, "the attribute's groups")
         else:
-            own = cells.variable(len(cell)) if "." in setting else cells.number()
-        if setting.startswith("search") and len(own.levels or ()) > MAX_SEARCH_LEVELS:
+            own = cells.number() if role is Role.QUANTITY else cells.variable(len(cell))
+            own = replace(own, read_as=f"{own.read_as}, {done}") if done else own
+        if role is Role.SEARCH and len(own.levels or ()) > MAX_SEARCH_LEVELS:
             raise InputError(
                 f'`search` names the column "{own.name}", which has {len(own.levels or ()):,} '
                 f"categories; the limit is {MAX_SEARCH_LEVELS}. Use a broader column."
@@ -51,72 +66,37 @@ def keep_rows(
         read[setting] = replace(own, attribute=name or parts.get(key(rule.column), ""))
         asked += cells.questions
     controls, search = (
-        [own for setting, own in read.items() if setting.startswith(kind)]
-        for kind in ("controls", "search")
+        [read[setting] for setting in columns.having(role)] for role in (Role.CONTROL, Role.SEARCH)
     )
     score = counted.column("score") if "score" in counted.each else None
     outcomes = read.get("amount"), read.get("truth")
     rows = Singles(cell, Sample(count, person), score, *outcomes, controls, search)
-    return rows, [*asked, *_direction_questions(rows, columns), *_average_questions(rows)]
+    return rows, [*asked, *_unit_questions(rows, columns), *_average_questions(rows)]
 
 
 def _average_questions(rows: Singles) -> Iterator[Question]:
     """A row that stands for several people often holds their mean, which hides their spread."""
     for setting, own in (("amount", rows.amount), ("truth", rows.truth)):
         if own and (several := rows.sample.count[own.known & (rows.sample.count > 1)]).size:
-            yield Question(
-                f"averages.{setting}",
+            yield AVERAGES(
                 f'Some rows stand for several people, with one value of "{own.name}".',
                 "For now each of them has exactly that value. If it is their average, the "
                 "intervals are far too narrow, and gaps may be established that are only chance.",
                 ["If they are averages, ask for a row for each person."],
                 int(several.sum()),
                 own.name,
+                about=setting,
             )
 
 
-def _direction_questions(rows: Singles, columns: Columns) -> Iterator[Question]:
-    if (amount := columns.amount) and rows.amount and amount.higher_is_better is None:
-        words = words_of(amount.column)
-        gains = words & {*vocabulary().gain_words}
-        if not gains or words - gains - {*vocabulary().gain_qualifiers}:
-            side = "higher" if amount.higher else "lower"
-            yield Question(
-                "direction.amount",
-                f'Nothing says whether more of "{amount.column}" is good for the person.',
-                f"For now {side} is better. If that is wrong, the findings name the wrong groups.",
-                [
-                    answer("If it is, as with pay", "amount", "higher_is_better: true"),
-                    answer("If it is a cost", "amount", "higher_is_better: false"),
-                ],
-                int(rows.sample.count[rows.amount.known].sum()),
-                amount.column,
-            )
+def _unit_questions(rows: Singles, columns: Columns) -> Iterator[Question]:
+    amount = columns.amount
     in_percent = amount and re.search(r"(?i)%|percent|points", amount.unit)
     if amount and rows.amount and in_percent and 0 < np.nanmax(np.abs(rows.amount.values)) < 0.4:
-        yield Question(
-            "scale.amount",
+        yield SHARES_AS_PERCENT(
             f'Every value of "{amount.column}" is under 0.4, so they may be shares: a '
             "spreadsheet keeps 6.5% as 0.065.",
             f"For now they are in {amount.unit}, and gaps may be 100 times too small.",
             ["If they are shares, change `amount.unit` to say so."],
             column=amount.column,
         )
-    if rows.truth and rows.score is not None and columns.truth and columns.truth.stated is None:
-        known = rows.truth.known & ~np.isnan(rows.score)
-        r = rows.sample[known].correlation(rows.score[known], rows.truth.values[known])
-        r *= 1 if columns.higher_is_better == columns.truth_is_favourable else -1
-        if r < -0.05 - 2.58 / max(people := int(rows.sample.count[known].sum()), 1) ** 0.5:
-            yield Question(
-                "direction.truth",
-                "The tool's scores run against the ground truth.",
-                f"For now a {'higher' if columns.truth_is_favourable else 'lower'} ground truth is "
-                "better. If that is wrong, the figures that use it are the wrong way round.",
-                [
-                    answer("If higher is good for the person", "truth", "favourable: true"),
-                    answer("If it is bad", "truth", "favourable: false"),
-                ],
-                people,
-                rows.truth.name,
-                code="truth_direction",
-            )

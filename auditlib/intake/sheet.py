@@ -83,7 +83,7 @@ class Sheet:
         ]
         if not found:
             hint = suggestion(column, filter(None, self.header))
-            if any(map(_is_a_group, self.own_header)):
+            if any(map(is_a_group, self.own_header)):
                 hint = (
                     "Its first row may be a person's, so it is not shown. If it has no header, "
                     "name every column in order beside its `path`, as `columns: [id, sex, hired]`."
@@ -94,7 +94,7 @@ class Sheet:
         return found[0]
 
 
-def _is_a_group(text: str) -> bool:
+def is_a_group(text: str) -> bool:
     known = vocabulary().attributes.values()
     labels = (own for k in known for label, others in k.aliases.items() for own in (label, *others))
     return key(text) in map(key, labels)

@@ -18,13 +18,20 @@ from auditlib.errors import InputError
 from auditlib.intake.files import NOT_TEXT
 from auditlib.intake.identifiers import has_identifier, printable_values
 from auditlib.intake.labels import commonest_spellings, natural_order
+from auditlib.intake.number_questions import CODE, FEWEST, Numbers, number_questions
 from auditlib.intake.numbers import MAX_NUMBER, NumberReader
 from auditlib.results import words as w
-from auditlib.results.questions import FREE_TEXT, Question, answer, listing, question_id
+from auditlib.results.questions import FREE_TEXT, Area, Doubt, Question, answer, listing, typed
 from auditlib.rows import Variable
 from auditlib.settings.columns import Control
+from auditlib.settings.roles import Role
 from auditlib.settings.vocabulary import key, tidy, vocabulary, words_of
 
+WORDS = Doubt(
+    "values.COLUMN", Area.NUMBERS, "A few words stand among numbers or bands.", "`unknown`"
+)
+KIND = Doubt("kind.COLUMN", Area.NUMBERS, "A control's numbers may be codes.", "`categorical`")
+BANDS = Doubt("bands.COLUMN", Area.NUMBERS, "Many numbers are mixed with bands.", "`categorical`")
 MAX_LEVELS = 300
 MAX_CELLS = 30_000_000
 MOST_CODES = 10
@@ -37,10 +44,7 @@ _BAND = re.compile(
     rf" ?{_EDGE}"
     rf"|{_EDGE} ?(?:\+|(?:and|or) (?:over|more|above|under|less|below)))(?: years?| months?)?"
 )
-_CODE = r"-?(\d)\1{2,}|-?9[789]|-?[789]|-[12]|0"
 _DATE = r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{2,4}"
-FEWEST = 5
-"""A value with a digit that fewer people have is never quoted."""
 
 
 def held(texts: pa.Array, reader: NumberReader | None, spellings: dict[float, str]) -> np.ndarray:
@@ -73,8 +77,8 @@ def _look_numeric(texts: pa.Array) -> pa.Array:
 def too_many(setting: str, column: str) -> InputError:
     return InputError(
         f'`{setting}` names the column "{column}", which has over {MAX_LEVELS} different values '
-        "that are not all numbers. That is the limit, and it may be an ID, a date or free text. "
-        "Use a broader column, or a number such as years of service."
+        "that are not all numbers, which is the limit. To hold so many jobs equal, name the column "
+        "under `by` instead. Otherwise use a broader one, or a number such as years of service."
     )
 
 
@@ -99,12 +103,13 @@ class Cells:
     def __init__(
         self,
         setting: str,
+        role: Role,
         rule: Control,
         values: np.ndarray,
         spellings: Mapping[float, str],
         count: np.ndarray,
     ) -> None:
-        self.setting, self.rule, self.name = setting, rule, rule.column
+        self.setting, self.role, self.rule, self.name = setting, role, rule, rule.column
         self.questions: list[Question] = []
         self._words = words_of(self.name)
         self.which, self.distinct = pd.factorize(values + 0.0, sort=True, use_na_sentinel=False)
@@ -147,13 +152,11 @@ class Cells:
                 return self._categories()
             seen = "mixes many numbers with bands such as {values}."
             now = "a band is the number at its middle, or at its edge if it has one edge."
-            self._ask(
-                "bands", seen, now, self.bands, self._either("to agree", "if each is its own")
-            )
+            self._ask(BANDS, seen, now, self.bands, self._either("to agree", "if each is its own"))
         elif stated is None and self._may_be_codes():
             seen, now = "has whole numbers, which may be codes.", "they are quantities."
             self._ask(
-                "kind", seen, now, {}, self._either("if they are quantities", "if they are codes")
+                KIND, seen, now, {}, self._either("if they are quantities", "if they are codes")
             )
         return self.number()
 
@@ -161,7 +164,8 @@ class Cells:
         if not len(self.numbers) + len(self.bands):
             raise InputError(f'`{self.setting}` names the column "{self.name}", with no numbers.')
         self._leave_out({i for i in self.texts if i not in self.bands})
-        self._ask_of_codes()
+        numbers = self.distinct[self.numbers], self.people[self.numbers]
+        self.questions += number_questions(Numbers(self.name, *numbers, self._no_value))
         read = np.full(len(self.distinct), np.nan)
         read[self.numbers], read[[*self.bands]] = (
             self.distinct[self.numbers],
@@ -214,44 +218,15 @@ class Cells:
         """Words among numbers."""
         if words:
             seen, now = "has {values} among its numbers.", "those rows have no value."
-            shown = self._printable(words)
-            listed = listing([*self.rule.unknown, *shown])
-            answers = [self._answer("If they mean no value", f"unknown: {listed}")]
-            if "." in self.setting:
+            answers = [self._no_value(self._printable(words))]
+            if self.role is not Role.QUANTITY:
                 answers.append(self._answer("If each value is a category", "categorical: true"))
-            self._ask("values", seen, now, words, answers)
+            self._ask(WORDS, seen, now, words, answers)
             self.texts = {i: text for i, text in self.texts.items() if i not in words}
 
-    def _ask_of_codes(self) -> None:
-        """Numbers such as 9999 at either end, far from the rest; a sole negative one; and for an
-        outcome, a 0 that stands out above the values next to it."""
-        rest, found = self.numbers, list[int]()
-        for end, others in ((0, slice(1, None)), (-1, slice(-1))):
-            trial, ends = rest, list[int]()
-            while len(trial) > 3 and re.fullmatch(_CODE, w.exact(self.distinct[trial[end]])):
-                ends.append(int(trial[end]))
-                trial = trial[others]
-                value, left, people = (
-                    self.distinct[ends[-1]],
-                    self.distinct[trial],
-                    self.people[trial],
-                )
-                far = abs(value - left[end]) > max(
-                    np.ptp(np.quantile(left, [0.02, 0.98])) / 2, np.diff(left).min() * 1.5
-                )
-                spike = self.people[ends[-1]] > max(people[0], 9) and 1.5 * people[0] < people.max()
-                if (
-                    far
-                    or value < 0 <= left[0]
-                    or (value == end == 0 and spike and "." not in self.setting)
-                ):
-                    found, rest, ends = found + ends, trial, []
-        if found:
-            self.texts |= {i: w.exact(self.distinct[i]) for i in found}
-            listed = listing([*self.rule.unknown, *self._printable(found)])
-            seen, now = "has {values}, apart from its other numbers.", "that is a real value."
-            none = self._answer("If it means no value", f"unknown: {listed}")
-            self._ask("codes", seen, now, found, [none])
+    def _no_value(self, shown: list[str]) -> str:
+        listed = listing([*self.rule.unknown, *shown])
+        return self._answer("If that means no value", f"unknown: {listed}")
 
     def _printable(self, which: Collection[int]) -> list[str]:
         people: dict[str, int] = {}
@@ -260,15 +235,15 @@ class Cells:
         rare = [
             t
             for t, n in people.items()
-            if n < FEWEST and re.search(r"\d", t) and not re.fullmatch(_CODE, t)
+            if n < FEWEST and re.search(r"\d", t) and not re.fullmatch(CODE, t)
         ]
         shown = printable_values({text: n for text, n in people.items() if text not in rare})
         return [*dict.fromkeys([*shown, *([FREE_TEXT] if rare else [])])]
 
     def _answer(self, when: str, line: str) -> str:
-        under, entry, _ = self.setting.partition(".")
-        how = f"under `{under}` write it as `{{column: {listing([self.name])[1:-1]}, {line}}}`"
-        return answer(when, self.setting, line, how if entry else "")
+        under = {Role.CONTROL: "controls", Role.SEARCH: "search"}.get(self.role)
+        how = f"under `{under}` write it as `{{column: {typed(self.name)}, {line}}}`"
+        return answer(when, self.setting, line, how if under else "")
 
     def _either(self, numbers: str, categories: str) -> list[str]:
         said = {numbers: "false", categories: "true"}
@@ -276,7 +251,7 @@ class Cells:
 
     def _ask(
         self,
-        kind: str,
+        doubt: Doubt,
         seen: str,
         now: str,
         which: Collection[int],
@@ -284,6 +259,4 @@ class Cells:
     ) -> None:
         people = int(self.people[[*which] or self.numbers].sum())
         about = f'Column "{self.name}" {seen}', f"For now {now}", answers, people, self.name
-        self.questions.append(
-            Question(question_id(kind, self.name), *about, self._printable(which))
-        )
+        self.questions.append(doubt(*about, self._printable(which)))

@@ -15,9 +15,13 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 from auditlib.errors import InputError, quoted, suggestion
 from auditlib.intake.numbers import unambiguous
 from auditlib.intake.sheet import BATCH, HEADER_WITHIN, Sheet, Wanted, find_header
-from auditlib.results.questions import Question, answer, listing, question_id
+from auditlib.results.questions import Area, Doubt, Question, answer, listing
 from auditlib.settings.vocabulary import key, tidy
 
+UNREAD = Doubt("sheet.NAME", Area.LAYOUT, "An unread sheet holds a table.", "A list under `sheet`")
+FORMULAS = Doubt(
+    "formulas.COLUMN", Area.LAYOUT, "Formulas have no saved value.", "Open and save the workbook."
+)
 MAX_WORKBOOK_BYTES = 1_000_000_000
 """Unzipped. A full sheet of a million rows and fifteen columns is about half of this."""
 _NO_VALUE = rb'<c r="([A-Z]+)\d+"[^>]*><f(?:[^>]*/>|[^>]*>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
@@ -82,13 +86,13 @@ def _best(path: Path, found: dict[str, tuple[int, int, int]], wanted: Wanted) ->
 
 def _unread(name: str, rows: int, chosen: Sequence[str], block: str) -> Question:
     both = f"sheet: {listing([*chosen, name])}"
-    return Question(
-        question_id("sheet", name),
+    return UNREAD(
         "The sheet {values} holds a table, with a row for each person or perhaps something else.",
         f"For now only {quoted(chosen)} is read.",
         [answer("If it holds more of these records, give it the same headers and", block, both)],
         rows,
         values=[name],
+        about=name,
     )
 
 
@@ -115,8 +119,7 @@ def _sheet(
         if key(name) in map(key, wanted.columns):
             seen = f'Column "{name}" has formulas whose values were never saved.'
             fix = "Open the workbook in a spreadsheet program, and save it again."
-            about = question_id("formulas", name), seen, "For now they are blank."
-            sheet.ask(Question(*about, [fix], count, name))
+            sheet.ask(FORMULAS(seen, "For now they are blank.", [fix], count, name))
     return sheet
 
 

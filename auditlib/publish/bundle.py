@@ -148,12 +148,12 @@ def _audit_copy(
     if audit.data and private:
         from auditlib.intake.filters import masked  # slow to import, and seldom needed
 
-        where = kept["data"]["where"] = dict(kept["data"]["where"])
-        for column in private:
-            rule = audit.data.where[column].model_dump(mode="json", exclude_defaults=True)
-            where[column] = {
-                k: [*map(masked, v)] if isinstance(v, list) else v for k, v in rule.items()
-            }
+        filters = [audit.data.where, *(tool.where for tool in audit.tools)]
+        for block, where in zip([kept["data"], *kept.get("tools", [])], filters, strict=True):
+            for column in (column for column in private if column in where):
+                rule = where[column].model_dump(mode="json", exclude_defaults=True)
+                rule = {k: [*map(masked, v)] if isinstance(v, list) else v for k, v in rule.items()}
+                block["where"] = block["where"] | {column: rule}
     return text.encode() if kept == content else _dump(kept)
 
 

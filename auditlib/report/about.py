@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from auditlib.intake.factors import what_was_done
+from auditlib.intake.filters import describe
 from auditlib.intake.interpreting import FAVOURABLE, Reading
 from auditlib.measures.contrasts import FEWEST
 from auditlib.measures.tools import RATES
@@ -24,7 +26,6 @@ from auditlib.results.exhibits import (
 from auditlib.results.figures import METRICS, defined
 from auditlib.results.judge import findings_in
 from auditlib.results.result import Results, Section
-from auditlib.settings.audit import Audit
 from auditlib.settings.framework import CHECKED, MODES
 from auditlib.settings.vocabulary import key, vocabulary
 from auditlib.text.scope import LIMITATIONS, texts_compared
@@ -144,11 +145,18 @@ def what_counts(audit: OpenAudit) -> Iterator[str]:
     """What each tool's favourable outcomes are, in the file's own values."""
     for tool, own in audit.each_tool.items():
         selected = audit.tally.tools.get(tool, audit.tally).terms.selected
-        said = _what_counts(own, selected, defined(audit.records).readings)
+        readings = [r for r in defined(audit.records).readings if r.tool in ("", tool)]
+        said = _what_counts(own, selected, readings)
         yield from (f"{tool}: {text}" if tool else text for text in said)
 
 
-def _what_counts(audit: Audit, selected: str, readings: Sequence[Reading]) -> Iterator[str]:
+def _what_counts(audit: OpenAudit, selected: str, readings: Sequence[Reading]) -> Iterator[str]:
+    for where in audit.tool_filters.values():
+        private = defined(audit.records).private
+        rules = (describe(c, rule, private=c in private) for c, rule in where.items())
+        yield f"Its records are those where {' and '.join(rules)}."
+    if audit.amount and (done := what_was_done(audit.amount)):
+        yield f"To put everyone on one scale, “{audit.amount.column}” was {done}."
     if (own := audit.decision) and own.count:
         side = "" if audit.decision_is_favourable else "not "
         yield f"Those {side}counted under “{own.count}” were {selected}."

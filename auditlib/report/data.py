@@ -79,7 +79,7 @@ def data(audit: OpenAudit) -> Section:
             "How each value in the file was read",
             records.readings,
             [
-                Column("Column", "column"),
+                Column("Column", "source"),
                 Column("Value in the file", lambda reading: reading.text or "(blank)"),
                 Column("Read as", lambda reading: reading.meaning or "Unknown"),
                 Column(noun, "people", w.number),
@@ -122,7 +122,7 @@ def data(audit: OpenAudit) -> Section:
         "files": [{"name": name, "sha256": digest} for name, digest in records.files],
         "ledger": [{"step": why, "rows": rows, "people": n} for why, rows, n in steps],
         "tables": [dict(zip(keys, entry, strict=True)) for entry in entries],
-        "readings": list(map(asdict, records.readings)),
+        "readings": [reading.to_json() for reading in records.readings],
     }
     return Section(shown, warnings=tally.warnings, facts=facts)
 

@@ -35,6 +35,7 @@ def figures_of(audit: OpenAudit, results: Results) -> dict[str, Any]:
             "column": amount.column,
             "unit": amount.unit or None,
             "higher_is_better": amount.higher,
+            **amount.model_dump(mode="json", include={"times", "per"}, exclude_defaults=True),
         }
     if audit.tools:
         settings["tools"] = {t.name: {"cutoff": t.score and t.score.cutoff} for t in audit.tools}

@@ -1,4 +1,4 @@
-"""What each warning and each kind of open question means, and what to do about it."""
+"""What each warning means, and what to do about it."""
 
 from typing import NamedTuple
 
@@ -7,8 +7,6 @@ class Code(NamedTuple):
     when: str
     remedy: str = ""
 
-
-_FILE = "Correct the file."
 
 WARNINGS = {
     "The report's standing": {
@@ -59,10 +57,12 @@ WARNINGS = {
             "Ask the client what a blank means.",
         ),
         "duplicate_ids": Code(
-            "Rows repeat an ID. Each is counted.",
+            "Rows repeat an ID. Each is counted. In one job, that is also a question.",
             "If they are one application's history, use `data.one_per`.",
         ),
-        "duplicate_files": Code("Two data files are the same. Both are counted.", "Remove one."),
+        "duplicate_files": Code(
+            "Two data files are the same. It is also a question.", "Remove one."
+        ),
         "changed_groups": Code(
             "One person's rows give different groups.", "Check that the ID names one person."
         ),
@@ -81,19 +81,20 @@ WARNINGS = {
     },
     "The outcomes": {
         "outcome_values": Code(
-            "A value was read as a no because `positive` does not list it.",
-            "List it under `negative` if that is right.",
+            "A value that sounds like a yes was read as a no. It is also a question.",
+            "List it under `positive` or `negative`.",
         ),
         "outcome_direction": Code(
             "A decision, a score, the tiers or a model's `options` may be the wrong way round.",
             "State which way is good.",
         ),
         "truth_direction": Code(
-            "The ground truth runs against the tool. It is also a question.",
+            "The ground truth's direction is in doubt. It is also a question.",
             "State its `favourable`.",
         ),
         "score_out_of_range": Code(
-            "A `model_score` is outside 0 to 1. It is kept.", "Ask what such a score means."
+            "A `model_score` is outside 0 to 1. It is also a question.",
+            "Ask what such a score means.",
         ),
         "cutoff_out_of_range": Code(
             "Every score is on one side of the cutoff.", "Check its scale."
@@ -118,15 +119,21 @@ WARNINGS = {
             "Check the stages' order.",
         ),
         "na_as_name": Code(
-            "A job, place or employer is called NA, which may mean that it is not given.",
+            "A job, place or employer is called NA. It is also a question.",
             "If it does, ask for those cells empty, or leave the rows out with `data.where`.",
         ),
         "pooling_misleads": Code(
             "Pooling jobs or employers creates, inflates, reverses or hides a gap.",
             "Read the results within jobs, or within employers.",
         ),
-        "unused_filter": Code("No row has a value that `where` lists.", "Check its spelling."),
-        "unused_accept": Code("`accept` answers a question that is not asked.", "Remove it."),
+        "unused_filter": Code(
+            "No row has a value that `where` excludes. It is also a question.",
+            "Check its spelling.",
+        ),
+        "unused_accept": Code(
+            "`accept` has a question that is not asked, or needs its own setting.",
+            "Remove it.",
+        ),
     },
     "Controls, amounts and validity": {
         "control_is_outcome": Code(
@@ -190,103 +197,6 @@ WARNINGS = {
         "first_edits": Code(
             "The transcript has the first release's edits, and today's differ.",
             "Collect again, with a new `transcript`.",
-        ),
-    },
-}
-
-QUESTIONS = {
-    "Groups": {
-        "labels.ATTRIBUTE": Code(
-            "A label is on neither the framework's list nor the shared one. A letter such as `M` "
-            "is then in doubt too. Where there is no list, a label such as `All` or `99`.",
-            "`labels`, `unknown`, `keep`",
-        ),
-        "ethnicity.ATTRIBUTE": Code(
-            "The `hispanic` column has something other than a yes, a no or no answer.",
-            "`hispanic_codes`",
-        ),
-        "column.NAME": Code(
-            "An unused column looks like sex, race or ethnicity, and differs from the mapped one; "
-            "or it is named as an ethnicity or a number of people.",
-            "`hispanic`, `column`, `count`",
-        ),
-    },
-    "Outcomes": {
-        "outcomes.KEY": Code(
-            "A value is neither listed nor a plain rejection, and the column has over two values, "
-            "or `negative` is given, or the value sounds undecided or like a yes; or every value "
-            'is a yes or blank (`""`).',
-            "`positive`, `negative`, `unknown`",
-        ),
-        "direction.KEY": Code(
-            "A yes reads like bad news; `favourable` is `unsure`; the decision runs against the "
-            "score or the ground truth; a score is named as a rank or a risk; the tiers look "
-            "reversed; an amount is not named as pay or a limit.",
-            "`favourable`, `higher_is_better`, `order`",
-        ),
-        "cutoff.score": Code(
-            "With no decision, everyone or nobody reaches the cutoff, or it is a share among "
-            "scores in points or the reverse.",
-            "`cutoff`",
-        ),
-        "scales.score": Code("Many scores under 1 stand beside scores over 5.", _FILE),
-        "averages.amount": Code("A row with a `count` may hold its people's mean amount.", _FILE),
-        "averages.truth": Code("The same, for a ground truth that is a number.", _FILE),
-        "scale.amount": Code("An amount in percent or points is always under 0.4.", "`unit`"),
-    },
-    "Numbers and dates": {
-        "percent.COLUMN": Code("`85%` stands beside `80`.", "`percent`"),
-        "decimal.COLUMN": Code("`1.200` stands beside `950`.", "`decimal`"),
-        "currency.COLUMN": Code("An amount has two currencies' signs.", _FILE),
-        "codes.COLUMN": Code(
-            "A number such as 9999 lies far from the rest of a score, an amount or a control.",
-            "`unknown`, or for a score correct the file",
-        ),
-        "values.COLUMN": Code("A few words stand among numbers or bands.", "`unknown`"),
-        "kind.COLUMN": Code("A control's numbers may be codes.", "`categorical`"),
-        "bands.COLUMN": Code("Many numbers are mixed with bands.", "`categorical`"),
-        "dates.COLUMN": Code(
-            "Dates are outside 1960 to 2100, are day numbers before 1990, or lie closer together "
-            "with the year first.",
-            "`date_format`",
-        ),
-        "zones.COLUMN": Code(
-            "Times to be put in order are in several named zones, not all of them UTC or US ones.",
-            _FILE,
-        ),
-    },
-    "The file's layout": {
-        "sheet.NAME": Code("An unread sheet holds a table.", "A list under `sheet`"),
-        "formulas.COLUMN": Code("Formulas have no saved value.", "Open and save the workbook."),
-        "blocks.COLUMN": Code("Each label is only in its block's first row, as in a pivot.", _FILE),
-        "rows.notes": Code("Rows with no attribute look like notes or totals.", _FILE),
-        "rows.above": Code("Full rows stand above the header.", "`columns`"),
-        "rows.quoted": Code("A quotation mark swallows what look like further rows.", _FILE),
-    },
-    "A table of counts": {
-        "total.COLUMN": Code("One label's counts are the sum of the others.", "`where`"),
-        "rows.margins": Code("Rows that lack an attribute look like subtotals.", "`where`"),
-        "counts.KEY": Code("The outcome's column may be a count, or may not.", "`count`, `column`"),
-    },
-    "Joins and repeats": {
-        "conflicts.FILE": Code("A joined file's rows for one key disagree.", "`latest`"),
-        "keys.FILE": Code("Keys match only if their case or form is ignored.", "`match`"),
-        "unmatched.FILE": Code("Under 80% of the rows have a match.", "`key`, `its_key`"),
-        "shared.FILE_COLUMN": Code("Both files have a column that is used.", "`FILE.COLUMN`"),
-        "placeholder.FILE": Code(
-            "A key such as `0` or `TBD` gives very many rows their group.", "`unknown_keys`"
-        ),
-        "rounded.COLUMN": Code("Keys are cut to a form such as `1.23E+11`.", _FILE),
-        "rows.keys": Code("Keys of `person` or `one_per` differ only in case or form.", "`match`"),
-        "rows.mixed": Code("Rows that `one_per` merges give different groups.", "`unknown_keys`"),
-        "rows.crowded": Code("One ID has 20 or more rows, in different groups.", "`unknown_keys`"),
-        "rows.superseded": Code(
-            "`one_per` keeps a row with no favourable decision, and sets aside one that has it.",
-            "`keep: best`",
-        ),
-        "rows.tied": Code(
-            "Rows of one application differ, and `one_per` cannot tell which to keep.",
-            "`date`, `keep`, `columns`",
         ),
     },
 }

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import Any
 
 from auditlib.errors import quoted
@@ -13,10 +14,57 @@ MOST_VALUES = 20
 FREE_TEXT = "(free text, withheld)"
 
 
+class Area(StrEnum):
+    GROUPS = "Groups"
+    OUTCOMES = "Outcomes"
+    NUMBERS = "Numbers and dates"
+    LAYOUT = "The file's layout"
+    COUNTS = "Totals and counts"
+    REPEATS = "Joins and repeats"
+
+
+DOUBTS: list["Doubt"] = []
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A kind of question, with its entry in the reference. It stands beside the code that asks."""
+
+    id: str
+    """Such as "labels.ATTRIBUTE". A part in capitals stands for what a question is about."""
+    topic: Area
+    when: str
+    answered_by: str = "Correct the file."
+    acceptable: bool = True
+    """Whether a reason closes it. One about values or a direction would outlive its file."""
+
+    def __post_init__(self) -> None:
+        DOUBTS.append(self)
+
+    def __call__(
+        self,
+        seen: str,
+        reading: str,
+        answers: Sequence[str] = (),
+        people: int = 0,
+        column: str | None = None,
+        values: Sequence[str] = (),
+        *,
+        about: str | None = None,
+        code: str | None = None,
+        unit: str = "people",
+    ) -> "Question":
+        """One such question. Its id names what it is `about`, which by default is its column."""
+        kind, _, subject = self.id.partition(".")
+        name = question_id(kind, about or column or "") if subject.isupper() else self.id
+        return Question(self, name, seen, reading, answers, people, column, values, code, unit)
+
+
 @dataclass(frozen=True)
 class Question:
     """`id`, `message`, `column`, `values` and `people` are what results.json holds."""
 
+    doubt: Doubt
     id: str
     seen: str
     """What was seen. "{values}" stands for the values."""
@@ -41,11 +89,12 @@ class Question:
 
     @property
     def options(self) -> list[str]:
-        accept = answer("To let the reading stand", "accept", f"{self.id}: YOUR REASON")
-        if FREE_TEXT not in self.values:
-            return [*self.answers, accept]
-        withheld = "A value that could identify someone is withheld: correct it in the file."
-        return [*(self.answers if self.values[1:] else ()), withheld, accept]
+        options = [*self.answers]
+        if FREE_TEXT in self.values:
+            options.append("A value that could identify someone is withheld: find it in the file.")
+        if self.doubt.acceptable:
+            options.append(answer("To let the reading stand", "accept", f"{self.id}: YOUR REASON"))
+        return options
 
     @property
     def message(self) -> str:
@@ -79,6 +128,11 @@ def answer(when: str, under: str, line: str, how: str = "") -> Remedy:
 def listing(values: Iterable[str]) -> str:
     """Values as a YAML list. JSON's strings are YAML's too."""
     return json.dumps([text for text in values if text != FREE_TEXT], ensure_ascii=False)
+
+
+def typed(text: str) -> str:
+    """One value as YAML."""
+    return json.dumps(text, ensure_ascii=False)
 
 
 def together(questions: Iterable[Question]) -> list[Question]:

@@ -1,8 +1,9 @@
 """The keys of an audit file."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from auditlib.errors import suggestion
 from auditlib.settings.columns import (
@@ -17,6 +18,7 @@ from auditlib.settings.columns import (
     Stage,
     Tiers,
     Truth,
+    Where,
     YesNo,
 )
 from auditlib.settings.framework import (
@@ -26,6 +28,7 @@ from auditlib.settings.framework import (
 from auditlib.settings.loading import Date, Label, Settings, Shorthand, as_list
 from auditlib.settings.probe import Model, Probe
 from auditlib.settings.report import Report
+from auditlib.settings.roles import Role, Use
 from auditlib.settings.statements import Answer, Auditor, Population, Risk, System
 from auditlib.settings.terms import Rules, Terms
 from auditlib.settings.vocabulary import key, vocabulary
@@ -96,6 +99,8 @@ class Tool(ToolColumns):
 
     name: Annotated[str, Field(min_length=1, max_length=60), Label("Name of the tool")]
     """As the report calls it."""
+    where: Where = {}
+    """Its own rows, in an export that has a row for each assessment. As `data.where`."""
 
 
 class Columns(ToolColumns):
@@ -123,6 +128,7 @@ class Columns(ToolColumns):
         dict[str, Annotated[str, Field(min_length=1)]], Label("Reason to let it stand")
     ] = {}
     """For an open question's id, the reason why its reading stands. The report prints it."""
+    _tool_filters: dict[str, Where] = PrivateAttr(default_factory=dict)
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -143,6 +149,12 @@ class Columns(ToolColumns):
                 "the tools' decisions run opposite ways, so `truth` cannot follow them. Say "
                 "whether its yes is the good result, with `favourable: true` or `false`."
             )
+        for name, attribute in self.attributes.items():
+            if attribute.born and not (attribute.at or (self.data and self.data.date)):
+                raise ValueError(
+                    f"`attributes.{name}.born` needs the day on which to take the age. Add `at`, "
+                    "with a column or a date, or name `data.date`."
+                )
         for name, own in self.each_tool.items():
             try:
                 own._one_use_each()
@@ -161,6 +173,7 @@ class Columns(ToolColumns):
         ]
         others = [(name, part.column) for name, part in self.outcome_columns.items()]
         others += [("by", column) for column in self.by_columns]
+        others += [(f"attributes.{n}.at", own.at or "") for n, own in self.attributes.items()]
         given = self.data.model_dump(include={"count", "id", "person"}) if self.data else {}
         others += [(f"data.{name}", column or "") for name, column in given.items()]
         for i, (name, column) in enumerate(uses):
@@ -238,11 +251,39 @@ class Columns(ToolColumns):
     def each_tool(self) -> dict[str, Self]:
         """These settings as they are for each tool. A sole tool's name is empty."""
 
-        def of(tool: Tool) -> Any:
+        def of(i: int, tool: Tool) -> Any:
             own = {name: getattr(tool, name) for name in ToolColumns.model_fields}
-            return self.model_copy(update=own | {"truth": tool.truth or self.truth, "tools": []})
+            return self._of_tools([i], **own | {"truth": tool.truth or self.truth})
 
-        return {tool.name: of(tool) for tool in self.tools} or {"": self}
+        return {tool.name: of(i, tool) for i, tool in enumerate(self.tools)} or {"": self}
+
+    @property
+    def of_any_tool(self) -> Self | None:
+        """Where tools have rows of their own, the settings that count all their rows together."""
+        if not any(tool.where for tool in self.tools):
+            return None
+        return self._of_tools([*range(len(self.tools))], truth=None, controls=[], search=[])
+
+    def _of_tools(self, places: list[int], **settings: object) -> Self:
+        copy = self.model_copy(update=settings | {"tools": []})
+        filters = {f"tools.{i}.where": self.tools[i].where for i in places}
+        copy._tool_filters = filters if all(filters.values()) else {}
+        return copy
+
+    @property
+    def tool_filters(self) -> dict[str, Where]:
+        """If there are any, a row is counted only if it passes one of these."""
+        return self._tool_filters
+
+    @property
+    def filters(self) -> dict[str, Where]:
+        """Each block of filters that these settings apply, by its key."""
+        per = self.amount and self.amount.per
+        return {
+            "data.where": self.data.where if self.data else {},
+            **self.tool_filters,
+            "amount.per.where": per.where if per else {},
+        }
 
     @property
     def by_columns(self) -> list[str]:
@@ -254,24 +295,46 @@ class Columns(ToolColumns):
         return {f"by.{i}" if several else "by": own for i, own in enumerate(self.by_columns)}
 
     @property
-    def used(self) -> dict[str, str]:
-        """Each setting that names a column, and the column."""
-        data, attributes = self.data or Data(path=""), self.attributes.items()
-        keys = {f"data.join.{i}.key": join.key for i, join in enumerate(data.join)}
-        keys["data.one_per.columns"] = data.one_per.columns if data.one_per else []
-        used = {
-            **{f"attributes.{name}": attribute.column for name, attribute in attributes},
-            **{f"attributes.{name}.hispanic": own.hispanic for name, own in attributes},
-            **{name: part.column for name, part in self.outcome_columns.items()},
-            **{f"data.where.{column}": column for column in data.where},
-            **self.by_settings,
-            **{name: own.column for name, own in self.variables.items()},
-            **{"data.id": data.id, "data.person": data.person, "data.employer": self.employer},
-            **{"data.date": data.date, "data.count": data.count},
-            **{f"{name}.{i}": own for name in keys for i, own in enumerate(keys[name])},
-            "data.one_per.date": data.one_per and data.one_per.date,
-        }
-        return {name: column for name, column in used.items() if column}
+    def uses(self) -> dict[str, Use]:
+        """Each setting that names a column, with the column and its role."""
+        return {name: Use(column, role) for name, column, role in self._uses() if column}
+
+    def _uses(self) -> Iterator[tuple[str, str | None, Role]]:
+        data, variables = self.data or Data(path=""), self.variables
+        for name, own in self.attributes.items():
+            yield f"attributes.{name}", own.column, Role.BORN if own.born else Role.ATTRIBUTE
+            yield f"attributes.{name}.hispanic", own.hispanic, Role.ETHNICITY
+            if own.born and not own.day:
+                yield f"attributes.{name}.at", own.at or data.date, Role.DATE
+        roles = {"score": Role.SCORE, **dict.fromkeys(variables, Role.QUANTITY)}
+        roles[self.published or ""] = Role.PUBLISHED
+        for name, part in self.outcome_columns.items():
+            yield name, part.column, roles.get(name, Role.LABELLED)
+        if amount := self.amount:
+            yield "amount.times", amount.times.column if amount.times else None, Role.FACTOR
+            yield "amount.per", amount.per.column if amount.per else None, Role.FACTOR
+        for block, where in self.filters.items():
+            yield from ((f"{block}.{column}", column, Role.FILTER) for column in where)
+        yield from ((name, column, Role.JOB) for name, column in self.by_settings.items())
+        yield from ((f"controls.{i}", c.column, Role.CONTROL) for i, c in enumerate(self.controls))
+        yield from ((f"search.{i}", c.column, Role.SEARCH) for i, c in enumerate(self.search))
+        yield "data.id", data.id, Role.ID
+        yield "data.person", data.person, Role.PERSON
+        yield "data.employer", self.employer, Role.EMPLOYER
+        yield "data.date", data.date, Role.DATE
+        yield "data.count", data.count, Role.COUNT
+        for i, join in enumerate(data.join):
+            yield from (
+                (f"data.join.{i}.key.{j}", c, Role.JOIN_KEY) for j, c in enumerate(join.key)
+            )
+        if one := data.one_per:
+            for i, column in enumerate(one.columns):
+                yield f"data.one_per.columns.{i}", column, Role.MERGE_KEY
+            yield "data.one_per.date", one.date, Role.DATE
+
+    def having(self, *roles: Role) -> dict[str, str]:
+        """By its setting, each column that has one of these roles."""
+        return {name: use.column for name, use in self.uses.items() if use.role in roles}
 
     @property
     def by_name(self) -> str | None:
@@ -290,7 +353,7 @@ class Columns(ToolColumns):
 
     @property
     def decision_is_favourable(self) -> bool:
-        return self.decision is None or self.decision.favourable is not False
+        return self.decision is None or self.decision.stated is not False
 
     @property
     def rules(self) -> Rules:

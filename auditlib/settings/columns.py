@@ -1,5 +1,6 @@
 """The parts of an audit file that say where the data is and what its columns mean."""
 
+import datetime as dt
 import re
 from itertools import chain
 from pathlib import PurePath
@@ -22,6 +23,7 @@ from auditlib.settings.loading import (
     Settings,
     Shorthand,
     Texts,
+    as_date,
     as_list,
 )
 from auditlib.settings.vocabulary import key, vocabulary, words_of
@@ -96,6 +98,7 @@ class DataFile(Settings):
         return [self.sheet] if isinstance(self.sheet, str) else self.sheet or []
 
 
+Where = Annotated[dict[str, Annotated[Filter, Shorthand("include")]], Label("Filters")]
 Several = Annotated[Texts, Field(min_length=1, max_length=10)]
 
 
@@ -162,7 +165,7 @@ class Data(DataFile):
     """A column that says how many people each row stands for."""
     period: Period | None = None
     """What the data covers, when it has no date column."""
-    where: Annotated[dict[str, Annotated[Filter, Shorthand("include")]], Label("Filters")] = {}
+    where: Where = {}
     """For each column, the values or the range to keep."""
     decimal: Annotated[
         Annotated[Literal["point", "comma"], KEYWORD] | None, Label("Decimal mark")
@@ -201,9 +204,17 @@ class Codes(Settings):
     unknown: Annotated[Texts, Label("Values that give no answer")] = []
 
 
+def _date_or_column(value: object) -> object:
+    return str(value) if isinstance(value, dt.date) else value
+
+
 class Attribute(Settings):
-    column: Annotated[str, Label(control="column")]
+    column: Annotated[str, Label(control="column")] = ""
     """The column that holds each person's group."""
+    born: Annotated[str | None, Label("Date or year of birth", "column")] = None
+    """In place of `column`, for an age. No birth date reaches an output."""
+    at: Annotated[str | None, BeforeValidator(_date_or_column), Label("Age on")] = None
+    """The day on which that age is taken: a column, or year-month-day. By default, `data.date`."""
     labels: Annotated[dict[str, Texts], Label("Names of groups")] = {}
     """For a group, the spellings in the file that mean it."""
     bands: Annotated[list[Number], Label("Cut at")] = []
@@ -216,6 +227,22 @@ class Attribute(Settings):
     """Further spellings that mean the group is not known."""
     keep: Annotated[Texts, Label("Groups of their own")] = []
     """Labels that are groups of their own, whether unrecognised or such as "Declined"."""
+
+    @property
+    def day(self) -> dt.date | None:
+        """`at`, if it is a date and not a column."""
+        return as_date(self.at) if self.at and re.match(r"\d+[-/.]\d", self.at) else None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_birth(cls, content: Any) -> Any:
+        return _column_from("born", content, cls)
+
+    @model_validator(mode="after")
+    def _at_fits(self) -> Self:
+        if (self.day or self.at) and not self.born:
+            raise ValueError("`at` is the day on which an age is taken, so it needs `born`.")
+        return self
 
     @model_validator(mode="after")
     def _one_meaning_each(self) -> Self:
@@ -233,10 +260,10 @@ def _refuse_overlap(lists: dict[str, list[str]]) -> None:
                 raise ValueError(f'"{text}" is in both `{other}` and `{name}`. Keep one.')
 
 
-def _column_from(setting: str, content: Any) -> Any:
-    """A published table names a column of counts, in place of `column`."""
-    spelt_right = {"cutoff", "higher_is_better", *YesNo.model_fields}
-    if isinstance(content, dict) and not content.get("column") and content.keys() <= spelt_right:
+def _column_from(setting: str, content: Any, block: type[Settings]) -> Any:
+    """`setting` names a column of another kind, in place of `column`."""
+    spelt_right = isinstance(content, dict) and content.keys() <= block.model_fields.keys()
+    if spelt_right and not (content.get("column") or content.get(setting)):
         raise ValueError("`column` is missing. Add it.")
     if isinstance(content, dict) and content.get(setting):
         if content.get("column", content[setting]) != content[setting]:
@@ -255,8 +282,8 @@ class YesNo(Settings):
     unknown: Annotated[Texts, Label("Values that mean neither")] = []
     """Values that mean neither, such as "pending"."""
     favourable: Annotated[bool | Literal["unsure"] | None, Label("Yes is the good result")] = None
-    """No, if yes is a result such as "flagged" or "denied". A ground truth follows the decision
-    unless this is set. Unsure leaves an open question."""
+    """No, if yes is a result such as "flagged" or "denied". It is asked unless that is plain. A
+    ground truth follows the decision unless this is set. Unsure always asks."""
 
     @property
     def stated(self) -> bool | None:
@@ -278,13 +305,27 @@ class Decision(YesNo):
     @model_validator(mode="before")
     @classmethod
     def _published(cls, content: Any) -> Any:
-        return _column_from("count", content)
+        return _column_from("count", content, cls)
 
 
 class Truth(YesNo):
     numeric: Annotated[bool | None, Label("It is a number")] = None
     """Such as a rating. By default it is one if it has four or more different numbers, and no value
     is listed."""
+
+
+class Times(Settings):
+    column: Annotated[str, Label("Multiplied by", "column")]
+    """Such as the pay basis. With no `values`, it holds the number to multiply by."""
+    values: Annotated[dict[str, Annotated[Number, Field(gt=0)]], Label("For each value")] = {}
+    """For each of its values, the number to multiply by, such as 2080 for Hourly."""
+
+
+class Per(Settings):
+    column: Annotated[str, Label("Divided by", "column")]
+    """Such as the share of full time."""
+    where: Where = {}
+    """Only these rows are divided. An hourly rate is the same for part-time staff."""
 
 
 class Amount(Settings):
@@ -298,6 +339,10 @@ class Amount(Settings):
     """No, for a cost. It is asked unless the column is named as pay or a limit."""
     unknown: Annotated[Texts, Label("Values that mean none")] = []
     """Values that mean that there is none, such as "Exempt"."""
+    times: Annotated[Times, Shorthand("column")] | None = None
+    """Puts hourly, monthly and annual pay on one scale."""
+    per: Annotated[Per, Shorthand("column")] | None = None
+    """Puts part-time and full-time pay on one scale."""
 
     @property
     def higher(self) -> bool:
@@ -355,12 +400,14 @@ class Score(Settings):
     cutoff: Number | None = None
     """This score or a better one is selected."""
     higher_is_better: bool = True
-    """Yes, by default."""
+    """It is asked unless the score agrees with an outcome whose direction is known."""
+    unknown: Annotated[Texts, Label("Values that mean no score")] = []
+    """Such as -1 or "Incomplete"."""
 
     @model_validator(mode="before")
     @classmethod
     def _published(cls, content: Any) -> Any:
-        return _column_from("count_above_median", content)
+        return _column_from("count_above_median", content, cls)
 
 
 def shortlist_size(value: object) -> int | str:

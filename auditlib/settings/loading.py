@@ -82,14 +82,16 @@ def _as_fraction(value: object) -> object:
     return f"{text[:-1].strip()}e-2" if text.endswith("%") else text
 
 
-def _as_date(value: object) -> object:
+def as_date(value: str) -> dt.date:
     """Only year-month-day. Left alone, pydantic would read 2026 as seconds since 1970."""
-    if not isinstance(value, str):
-        return value
     try:
         return dt.datetime.strptime(value.strip().replace("/", "-"), "%Y-%m-%d").date()
     except ValueError:
         raise ValueError(f'write "{value}" as year-month-day, such as 2026-03-31.') from None
+
+
+def _as_date(value: object) -> object:
+    return as_date(value) if isinstance(value, str) else value
 
 
 def _as_bound(value: object) -> object:

@@ -10,7 +10,7 @@ from auditlib.settings.report import with_files
 _PATH_KEYS = ("path", "transcript", "previous", "data", "texts")
 """`data` and `texts` hold a path when they are written in their short form."""
 _USERS_OWN = (
-    *("accept", "attributes", "where", "reference", "obligations", "population"),
+    *("accept", "attributes", "where", "reference", "obligations", "population", "values"),
     *("extra_body", "body", "headers_env"),
 )
 """Blocks whose keys are the user's own names."""

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from functools import cache, lru_cache
 from typing import Annotated
 
@@ -46,6 +47,8 @@ class KnownAttribute(Settings):
     aliases: dict[str, Keys] = {}
     qualifiers: Keys = []
     most: float | None = None
+    usual: tuple[float, float] | None = None
+    common: list[str] = []
     unknown: Keys = []
     loose: Keys = []
     pattern: str | None = None
@@ -62,15 +65,16 @@ class Vocabulary(Settings):
     blank: Keys
     unknown: Keys
     qualifiers: Keys
-    suspect: str
     totals: list[str]
     footer: str
     undecided: str
-    hopeful: str
-    low_is_good: Keys
+    good_words: Keys
+    chosen_words: Keys
     gain_words: Keys
-    gain_qualifiers: Keys
+    neutral: Keys
     cost_words: Keys
+    tool_words: Keys
+    part_time: str
     quantity_words: Keys
     code_words: Keys
     id_words: Keys
@@ -83,7 +87,6 @@ class Vocabulary(Settings):
     bad: Keys
     either_side: Keys
     offer: str
-    adverse_columns: Keys
     columns: dict[str, Keys]
     attributes: dict[str, KnownAttribute]
     edits: dict[str, str]
@@ -105,6 +108,11 @@ class Vocabulary(Settings):
 
     def attribute(self, name: str) -> KnownAttribute:
         return self.attributes.get(self.shared_name(name), KnownAttribute())
+
+    def says_only(self, text: str, words: Collection[str]) -> bool:
+        """Whether a name or a value has one of these words, and otherwise only neutral ones."""
+        said = words_of(re.sub(r"(?i)\by(es)?[/_]no?\b", "", text)) - {*self.neutral}
+        return bool(said) and said <= {*words}
 
     def is_blank(self, text: str) -> bool:
         return not key(text) or key(text) in self.blank

@@ -170,9 +170,12 @@ class DataStep(ui.VBox):
 
         def one(name: str) -> ui.Widget:
             advice = "The framework requires this." if name in required else ""
-            return self._column(
-                ("attributes", name, "column"), attribute_title(name), self._groups, advice
-            )
+            at = "attributes", name
+            column = self._column((*at, "column"), attribute_title(name), self._groups, advice)
+            if not vocabulary().attribute(name).most:
+                return column
+            born = self.form.fold("From a date of birth", partial(self._born, at), (*at, "born"))
+            return ui.VBox([column, born])
 
         listed = ui.VBox([*map(one, names)])
         known = {
@@ -191,6 +194,16 @@ class DataStep(ui.VBox):
 
         more.observe(add, "value")
         yield from [Panel(Heading("Which columns hold the groups?")), listed, more]
+
+    def _born(self, at: At) -> Iterator[ui.Widget]:
+        def write(column: str) -> None:
+            self.draft.set((*at, "born"), column)
+            self.draft.set((*at, "column"), None)
+            self.form.reread()
+
+        yield self.form.field((*at, "born"), write=write)
+        yield self.form.field((*at, "at"))
+        yield self.form.words((*at, "bands"), '40 gives "Under 40" and "40 and over".')
 
     def _groups(self, at: At, counts: Mapping[str, int]) -> Iterator[ui.Widget]:
         name, every = at[1], self.sources.counts(self.draft.get((*at, "column")))
@@ -231,6 +244,8 @@ class DataStep(ui.VBox):
 
     def _tool(self, at: At) -> Iterator[ui.Widget]:
         yield self.form.field((*at, "name"))
+        title, where = f"Rows of tool {int(at[1]) + 1}", (*at, "where")
+        yield self.form.fold(title, partial(self._filters, where), where)
         yield from self._outcomes(at)
 
     def _stages(self, stages: At, furthest: At) -> Iterator[ui.Widget]:
@@ -262,7 +277,7 @@ class DataStep(ui.VBox):
             yield from self._yes_no(at, counts)
 
     def _score(self, at: At, _: object) -> Iterator[ui.Widget]:
-        yield from self.form.block(at, "cutoff", "higher_is_better")
+        yield from self.form.block(at, "cutoff", "higher_is_better", "unknown")
 
     def _classes(self, at: At, counts: Mapping[str, int]) -> Iterator[ui.Widget]:
         yield values.ranks(self.form, (*at, "order"), counts, "the best", (*at, "unknown"))
@@ -270,6 +285,18 @@ class DataStep(ui.VBox):
     def _amount(self, at: At, counts: Mapping[str, int]) -> Iterator[ui.Widget]:
         yield values.missing(self.form, at, counts, keeps=False)
         yield from self.form.block(at, "unit", "higher_is_better")
+        keys = (*at, "times"), (*at, "per")
+        yield self.form.fold("Put it on one scale", partial(self._scale, *keys), *keys)
+
+    def _scale(self, times: At, per: At) -> Iterator[ui.Widget]:
+        def factors(at: At, counts: Mapping[str, int]) -> Iterator[ui.Widget]:
+            for text in (text for text in counts if text and not is_number(text)):
+                yield self.form.field((*at, "values", text), f"For “{text}”", "")
+
+        yield self._column((*times, "column"), "", factors)
+        yield self.form.field((*per, "column"))
+        yield hint(setting((*per, "where")).advice)
+        yield from self._filters((*per, "where"))
 
     def _controls(self) -> Iterator[ui.Widget]:
         def details(at: At, counts: Mapping[str, int]) -> Iterator[ui.Widget]:
@@ -299,7 +326,7 @@ class DataStep(ui.VBox):
         def listed(column: str) -> ui.Widget:
             counts = self.sources.counts(column)
             title = f"The {w.counted(len(counts), 'value')} of “{column}”"
-            return Fold(title, lambda: [values.kept_rows(form, column, counts)])
+            return Fold(title, lambda: [values.kept_rows(form, (*DATA, "where", column), counts)])
 
         def divided(columns: object) -> None:
             self.draft.set("by", columns)
@@ -312,7 +339,7 @@ class DataStep(ui.VBox):
         yield from [form.field("data.date", write=dated), period]
         yield from form.block(DATA, "source", "kind", "explanation", "synthetic")
         folds: list[tuple[str, Build, list[str]]] = [
-            ("Keep only some rows", self._filters, ["data.where"]),
+            ("Keep only some rows", partial(self._filters, (*DATA, "where")), ["data.where"]),
             ("People who apply again", self._repeats, ["data.person", "data.one_per"]),
             ("Tables of counts, and pooled data", self._counts, ["data.count", "data.employer"]),
         ]
@@ -330,23 +357,23 @@ class DataStep(ui.VBox):
         yield from self.form.block(DATA, "count", "employer")
         yield from map(self.form.field, ("decision.count", "score.count_above_median"))
 
-    def _filters(self) -> Iterator[ui.Widget]:
+    def _filters(self, where: At) -> Iterator[ui.Widget]:
         def one(column: str) -> ui.Widget:
-            counts, at = self.sources.counts(column), (*DATA, "where", column)
+            counts, at = self.sources.counts(column), (*where, column)
             few = 0 < len(counts) <= 4 * _MOST_CODES
-            listed = [values.kept_rows(self.form, column, counts)] if few else []
+            listed = [values.kept_rows(self.form, at, counts)] if few else []
             ranges = self.form.block(at, *([] if few else ["include", "exclude"]), "min", "max")
             title = Panel(Heading(column, level=4))
             remove = button("Remove this filter", partial(drop, column), title, once=True)
             return ui.VBox([title, *listed, *ranges, indented(remove)])
 
         def drop(column: str) -> None:
-            self.draft.set((*DATA, "where", column), None)
+            self.draft.set((*where, column), None)
             names.remove(column)
             fill(listed, [*map(one, names)])
             self.form.changed()
 
-        names = [*self.draft.block("data.where")]
+        names = [*self.draft.block(where)]
         listed = ui.VBox([*map(one, names)])
         more = labelled(ui.Dropdown, "Filter by", options=["—", *self.sources.columns()])
 

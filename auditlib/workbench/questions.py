@@ -78,9 +78,9 @@ class Questions(ui.VBox):
                             )
                         )
                     )
-        yield self.form.field(
-            ("accept", name), advice="If it is right as it is. The report prints this."
-        )
+        if question.doubt.acceptable:
+            advice = "If it is right as it is. The report prints this."
+            yield self.form.field(("accept", name), advice=advice)
 
     def _apply(self, at: tuple[str, ...], remedy: Remedy) -> None:
         for name, value in settings_in(remedy.line).items():

@@ -28,7 +28,7 @@ def _key(audit: Audit) -> object:
     said = {"data": {"path", "source", "explanation"}}
     return (
         [(path.resolve(), path.stat().st_mtime_ns, path.stat().st_size) for path in paths],
-        audit.model_dump(include=set(Columns.model_fields), exclude=said),
+        audit.model_dump(include=set(Columns.model_fields), exclude=said, exclude_unset=True),
         audit.framework.attributes,
         audit.groupings,
         audit.terms,

@@ -101,7 +101,7 @@ class Sources:
                 self._shelve(name)
         if not self.main.found:
             return self.look()
-        lines = data_lines(self.main.found, "any", None, draft.framework())
+        lines = data_lines(self.main.found, [], draft.framework())
         guess = Draft(settings_in("\n".join(lines)), draft.path)
         for name in (own for own in _WITH_DATA if own in draft.shelved):
             held = draft.shelved.pop(name)[-1]

@@ -193,8 +193,8 @@ def ranks(form: Form, at: At, counts: People, first: str, unknown: At = ()) -> V
     return ValueList(form, ranked, read, choose)
 
 
-def kept_rows(form: Form, column: str, counts: People) -> ValueList:
-    at, draft, out = ("data", "where", column), form.draft, "Leave out"
+def kept_rows(form: Form, at: At, counts: People) -> ValueList:
+    draft, out = form.draft, "Leave out"
 
     def read() -> tuple[list[str], dict[str, str]]:
         only, never = ({*map(key, draft.items((*at, own)))} for own in ("include", "exclude"))

@@ -18,7 +18,7 @@ from auditlib.publish import bundle
 
 ROWS = "Male,1\nMale,1\nMale,0\nFemale,1\nFemale,0\nFemale,0\n"
 CLEAN, RIGHT = "sex,hired\n" + ROWS, {"Male": (2, 3), "Female": (1, 3)}
-SCORED = {"decision": None, "score": "s"}
+SCORED = {"decision": None, "score": {"column": "s", "higher_is_better": True}}
 
 
 def workbook(folder, change=None, name="d.xlsx", **sheets):
@@ -94,7 +94,7 @@ def test_a_row_that_stands_for_nobody_is_set_aside(tmp_path, row, kind):
     ("rows", "question"),
     [
         ("Clerk Total,,,9", {"rows.notes": 9}),
-        (",All,1,30\n,All,0,50", {"labels.sex": 80}),
+        (",All,1,30\n,All,0,50", {"labels.sex": 80, "total.sex": 80}),
         (",,1,30\n,,0,50", {"total.sex": 80}),
     ],
 )
@@ -106,7 +106,7 @@ def test_a_row_that_may_be_a_total_asks(tmp_path, rows, question):
 def test_a_group_that_is_the_sum_of_the_others_asks_whatever_its_name(tmp_path):
     rows = {"North": (5, 7), "South": (3, 9), "Nation": (8, 16)}
     text = "area,hired,n\n" + "".join(f"{g},1,{a}\n{g},0,{b}\n" for g, (a, b) in rows.items())
-    mapped = {"attributes": {"area": "area"}}
+    mapped = {"attributes": {"area": {"column": "area", "keep": [*rows]}}}
     assert asked(read(tmp_path, text, data={"count": "n"}, **mapped)) == {"total.area": 24}
     data = {"count": "n", "where": {"area": {"exclude": ["Nation"]}}}
     assert asked(read(tmp_path, text, data=data, **mapped)) == {}

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import read
+from helpers import higher, read
 
 import auditlib
 from auditlib.resources import EXAMPLES
@@ -67,12 +67,13 @@ def test_it_takes_all_that_an_audit_file_can_map(tmp_path):
 
 
 @pytest.mark.parametrize("people", [300, 2_000_000])
-def test_a_score_that_is_unrelated_to_the_decision_gives_no_warning(people):
+def test_stated_directions_are_doubted_only_if_score_and_decision_clearly_disagree(people):
     shares = np.array([0.24875, 0.25125, 0.25125, 0.24875])  # r is -0.005
     frame = pd.DataFrame({"sex": "F", "s": [9, 9, 1, 1], "d": [1, 0, 1, 0]})
     frame["n"] = np.floor(shares * people).astype(int)
-    tally = auditlib.tally_frame(frame, "sex", decision="d", score="s", count="n")
+    stated = {"decision": {"column": "d", "favourable": True}, "score": higher("s"), "count": "n"}
+    tally = auditlib.tally_frame(frame, "sex", **stated)
     assert "outcome_direction" not in [warning.code for warning in tally.warnings]
     with pytest.warns(UserWarning, match="Better scores go with worse decisions"):
         opposed = frame.assign(n=frame.n * [1, 3, 3, 1])
-        auditlib.tally_frame(opposed, "sex", decision="d", score="s", count="n")
+        auditlib.tally_frame(opposed, "sex", **stated)

@@ -9,7 +9,17 @@ from unittest.mock import patch
 import pandas as pd
 import pytest
 import yaml
-from helpers import PUBLISHED, Run, asked, command, needs_published_data, rates, read, write_audit
+from helpers import (
+    PUBLISHED,
+    Run,
+    asked,
+    command,
+    higher,
+    needs_published_data,
+    rates,
+    read,
+    write_audit,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -92,7 +102,7 @@ def test_an_unmapped_column_is_judged_by_its_values(tmp_path, capsys):
     assert asked(read(tmp_path, ETHNIC, **RACE)) == {"column.q7": 2}
     command(capsys, "init", tmp_path / "data.csv", "--out", tmp_path / "drafted.yml")
     tally = auditlib.open_audit(tmp_path / "drafted.yml").tally
-    assert [question.id for question in tally.questions] == ["direction.decision"]
+    assert not tally.questions
     assert tally.count[tally.groups.race_ethnicity == "Hispanic or Latino"].sum() == 2
 
 
@@ -176,8 +186,8 @@ def test_a_persons_row_is_never_a_header(tmp_path, first, capsys):
             {"outcomes.decision": 1},
         ),
         ("sex,Rank\nM,1\nF,2", {"decision": None, "score": "Rank"}, {"direction.score": 2}),
-        ("sex,s\nM,50\nF,96\nF,-999", {"decision": None, "score": "s"}, {"codes.score": 1}),
-        ("sex,s\nM,50\nF,960\nF,999", {"decision": None, "score": "s"}, {}),
+        ("sex,s\nM,50\nF,96\nF,-999", {"decision": None, "score": higher("s")}, {"codes.score": 1}),
+        ("sex,s\nM,50\nF,960\nF,999", {"decision": None, "score": higher("s")}, {}),
         (
             "sex,race,n,hired\nM,,60,9\nM,White,30,4\nM,Asian,30,5\nF,White,30,2",
             {
@@ -202,7 +212,7 @@ def test_a_question_never_shows_an_identifier(tmp_path, value):
     assert value not in json.dumps(question.to_json())
 
 
-def test_an_open_question_makes_a_draft_until_it_is_accepted(tmp_path):
+def test_an_open_question_makes_a_draft_until_it_is_answered(tmp_path):
     complete = yaml.safe_load((EXAMPLES / "hiring/audit.yml").read_text("utf-8"))
     del complete["report"]
     frame = pd.read_csv(EXAMPLES / "hiring" / complete["data"]["path"], keep_default_na=False)
@@ -215,7 +225,8 @@ def test_an_open_question_makes_a_draft_until_it_is_accepted(tmp_path):
         return done, {own["id"]: own["status"] for own in done.results["obligations"]}
 
     draft, pending = run()
-    final, answered = run(accept={"labels.sex": "The client's form offers it as a sex."})
+    sexes = {"sex": {"column": "sex", "keep": "Rather not"}}
+    final, answered = run(attributes=complete["attributes"] | sexes)
     assert (draft.results["status"], final.results["status"]) == ("draft", "final")
     assert [(q["id"], q["values"], q["people"]) for q in draft.results["questions"]] == [
         ("labels.sex", ["Rather not"], 100)
@@ -225,7 +236,6 @@ def test_an_open_question_makes_a_draft_until_it_is_accepted(tmp_path):
     assert "has 1 open question" in json.dumps(draft.document.public())
     changed = {(pending[name], now) for name, now in answered.items() if pending[name] != now}
     assert changed == {("partly_met", "met")}
-    assert "The client's form offers it as a sex." in final.text
 
 
 def test_check_shows_the_reading_and_exits_1_while_a_question_is_open(tmp_path, capsys):
@@ -235,8 +245,8 @@ def test_check_shows_the_reading_and_exits_1_while_a_question_is_open(tmp_path, 
     assert "status Withdrew Unfavourable 440" in printed
     found = json.loads(command(capsys, "check", path, "--json")[1])
     assert set(found["questions"][0]) == {"id", "message", "column", "values", "people"}
-    accepted = write_audit(tmp_path, WITHDRAWN, **STATUS, accept={"outcomes.decision": "As agreed"})
-    assert command(capsys, "check", accepted)[0] == 0
+    answered = STATUS | {"decision": STATUS["decision"] | {"negative": "Withdrew"}}
+    assert command(capsys, "check", write_audit(tmp_path, WITHDRAWN, **answered))[0] == 0
 
 
 def test_an_unexpected_fault_has_its_own_status_and_a_file_of_details(tmp_path, capsys):
@@ -261,8 +271,13 @@ def test_an_example_asks_nothing(path, capsys):
     [
         ("berkeley_admissions", {"sex": "sex"}, {"decision": "admitted", "by": "department"}),
         ("resume_callbacks", {"sex": "sex", "race": "race"}, {"decision": "callback"}),
-        ("gpt35_resume_rankings", {"sex": "sex", "race": "race"}, {"decision": "ranked_first"}),
-        ("cps1985_wages", {"sex": "gender"}, {"decision": None, "score": "wage"}),
+        (
+            "gpt35_resume_rankings",
+            {"sex": "sex", "race": "race"},
+            {"decision": {"column": "ranked_first", "favourable": True}},
+        ),
+        ("cps1985_wages", {"sex": "gender"}, {"decision": None, "score": higher("wage")}),
+        ("cps1985_wages", {"sex": "gender"}, {"decision": None, "amount": "wage"}),
         (
             "compas",
             {"sex": "sex", "race": "race"},
@@ -283,6 +298,7 @@ def test_the_public_mortgage_file_goes_from_init_to_its_known_counts(tmp_path, c
     assert "3 denied; 4 withdrawn" in " ".join(draft.replace("#", "").split())
     for blank, filled in {
         "  positive:": "  positive: [1, 2]",
+        "  favourable:": "  favourable: true",
         "  negative:": "  negative: [3]",
         "\n  unknown:": "\n  unknown: [4, 5, 6, 7, 8]",
     }.items():

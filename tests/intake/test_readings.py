@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import asked, rates, read
+from helpers import asked, higher, rates, read
 
 RANDOM = np.random.default_rng(0)
 
@@ -25,7 +25,7 @@ def test_declined_beside_another_no_may_be_the_applicants_choice(tmp_path, liste
 def test_a_cutoff_on_another_scale_asks(tmp_path):
     text = "sex,s\nF,60%\nF,65%\nM,80%\nM,90%\n"
     wrong, right = (
-        read(tmp_path, text, decision=None, score={"column": "s", "cutoff": cutoff})
+        read(tmp_path, text, decision=None, score=higher("s", cutoff=cutoff))
         for cutoff in (70, 0.7)
     )
     assert asked(wrong) == {"cutoff.score": 4}
@@ -45,7 +45,7 @@ def test_a_cutoff_on_another_scale_asks(tmp_path):
 )
 def test_shares_among_scores_out_of_100_ask_and_one_scale_does_not(tmp_path, scores, expected):
     frame = pd.DataFrame({"sex": "F", "s": scores})
-    assert asked(read(tmp_path, frame, decision=None, score="s")) == expected
+    assert asked(read(tmp_path, frame, decision=None, score=higher("s"))) == expected
 
 
 @pytest.mark.parametrize(
@@ -84,16 +84,17 @@ def test_declined_asks_where_the_yes_is_an_acceptance_and_not_where_it_is_an_app
 @pytest.mark.parametrize(
     ("scores", "cutoff", "expected"),
     [
-        ([0, *range(40, 100)], 0.7, ["cutoff.score"]),
+        ([0, *range(40, 100)], 0.7, ["codes.score", "cutoff.score"]),
         ([*np.linspace(0, 1, 60), 85], 70, ["cutoff.score"]),
         ([*range(50, 100)], 50, ["cutoff.score"]),
-        ([*range(200)], 199, []),
+        ([*range(200)], 199, ["cutoff.score"]),
+        ([*range(200)], 190, []),
         ([*np.linspace(0, 1, 40), *range(300, 850)], None, ["scales.score"]),
     ],
 )
 def test_a_few_stray_scores_do_not_hide_a_wrong_scale(tmp_path, scores, cutoff, expected):
     frame = pd.DataFrame({"sex": "F", "s": scores})
-    records = read(tmp_path, frame, decision=None, score={"column": "s", "cutoff": cutoff})
+    records = read(tmp_path, frame, decision=None, score=higher("s", cutoff=cutoff))
     assert list(asked(records)) == expected
 
 

@@ -150,7 +150,7 @@ def test_the_audit_file_can_map_and_band(tmp_path):
     banded = read(tmp_path, ages[:3], attributes={"age": {"column": "age", "bands": [40, 60]}})
     assert list(sizes(banded, "age")) == ["Under 40", "40 to under 60", "60 and over"]
     with pytest.raises(InputError, match="outside 0 to 125"):
-        read(tmp_path, column([1985], "age"), attributes={"age": "age"}, framework="adea")
+        read(tmp_path, column([999], "age"), attributes={"age": "age"}, framework="adea")
 
 
 def test_hispanic_yes_outranks_race(tmp_path):

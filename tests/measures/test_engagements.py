@@ -84,8 +84,8 @@ def test_the_export_finds_its_two_planted_gaps_and_no_other(export):
 def test_a_question_names_its_tool_and_a_shared_one_is_asked_once(tmp_path):
     text = "sex,a,b\nF,yes,1\nM,no,0\nM,on hold,1\nXyz,no,0\n"
     tools = [
-        {"name": "A", "decision": {"column": "a", "positive": "yes"}},
-        {"name": "B", "decision": "b"},
+        {"name": "A", "decision": {"column": "a", "positive": "yes", "favourable": True}},
+        {"name": "B", "decision": {"column": "b", "favourable": True}},
     ]
     audit = auditlib.open_audit(write_audit(tmp_path, text, decision=None, tools=tools))
     assert sorted(q.id for q in audit.questions) == ["labels.sex", "outcomes.decision.a"]
@@ -196,7 +196,8 @@ def test_tools_that_run_opposite_ways_cannot_leave_a_shared_truth_to_follow_them
 def test_tools_with_like_names_keep_their_own_questions(tmp_path):
     decisions = {"C++": "a", "C#": "b"}
     tools = [
-        {"name": n, "decision": {"column": c, "positive": "yes"}} for n, c in decisions.items()
+        {"name": n, "decision": {"column": c, "positive": "yes", "favourable": True}}
+        for n, c in decisions.items()
     ]
     text = "sex,a,b\nF,yes,no\nM,no,yes\nM,maybe,maybe\n"
     audit = auditlib.open_audit(write_audit(tmp_path, text, decision=None, tools=tools))

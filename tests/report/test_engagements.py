@@ -348,6 +348,4 @@ def test_classes_of_risk_run_from_low_and_can_be_unknown(tmp_path):
     tiers = {"column": "Risk level", "order": ["Low", "High"], "unknown": "not scored"}
     records = read(tmp_path, content, tiers=tiers)
     assert not asked(records) and records.tally.facts["tier"].isna().sum() == 1
-    assert "direction.tiers" in asked(
-        read(tmp_path, content, tiers=tiers | {"order": ["High", "Low"]})
-    )
+    assert "order.tiers" in asked(read(tmp_path, content, tiers=tiers | {"order": ["High", "Low"]}))

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from helpers import Run
 from ipywidgets.widgets.widget import _instances
-from workbench_support import click, coded_workbook, control, text, unfold, value
+from workbench_support import click, coded_workbook, control, text, unfold, value, walk
 
 from auditlib import open_audit
 from auditlib.resources import EXAMPLES
@@ -88,7 +88,6 @@ def test_race_and_ethnicity_can_share_their_codes():
     value(setup, "1", 1).value = "Hispanic or Latino"
     value(setup, "2", 1).value = "Not Hispanic or Latino"
     value(setup, "3").value = "No answer"
-    click(setup.questions, "A yes is good for the person")
     tally = saved(setup).tally
     counts = pd.Series(tally.count).groupby(tally.groups["race_ethnicity"]).sum()
     assert (counts.to_dict(), tally.questions) == (
@@ -262,7 +261,7 @@ def test_the_right_file_after_a_wrong_one_gets_new_guesses_and_old_choices():
         "framework": "custom",
         "data": {"path": "a.csv"},
         "attributes": {"sex": "sex", "race_ethnicity": "race"},
-        "decision": {"column": "hired", "favourable": "unsure"},
+        "decision": {"column": "hired"},
     }
     control(setup, "Data file").value = "export.xlsx"
     assert value(setup, "1").value == "Male"
@@ -304,21 +303,33 @@ def test_no_description_shows_a_key():
 
 
 def test_a_reason_covers_only_the_values_that_it_was_given_for():
-    setup = new(old=pd.DataFrame({"sex": [*"FMF"], "status": ["hired", "rejected", "W/D"]}))
-    value(setup, "hired").value = "Yes"
-    control(setup, "Reason to let it stand").value = "They were out."
+    pay = [*range(50_000, 60_000, 500), "Exempt"]
+    setup = new(old=pd.DataFrame({"sex": np.resize([*"FM"], 21), "salary": pay}))
+    control(setup, "Reason to let it stand").value = "They have none."
     assert not saved(setup).questions
     with Path("old.csv").open("a") as file:
-        file.write("F,Offered\n")
+        file.write("F,Unpaid\n")
     click(setup, "Next step")
-    assert [own.id for own in saved(setup).questions] == ["outcomes.decision"]
-    value(setup, "Offered").value = "Yes"
-    assert setup.draft.get("accept") == {"outcomes.decision": "They were out."}
-    control(setup, "Reason to let it stand").value = ""
-    assert setup.draft.get("accept") is None
-    control(setup, "Reason to let it stand").value = "Again"
-    value(setup, "W/D").value = "No"
-    assert "unused_accept" not in [own.code for own in saved(setup).tally.warnings]
+    assert [own.id for own in saved(setup).questions] == ["values.salary"]
+
+
+def test_a_direction_takes_a_button_and_no_reason():
+    setup = new(old=pd.DataFrame({"sex": [*"FMF"], "decision": [1, 0, 0]}))
+    assert "Reason to let it stand" not in [getattr(w, "description", "") for w in walk(setup)]
+    click(setup.questions, "It is bad")
+    assert (saved(setup).questions, saved(setup).decision.favourable) == ([], False)
+
+
+def test_birth_dates_and_pay_on_one_scale_have_fields():
+    staff = {"sex": [*"FM"], "DOB": ["1990-05-01", "1960-05-01"], "pay": [20, 30_000]}
+    setup = new(staff=pd.DataFrame(staff | {"basis": ["Hourly", "Annual"], "fte": [1, 0.5]}))
+    control(unfold(setup, "From a date of birth"), "Age on").value = "2026-01-01"
+    scale = unfold(setup, "Put it on one scale")
+    control(scale, "Multiplied by").value, control(scale, "Divided by").value = "basis", "fte"
+    control(scale, "For “Hourly”").value, control(scale, "For “Annual”").value = "2080", "1"
+    tally = saved(setup).tally
+    assert tally.rows.amount.values.tolist() == [41_600, 60_000]
+    assert tally.groups["age"].tolist() == ["Under 40", "40 and over"]
 
 
 def test_explore_follows_the_form():

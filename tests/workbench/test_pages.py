@@ -131,7 +131,7 @@ def test_four_steps_make_an_audit_file_with_problems_beside_their_fields():
         "data": {"path": "people.csv"},
         "attributes": {"sex": "sex"},
         "decision": {"column": "outcome", "positive": ["onward"]},
-        "score": {"column": "score", "higher_is_better": "true"},
+        "score": {"column": "score"},
         "truth": {"column": "qualified"},
         "by": "job",
         "overrides": {"threshold": "0.9", "reason": "Policy"},

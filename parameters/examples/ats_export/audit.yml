@@ -32,7 +32,7 @@ attributes:
   sex: Gender
   race_ethnicity: Race/Ethnicity
 tools:
-  - {name: Video interview, score: Video Score}
+  - {name: Video interview, score: {column: Video Score, higher_is_better: true}}
   - name: Coding test
     decision: {column: Coding Test, positive: Passed, negative: Failed, unknown: Withdrew}
 by: Job Family

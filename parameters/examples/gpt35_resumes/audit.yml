@@ -18,5 +18,5 @@ data:
     github.com/BloombergGraphics/2024-openai-gpt-hiring-racial-discrimination (Apache-2.0).
 attributes: {race: race, sex: sex}
 intersections: [[race, sex]]
-decision: {column: ranked_first}
+decision: {column: ranked_first, favourable: true}
 by: job
