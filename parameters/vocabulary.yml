@@ -27,7 +27,7 @@ totals: [total, totals, grand total, subtotal, sub total]
 footer: '^\W*(\d[\d,]* (rows?|records?)( (affected|selected))?\W*$|(generated|exported|printed|downloaded|run) (on|at|by)\b|(source|notes?):|page \d|(total |number of )?(rows?|records?|lines?)?( ?count)? ?[:=] ?\d[\d,]*\W*$|total:? \d[\d,]*\W*$|end of (report|file|data|export)\b|confidential\b)'
 
 # An outcome that sounds like neither a yes nor a no.
-undecided: '\b(withdr\w+|pending|in (progress|process|review)|on hold|incomplete|open|active|waitlist\w*|unknown|no show|not interested|(candidate|applicant) declined)\b'
+undecided: '\b(withdr\w+|pending|in (progress|process|review)|on hold|incomplete|open|active|waitlist\w*|unknown|no show|not started|expired|abandoned|not interested|(candidate|applicant) declined)\b'
 
 # Which way is good is recognised in a name or a value that has one of these words, and beside it
 # only `neutral` ones. So "Hired" and "passed_screen" are, and "Not hired" and "Pay cut" are not.

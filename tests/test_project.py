@@ -41,6 +41,7 @@ LAYERS = [
         "schemas",
         "rows",
         "tally",
+        "disclosure",
         "intake",
         "measures",
         "text",
@@ -135,7 +136,7 @@ def first_texts(*functions):
 def test_the_reference_explains_every_warning_and_no_other():
     warnings = {code for topic in WARNINGS.values() for code in topic}
     of_questions = {"hispanic_column_unused", "truth_direction", "duplicate_files", "na_as_name"}
-    of_questions |= {"outcome_values", "score_out_of_range", "unused_filter"}
+    of_questions |= {"outcome_values", "score_out_of_range", "unused_filter", "identifiable_groups"}
     periods = {"under_3_months", "under_6_months"}
     assert warnings == {*first_texts("Caution"), *of_questions, *periods} - {"under_"}
 

@@ -64,6 +64,9 @@ def parser(chosen: str | None = None) -> argparse.ArgumentParser:
         "--run-sections", action="store_true", help="with --rerun, also run the bundle's own code"
     )
     verify.add_argument(
+        "--out", type=Path, metavar="DIR", help="with --rerun, write its fresh reports here"
+    )
+    verify.add_argument(
         "--trust", type=Path, metavar="CERT.pem", help="the signer's certificate, or its issuer's"
     )
 
@@ -106,7 +109,7 @@ def parser(chosen: str | None = None) -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """0: the job was done, flags or not. 1: `check`, `verify` or `--gate` found something.
-    2: bad input. 70: a fault in auditlib."""
+    2: bad input. 3: nothing vouches for the documents of a rerun. 70: a fault in auditlib."""
     words = list(sys.argv[1:] if argv is None else argv)
     top = parser(words[0] if words else None)
     args, others = top.parse_known_args(words)

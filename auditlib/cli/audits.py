@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 from contextlib import nullcontext
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 from auditlib.cli.stopping import stop_if_asked
 from auditlib.cli.terminal import say, show_table
@@ -12,26 +13,32 @@ from auditlib.disk import sha256
 from auditlib.errors import InputError
 from auditlib.escaping import printable
 
+if TYPE_CHECKING:
+    from auditlib.settings.audit import Audit
+    from auditlib.tally import Tally
+
 _LEADS = {"established": "Established", "possible": "Could be chance", "unsettled": "Cannot tell"}
 
 
 def check_command(args: Namespace) -> int:
-    from auditlib.intake.records import load_records
+    from auditlib.intake.records import load_records, without_records
     from auditlib.publish.bundle import checked_report
     from auditlib.results import words as w
-    from auditlib.results.codes import remedy
     from auditlib.settings.audit import load_audit
 
     audit = load_audit(args.audit, args.framework)
     checked_report(audit)
     records = load_records(audit)
+    tally = records.tally if records else without_records(audit)
+    asked = [question.to_json(screen=True) for question in tally.questions]
     if records is None:
-        print(json.dumps({"questions": []}) if args.json else "This audit has no records to read.")
-        return 0
-    tally = records.tally
+        print(
+            json.dumps({"questions": asked}) if args.json else "This audit has no records to read."
+        )
+        return int(bool(asked)) if args.json else _show_questions(audit, tally)
     if args.json:
         found = {
-            "questions": [question.to_json() for question in tally.questions],
+            "questions": asked,
             "accepted": [q.to_json() | {"reason": why} for q, why in tally.accepted],
             "ledger": [{"step": s, "rows": rows, "people": n} for s, rows, n in records.ledger],
             "joins": list(map(asdict, records.joins)),
@@ -52,6 +59,14 @@ def check_command(args: Namespace) -> int:
     ]
     show_table(["Column", "Value", "Read as", w.capital(tally.unit)], read, "lllr")
     print()
+    return _show_questions(audit, tally)
+
+
+def _show_questions(audit: "Audit", tally: "Tally") -> int:
+    from auditlib.intake.hiding import rows_with
+    from auditlib.results import words as w
+    from auditlib.results.codes import remedy
+
     for warning in tally.warnings:
         if warning.message not in (question.observed for question in tally.questions):
             say(
@@ -62,7 +77,14 @@ def check_command(args: Namespace) -> int:
         say(f"{question.id}: {why}", bullet="Accepted: ")
     for question in tally.questions:
         print(f"\nOpen question {question.id}")
-        say(question.observed, bullet="  ")
+        say(question.with_values(question.values), bullet="  ")
+        if question.private and question.column:
+            for file, rows in rows_with(audit, question.column, question.private).items():
+                where = w.listed(map(str, rows), 20)
+                say(
+                    f"In {file}, these rows have a value that no output shows: {where}.",
+                    bullet="  ",
+                )
         for option in question.options:  # unwrapped, so that its line can be copied
             print(f"  - {printable(option)}")
     print(f"\nOpen questions: {len(tally.questions) or 'none'}.")

@@ -16,6 +16,7 @@ from auditlib.publish.manifest import MANIFEST, SIGNED, file_faults, litter
 from auditlib.results.saved import read_results
 
 MOST_LINES = 20
+UNVOUCHED = 3
 
 
 def _first_few(lines: list[str]) -> None:
@@ -38,8 +39,11 @@ def sign_command(args: Namespace) -> int:
 
 
 def verify_command(args: Namespace) -> int:
-    if (args.data or args.run_sections) and not args.rerun:
-        raise InputError(f"{'--data' if args.data else '--run-sections'} goes with --rerun.")
+    for option in ("data", "run_sections", "out"):
+        if getattr(args, option) and not args.rerun:
+            raise InputError(f"--{option.replace('_', '-')} goes with --rerun.")
+    if args.out and args.out.exists():
+        raise InputError(f"{args.out} already exists. Name a new folder with --out.")
     faults = file_faults(args.bundle, args.digest)
     print("The bundle is not as it was written:" if faults else "Every file matches the manifest.")
     for fault in faults:
@@ -59,11 +63,13 @@ def verify_command(args: Namespace) -> int:
         faults += broken
     elif not faults and not args.digest:
         say("Hashes are not a signature. Check this digest against one kept elsewhere (--digest).")
-    return int(bool(faults + _rerun(args, sound=not faults) if args.rerun else faults))
+    status = _rerun(args, sound=not faults) if args.rerun else 0
+    return 1 if faults else status
 
 
-def _rerun(args: Namespace, *, sound: bool) -> list[str]:
+def _rerun(args: Namespace, *, sound: bool) -> int:
     """The code of a bundle that is not `sound` is never run."""
+    from auditlib.publish.bundle import write_folder
     from auditlib.publish.verify import rerun
 
     if args.run_sections and not sound:
@@ -75,13 +81,24 @@ def _rerun(args: Namespace, *, sound: bool) -> list[str]:
         if sound:
             raise
         say(f"It cannot be run again: {error}")
-        return []
+        return 1
     _first_few(found.faults)
     say(found.conclusion)
     if found.unchecked and not found.faults:
         print("NOT checked:")
         _first_few(found.unchecked)
-    return found.faults
+    if args.out and found.reports:
+        folder = write_folder(
+            args.out.resolve().parent, iter([args.out.resolve().name]), found.reports
+        )
+        say(f"The rerun's own reports are in {folder}.")
+    if found.faults or not sound or found.identical or args.digest or args.trust:
+        return int(bool(found.faults))
+    say(
+        "The figures agree, but nothing vouches for this bundle's documents: read fresh ones, "
+        "which --out FOLDER writes, or give --digest or --trust."
+    )
+    return UNVOUCHED
 
 
 def compare_command(args: Namespace) -> int:

@@ -1,5 +1,6 @@
 """`init`, `frameworks` and `lab`."""
 
+import datetime as dt
 import shlex
 import shutil
 from argparse import Namespace
@@ -47,10 +48,11 @@ def _copy_example(name: str, out: Path) -> Path:
 
 def frameworks_command(args: Namespace) -> int:
     if not args.framework:
-        rows = [[f.id, f.mode, f.jurisdiction, STATUSES[f.status]] for f in bundled_frameworks()]
+        laws = (law.on(dt.date.today()) for law in bundled_frameworks())
+        rows = [[f.id, f.mode, f.jurisdiction, STATUSES[f.status]] for f in laws]
         show_table(["Id", "Mode", "Jurisdiction", "Status"], rows)
         return 0
-    law = load_framework(args.framework)
+    law = load_framework(args.framework).on(dt.date.today())
     protected = [own.title or name.replace("_", " ") for name, own in law.attributes.items()]
     facts = {
         "Framework": f"{law.name} ({law.id}): {MODES[law.mode].lower()}",

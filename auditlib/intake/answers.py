@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from auditlib.disclosure import for_a_question
 from auditlib.errors import InputError, quoted, suggestion
-from auditlib.intake.identifiers import printable_values
 from auditlib.intake.labels import commonest_spellings
 from auditlib.intake.numbers import is_number
 from auditlib.results.questions import Area, Doubt, Question, answer, listing
@@ -74,7 +74,7 @@ def _unclear(name: str, setting: YesNo, people: Mapping[str, int]) -> InputError
         text: sum(n for t, n in people.items() if key(t) == own)
         for own, text in commonest_spellings(people).items()
     }
-    shown = [text for text in printable_values(counts) if text in counts]
+    shown = [text for text in for_a_question(counts) if text in counts]
     values = ", ".join(f'"{text[:40]}" ({counts[text]:,})' for text in shown) or "free text"
     lines = [
         f'Column "{setting.column}" holds {values}, and it is not clear which mean yes. Under '
@@ -151,7 +151,7 @@ def value_questions(
             about=name,
         )
     if unlisted and (len(values) > 2 or setting.negative or odd or declined):
-        shown, hint = printable_values(unlisted), legend(setting.column)
+        shown, hint = for_a_question(unlisted), legend(setting.column)
         if declined:
             hint = "If it was the applicant who declined, it is not a rejection."
         yield OUTCOMES(

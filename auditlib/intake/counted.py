@@ -40,8 +40,8 @@ class Counted:
     """Each employer with each batch's first and last day for it."""
     joins: Counter[tuple[int, int]] = field(default_factory=Counter)
     """Rows, by the join's place in the list and what they found there."""
-    matched: set[tuple[str, str]] = field(default_factory=set)
-    """The settings of filters, each with a listed value that some row had."""
+    matched: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """By a filter's setting and a value that it lists, the rows that have it."""
     personal: dict[str, str] = field(default_factory=dict)
     files: list[tuple[str, str]] = field(default_factory=list)
     """Each file's name and SHA-256."""
@@ -69,7 +69,7 @@ class Counted:
         self.joins += other.joins
         self.days |= other.days
         self.spans |= other.spans
-        self.matched |= other.matched
+        self.matched += other.matched
         self.personal |= other.personal
         self.spellings |= other.spellings
         for name, people in other.numbers.items():

@@ -2,15 +2,15 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from textwrap import indent, wrap
 
+from auditlib.disclosure import for_a_question, withheld
 from auditlib.errors import InputError
 from auditlib.intake.answers import legend, needs_no_setting
 from auditlib.intake.directions import is_plain_gain, is_standard_score
 from auditlib.intake.draft_files import Drafted, arranged
-from auditlib.intake.identifiers import printable_values
 from auditlib.intake.labels import GroupReader
 from auditlib.intake.numbers import is_number
 from auditlib.intake.preview import Preview
@@ -56,6 +56,12 @@ def _text(value: str) -> str:
     """Any text as a YAML value. JSON's strings are YAML's too."""
     plain = value.replace("_", "").replace(".", "").replace("/", "").isalnum() and value != "null"
     return value if plain else json.dumps(value, ensure_ascii=False)
+
+
+def _printable(people: Mapping[str, int]) -> list[str]:
+    """The draft's comments are copied into the bundle."""
+    rare = withheld(people)
+    return for_a_question({text: n for text, n in people.items() if text not in rare})
 
 
 def _asked(key: str) -> Iterator[str]:
@@ -128,11 +134,8 @@ def data_lines(found: Preview, source: Sequence[str], law: Framework) -> Iterato
     if rest := [name for name in found.values if name not in used]:
         yield from ["", "# Is any of these columns an attribute, an outcome, a stage or the job?"]
         for name in rest[:50]:
-            values = found.spellings(name)
-            few = (
-                0 < len(values) <= min(8, len(found.values[name]) // 2)
-                and name not in found.personal
-            )
+            values = _printable({text: found.counts[name][text] for text in found.spellings(name)})
+            few = 0 < len(values) <= len(found.spellings(name)) <= 8 and name not in found.personal
             shown = f": {', '.join(_text(v[:30]) for v in values)}" if few else ""
             yield f"#   {_text(name)}{shown}"
 
@@ -177,7 +180,7 @@ def _yes_no(found: Preview, role: str, question: str) -> Iterator[str]:
     column = found.roles[role]
     values = found.spellings(column)
     if not all(map(needs_no_setting, values)):
-        shown = listing(printable_values({text: found.counts[column][text] for text in values}))
+        shown = listing(_printable({text: found.counts[column][text] for text in values}))
         yield from (f"  # {line}" for line in wrap(legend(column), 94))
         yield f"  positive:  # which of these mean yes? {shown}"
         yield "  negative:  # which mean no?"
@@ -206,7 +209,7 @@ def _attribute(found: Preview, name: str, law: Characteristic) -> Iterator[str]:
         return
     yield from [f"  {name}:", f"    column: {_text(column)}"]
     yield from (f"    {part}: {value}" for part, value in own.items())
-    yield f"    # Not recognised: {listing(printable_values(doubtful))}"
+    yield f"    # Not recognised: {listing(_printable(doubtful))}"
     yield "    unknown:  # which of them mean unknown?"
     yield "    keep:  # which are groups of their own?"
     yield "    labels:  # which are spellings of a group? As in {Its label: [a spelling]}"

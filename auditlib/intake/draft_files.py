@@ -7,8 +7,9 @@ from pathlib import Path
 
 from auditlib.errors import InputError, quoted
 from auditlib.intake.files import find_files
+from auditlib.intake.identifiers import is_named_as_id
 from auditlib.intake.preview import OUTCOME_ROLES, Preview, preview
-from auditlib.settings.vocabulary import key, vocabulary, words_of
+from auditlib.settings.vocabulary import key
 
 _OF_THE_MAIN_FILE = "id", "date", "count"
 
@@ -64,7 +65,7 @@ def _keys(main: Preview, other: Preview) -> tuple[str, str] | None:
 
     def fit(pair: tuple[str, str]) -> tuple[int, int]:
         a, b = {*main.values[pair[0]]} - {""}, {*other.values[pair[1]]} - {""}
-        named = [bool(words_of(own) & {*vocabulary().id_words}) for own in pair]
+        named = [*map(is_named_as_id, pair)]
         signs = [key(pair[0]) == key(pair[1]), all(named), 2 * len(a & b) >= min(len(a), len(b))]
         return sum(signs) if any(named) or signs[0] or len(a & b) > 20 else 0, len(a & b)
 

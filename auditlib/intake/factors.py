@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
+from auditlib.disclosure import for_a_question
 from auditlib.intake.filters import describe
-from auditlib.intake.identifiers import printable_values
+from auditlib.intake.identifiers import is_named_as_id
 from auditlib.results import words as w
 from auditlib.results.questions import Area, Doubt, Question
 from auditlib.settings.columns import Amount, Times
@@ -35,7 +36,7 @@ def factor_questions(
     if not len(texts):
         return
     seen, fix = f'Column "{column}" is blank, or not over 0, for some who have an amount.', []
-    values = printable_values(Counter(own or "(blank)" for own in texts.to_pylist()))
+    values = for_a_question(Counter(own or "(blank)" for own in texts.to_pylist()))
     if listed:
         seen = f'Column "{column}" has {{values}}, which `times.values` does not list.'
         fix = ['Add each with its number. A blank is "".']
@@ -51,6 +52,8 @@ def what_was_done(amount: Amount) -> str:
         by = f"{w.listed(each, 20)} under “{times.column}”" if each else f"“{times.column}”"
         steps.append(f"multiplied by {by}")
     if per := amount.per:
-        only = " and ".join(describe(c, rule, private=False) for c, rule in per.where.items())
+        only = " and ".join(
+            describe(c, rule, private=is_named_as_id(c)) for c, rule in per.where.items()
+        )
         steps.append(f"divided by “{per.column}”" + (f" where {only}" if only else ""))
     return ", and ".join(steps)

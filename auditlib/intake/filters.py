@@ -1,18 +1,15 @@
 """The rows that are set aside before counting: blank rows, repeated headers and `where`."""
 
 from collections.abc import Callable, Sequence
-from hashlib import sha256
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditlib.intake.dates import DateReader
 from auditlib.intake.numbers import NumberReader
 from auditlib.settings.columns import Filter
-from auditlib.settings.vocabulary import key
-
-_MASK = "sha256:"
 
 
 def rows_reading(columns: Sequence[pa.Array], texts: Sequence[str]) -> np.ndarray:
@@ -33,21 +30,20 @@ def passing(
     meaning: Callable[[str], str],
     numbers: NumberReader,
     dates: DateReader,
-) -> tuple[np.ndarray, set[str]]:
-    """Which rows a filter keeps, and which of its listed values were seen.
+) -> tuple[np.ndarray, dict[str, int]]:
+    """Which rows a filter keeps, and how many rows have each of its listed values.
 
     Two spellings match if they have the same `meaning`. A blank is outside every range.
     """
-    keep, seen = np.ones(len(texts), dtype=bool), set()
-    if any(value.startswith(_MASK) for value in rule.include + rule.exclude):
-        meaning = masked
+    keep, seen = np.ones(len(texts), dtype=bool), {}
     if rule.include or rule.exclude:
         encoded = texts.dictionary_encode()
         meanings = [meaning(text) for text in encoded.dictionary.to_pylist()]
         include, exclude = ({*map(meaning, listed)} for listed in (rule.include, rule.exclude))
         kept = [m not in exclude and (m in include or not include) for m in meanings]
         keep = np.array(kept, dtype=bool)[encoded.indices.to_numpy()]
-        seen = {value for value in rule.include + rule.exclude if meaning(value) in meanings}
+        rows = pd.Series(np.bincount(encoded.indices)).groupby(np.array(meanings, object)).sum()
+        seen = {value: int(rows.get(meaning(value), 0)) for value in rule.include + rule.exclude}
     for bound, inside in ((rule.min, np.greater_equal), (rule.max, np.less_equal)):
         if isinstance(bound, float):
             keep[keep.copy()] = inside(numbers.read(texts.filter(keep)), bound)
@@ -55,11 +51,6 @@ def passing(
             days, which = dates.read(texts.filter(keep))
             keep[keep.copy()] = inside(days, np.datetime64(bound))[which]
     return keep, seen
-
-
-def masked(value: str) -> str:
-    """What a bundle's audit file has in place of an ID in a filter. It selects the same rows."""
-    return value if value.startswith(_MASK) else _MASK + sha256(key(value).encode()).hexdigest()
 
 
 def describe(column: str, rule: Filter, *, private: bool) -> str:

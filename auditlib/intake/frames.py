@@ -12,7 +12,7 @@ from auditlib.errors import InputError
 from auditlib.intake.counting import count_sheet
 from auditlib.intake.files import as_text
 from auditlib.intake.labels import GroupReader
-from auditlib.intake.reading import read
+from auditlib.intake.reading import read, settled
 from auditlib.intake.sheet import Sheet
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.framework import Characteristic
@@ -105,6 +105,7 @@ def tally_frame(
     )
     readers = {n: GroupReader(n, own, Characteristic()) for n, own in columns.attributes.items()}
     tally = read(lambda own: count_sheet(sheet, own, readers), columns, readers).tally
+    tally = settled(tally, columns.accept)
     for caution in tally.warnings:
         warnings.warn(f"{caution.code}: {caution.in_full}", stacklevel=2)
     for question in (question for question in tally.questions if not question.code):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pyarrow as pa
 
-from auditlib.intake.identifiers import printable_values
+from auditlib.disclosure import for_a_question
 from auditlib.intake.labels import GroupReader, says_hispanic
 from auditlib.intake.sheet import Sheet
 from auditlib.results.questions import Area, Doubt, Question, answer, listing
@@ -45,7 +45,7 @@ def label_questions(
 ) -> Iterator[Question]:
     if not (doubtful := reader.doubtful(people)):
         return
-    under, values = f"attributes.{name}", printable_values({t: people[t] for t in doubtful})
+    under, values = f"attributes.{name}", for_a_question({t: people[t] for t in doubtful})
     own, example = reader.attribute, listing(values[:1])
     answers = [
         answer(
@@ -58,8 +58,7 @@ def label_questions(
         answers.append(answer("If the letters are garbled", "data", "encoding: ITS NAME"))
     yield LABELS(
         f'Column "{own.column}" has labels that are not recognised, or not certain: {{values}}.',
-        "For now each is counted as a group"
-        + (", but NA is unknown." if "na" in map(key, doubtful) else "."),
+        "For now each is a group, but NA, and any that under five people have, count as unknown.",
         answers,
         sum(people[text] for text in doubtful),
         own.column,
@@ -73,7 +72,7 @@ def hispanic_questions(
 ) -> Iterator[Question]:
     if not (doubtful := {t: n for t, n in people.items() if reader.ethnicity(t) == "?"}):
         return
-    values = printable_values(doubtful)
+    values = for_a_question(doubtful)
     line = "hispanic_codes: {positive: [ITS YESES], negative: [ITS NOES], unknown: [THE REST]}"
     yield ETHNICITY(
         f'Column "{reader.attribute.hispanic}" should be a yes or a no, but has {{values}}.',

@@ -1,7 +1,7 @@
 """Counted spellings become a Tally, with a record of how each was read."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from math import prod
@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from auditlib import disclosure
 from auditlib.errors import InputError
 from auditlib.intake.answers import read_answers, value_questions
 from auditlib.intake.batches import MAX_STRATA, refuse_too_many
 from auditlib.intake.counted import KEPT, Counted
 from auditlib.intake.group_questions import absent_questions, hispanic_questions, label_questions
-from auditlib.intake.identifiers import has_identifier
-from auditlib.intake.labels import GroupReader, plain_labels
+from auditlib.intake.labels import GroupReader, plain_labels, says_hispanic
 from auditlib.intake.row_keeping import keep_rows
 from auditlib.intake.sifting import MAX_PEOPLE
 from auditlib.intake.sorting import ascending
@@ -39,6 +39,7 @@ from auditlib.tally import (
     Scores,
     Tally,
     by_quarter,
+    codes,
 )
 from auditlib.threads import two_at_a_time
 
@@ -47,6 +48,12 @@ NA = Doubt(
     Area.GROUPS,
     "A job, place or employer is called NA, which may mean that it is not given.",
     "`where`",
+)
+RARE_CLASS = Doubt(
+    "classes.tiers",
+    Area.OUTCOMES,
+    "With no `order`, under five people are in some class.",
+    "`order`, `unknown`",
 )
 MAX_GROUPS = 200
 MAX_TIERS = 20
@@ -85,6 +92,9 @@ class Interpreter:
         self.readings: list[Reading] = []
         self.warnings: list[Caution] = []
         self.questions: list[Question] = []
+        self.repeats: Applications | None = None
+        self.withheld: set[str] = set()
+        """The keys of the values that the readings leave out."""
         self.yeses: dict[str, list[str]] = {}
         """For each yes/no outcome, the values that are its yes."""
 
@@ -98,6 +108,7 @@ class Interpreter:
         return groups, pd.DataFrame(self._facts(), index=groups.index)
 
     def tally(self, repeats: Applications | None, person: np.ndarray | None) -> Tally:
+        self.repeats = repeats
         groups, facts = self.frames()
         columns, score = self.columns, self.columns.score
         directions = Directions(
@@ -130,16 +141,29 @@ class Interpreter:
         sums = np.bincount(column.cat.codes, self.counted.count * among, len(column.cat.categories))
         return {text: int(n) for text, n in zip(column.cat.categories, sums, strict=True) if n}
 
+    def _persons(self, column: pd.Series) -> dict[str, int]:
+        """The same, with each person once."""
+        everyone = Tally(pd.DataFrame(), pd.DataFrame(), self.counted.count, repeats=self.repeats)
+        sums = disclosure.persons(everyone, codes(column), len(column.cat.categories))
+        return {text: int(n) for text, n in zip(column.cat.categories, sums, strict=True) if n}
+
+    def _withheld(self, column: pd.Series, vouched: Callable[[str], object]) -> set[str]:
+        found = disclosure.withheld(
+            {t: n for t, n in self._persons(column).items() if not vouched(t)}
+        )
+        self.withheld |= {*map(key, found)}
+        return found
+
     def _note(
         self,
         column: str,
         people: Mapping[str, int],
         read: Mapping[str, str | None],
-        shown: Mapping[str, str] | None = None,
+        withheld: Collection[str],
     ) -> None:
         merged: Counter[tuple[str, str | None]] = Counter()
         for text, count in people.items():
-            merged[tidy(shown[text] if shown else text), read[text]] += count
+            merged[FREE_TEXT if text in withheld else tidy(text), read[text]] += count
         ranked = sorted(merged, key=lambda pair: (pair[1] is None, pair[1], -merged[pair], pair[0]))
         self.readings += [Reading(column, *pair, merged[pair]) for pair in ranked]
 
@@ -149,7 +173,7 @@ class Interpreter:
         refuse_too_many(name, column, len(labels), most)
         unique = len(labels) >= max(rows, 10) or len(labels) > max(rows / 2, 30)
         personal = key(column) in map(key, self.counted.personal) or any(
-            map(has_identifier, labels)
+            map(disclosure.has_identifier, labels)
         )
         if personal or (unique and rows == self.counted.count.sum()):
             raise InputError(
@@ -161,33 +185,45 @@ class Interpreter:
         reader, setting = self.groups[name], f"attributes.{name}"
         cells, column = self.counted.cells[setting], reader.attribute.column
         people = self._people(cells)
-        read, labels = reader.groups(people)
-        self._refuse_ids(setting, column, sorted({*filter(None, read.values())}), MAX_GROUPS)
-        self._note(column, people, read)
+        meant = {*filter(None, reader.groups(people)[0].values())}
+        self._refuse_ids(setting, column, sorted(meant), MAX_GROUPS)
+        persons, withheld = self._persons(cells), self._withheld(cells, reader.is_vouched_for)
+        too_few = reader.too_few_for_groups(persons) | (withheld & {*reader.doubtful(people)})
+
+        def groups(people: Mapping[str, int]) -> tuple[dict[str, str | None], list[str]]:
+            read, labels = reader.groups({t: n for t, n in people.items() if t not in too_few})
+            return dict.fromkeys(people) | read, labels
+
+        read, labels = groups(people)
+        self._note(column, people, read, withheld)
         self.questions += label_questions(name, reader, people)
         self._check_sums(setting, column, [*filter(reader.names_a_group, people)])
         if reader.attribute.hispanic:
-            cells = self._with_ethnicity(name, cells)
-            read, labels = reader.groups(self._people(cells))
+            cells = self._with_ethnicity(name, cells, withheld)
+            read, labels = groups(self._people(cells))
         if key(column) not in map(key, self.columns.having(Role.FILTER).values()):
             known = {text: n for text, n in self._people(cells).items() if read[text]}
             self.questions += absent_questions(name, reader, known)
         return _relabel(cells, read, labels)
 
-    def _with_ethnicity(self, name: str, races: pd.Series) -> pd.Series:
+    def _with_ethnicity(self, name: str, races: pd.Series, withheld: set[str]) -> pd.Series:
         reader, answers = self.groups[name], self.counted.cells[f"attributes.{name}.hispanic"]
         race, other = reader.attribute.column, reader.attribute.hispanic or ""
         people, label = self._people(answers), vocabulary().hispanic.label
         self._refuse_ids(f"attributes.{name}.hispanic", other, list(people), MAX_GROUPS)
         said = {text: reader.ethnicity(text) for text in people}
         meanings: dict[object, str] = {True: label, False: f"As in {race}"}
+        read = {text: meanings.get(said[text], f"Not stated: as in {race}") for text in said}
         self._note(
-            other, people, {t: meanings.get(said[t], f"Not stated: as in {race}") for t in said}
+            other,
+            people,
+            read,
+            self._withheld(answers, lambda t: says_hispanic(t, other) is not None),
         )
         self.questions += hispanic_questions(name, reader, people)
         hispanic = answers.isin([text for text in people if said[text] is True]).to_numpy()
         moved = self._people(races, hispanic)
-        self._note(f"{race}, where {other} says so", moved, dict.fromkeys(moved, label))
+        self._note(f"{race}, where {other} says so", moved, dict.fromkeys(moved, label), withheld)
         return races.astype(object).mask(hispanic, label).astype("category")
 
     def _check_sums(self, name: str, column: str, exempt: Sequence[str]) -> None:
@@ -235,9 +271,9 @@ class Interpreter:
     def _places(self, name: str, column: str, most: int) -> pd.Series:
         people = self._people(self.counted.cells[name])
         read, labels = plain_labels(column, people, literal=True)
-        self._note(
-            column, {text: n for text, n in people.items() if tidy(text) != read[text]}, read
-        )
+        rare = self._withheld(self.counted.cells[name], lambda _: False)
+        respelt = {t: n for t, n in people.items() if tidy(t) != read[t] and t not in rare}
+        self._note(column, respelt, read, ())
         self._refuse_ids(name, column, labels, most)
         self._check_sums(name, column, [])
         if named_na := sum(n for text, n in people.items() if key(text) == "na"):
@@ -254,25 +290,24 @@ class Interpreter:
             stated = self.columns.decision.stated
             setting = setting.model_copy(update={"favourable": stated})
         answers = read_answers(name, setting, people)
-        # A recruiter's note in an outcome column can name the applicant.
-        shown = {t: FREE_TEXT if len(t) > 40 or has_identifier(t) else t for t in people}
-        self._refuse_ids(name, setting.column, list(set(shown.values())), MAX_GROUPS)
+        withheld = self._withheld(cells, lambda text: key(text) in map(key, setting.positive))
+        self._refuse_ids(name, setting.column, [*{*people} - withheld], MAX_GROUPS)
         self.questions += value_questions(name, setting, answers, people)
         self.yeses[name] = (
             [text for text, said in answers.items() if said] or setting.positive or ["yes"]
         )
         favourable = setting.favourable is not False
-        codes = {
+        coded = {
             t: UNKNOWN if a is None else YES if a == favourable else NO for t, a in answers.items()
         }
         words = {YES: FAVOURABLE, NO: "Unfavourable", UNKNOWN: None}
-        self._note(setting.column, people, {t: words[code] for t, code in codes.items()}, shown)
+        self._note(setting.column, people, {t: words[code] for t, code in coded.items()}, withheld)
         if isinstance(setting, Stage):
-            codes = {
+            coded = {
                 t: LEFT if c == UNKNOWN and not vocabulary().is_blank(t) else c
-                for t, c in codes.items()
+                for t, c in coded.items()
             }
-        by_code = [codes.get(text, UNKNOWN) for text in cells.cat.categories]
+        by_code = [coded.get(text, UNKNOWN) for text in cells.cat.categories]
         return np.array(by_code, dtype=np.int8)[cells.cat.codes]
 
     def _classes(
@@ -281,12 +316,18 @@ class Interpreter:
         cells = self.counted.cells[name]
         people = self._people(cells)
         classed = {text: n for text, n in people.items() if key(text) not in map(key, unknown)}
+        self._refuse_ids(name, column, plain_labels(column, classed, order)[1], MAX_TIERS)
+        withheld = self._withheld(cells, lambda text: key(text) in map(key, order))
+        if rare := {text: classed.pop(text) for text in sorted(withheld & {*classed})}:
+            seen = f'Column "{column}" has classes that under five people are in: {{values}}.'
+            fix = "List the classes under `tiers.order`, or these under `tiers.unknown`."
+            about = sum(rare.values()), column, disclosure.for_a_question(rare)
+            self.questions.append(RARE_CLASS(seen, "For now they have no class.", [fix], *about))
         read, labels = plain_labels(column, classed, order)
         read = dict.fromkeys(people) | read
         if not any(read.values()):
             raise InputError(f'`{name}` names the column "{column}", which is empty.')
-        self._refuse_ids(name, column, labels, MAX_TIERS)
-        self._note(column, people, read)
+        self._note(column, people, read, withheld)
         return _relabel(cells, read, labels)
 
     def _scores(self) -> Scores | None:
@@ -332,14 +373,14 @@ def refuse_huge_tables(tally: Tally, groupings: Sequence[Sequence[str]]) -> None
 
 def _relabel(cells: pd.Series, read: Mapping[str, str | None], labels: list[str]) -> pd.Categorical:
     place = {label: i for i, label in enumerate(labels)}
-    codes = [place.get(read.get(text) or "", UNKNOWN) for text in cells.cat.categories]
-    return pd.Categorical.from_codes(np.array(codes, dtype=np.int32)[cells.cat.codes], labels)
+    places = [place.get(read.get(text) or "", UNKNOWN) for text in cells.cat.categories]
+    return pd.Categorical.from_codes(np.array(places, dtype=np.int32)[cells.cat.codes], labels)
 
 
 def _crossed(first: pd.Series, second: pd.Series) -> pd.Series:
     """The pairs of values that occur, each as "Sales / Albany"."""
-    codes = np.column_stack([first.cat.codes, second.cat.codes])
-    pairs, which = np.unique(codes, axis=0, return_inverse=True)
+    both = np.column_stack([first.cat.codes, second.cat.codes])
+    pairs, which = np.unique(both, axis=0, return_inverse=True)
     labels = [f"{first.cat.categories[i]} / {second.cat.categories[j]}" for i, j in pairs]
     if len(labels) > MAX_STRATA:
         raise InputError(f"The columns of `by` have over {MAX_STRATA:,} combinations, the limit.")

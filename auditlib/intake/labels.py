@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Literal
 
+from auditlib.disclosure import FEWEST_WITH_LABEL
 from auditlib.errors import InputError, quoted
 from auditlib.settings.columns import Attribute
 from auditlib.settings.framework import Characteristic
@@ -134,6 +135,18 @@ class GroupReader:
         if any(re.fullmatch("[a-z]{1,3}", key(t)) and not self._needs_no_list(t) for t in unlisted):
             found += [t for t in unsettled if key(t) == "na"]  # beside W and B, Native American
         return found
+
+    def is_vouched_for(self, text: str) -> bool:
+        """Whether the auditor or a list says that this spelling is a label."""
+        own = key(text) in map(key, [*self.attribute.keep, *self.attribute.labels, NEAR_EDGE])
+        return own or self.names_a_group(text) or self._needs_no_list(text)
+
+    def too_few_for_groups(self, people: Mapping[str, int]) -> set[str]:
+        """Spellings that are on none of its lists, where it has any, and that under five have."""
+        rare = Counter[str]()
+        for text in self.doubtful(people) if self.listed or self.known.aliases else ():
+            rare[key(text)] += 0 if self.names_a_group(text) else people[text]
+        return {text for text in people if 0 < rare[key(text)] < FEWEST_WITH_LABEL}
 
     def _needs_no_list(self, text: str) -> bool:
         """Whether it is plainly a group, though it is no other spelling's label."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from auditlib.disclosure import CODE, FEWEST_WITH_LABEL
 from auditlib.results import words as w
 from auditlib.results.questions import Area, Doubt, Question
 from auditlib.tally import Scores
@@ -37,10 +38,6 @@ CUTOFF = Doubt(
     "is a share among scores in points.",
     "`cutoff`, `bands`",
 )
-CODE = r"-?(\d)\1{2,}|-?9[789]|-?[789]|-[12]|0"
-"""Numbers that look like codes even if only one person has them."""
-FEWEST = 5
-"""Any other number is never quoted unless this many people have it."""
 _MOST_VALUES = 50_000
 
 
@@ -114,13 +111,13 @@ def _apart(values: np.ndarray, people: np.ndarray) -> int:
         if len(rest) < 2 or 2 * held.sum() > people.sum():
             continue
         coded = np.array([bool(re.fullmatch(CODE, w.exact(value))) for value in ends])
-        if not (coded | (held >= FEWEST)).all():
+        if not (coded | (held >= FEWEST_WITH_LABEL)).all():
             continue
         gap, step = abs(ends[-1] - rest[0]), np.median(np.abs(np.diff(rest)))
         spread = np.ptp(np.quantile(rest, [0.02, 0.98]))
         if not coded.all():
             island = gap > spread and len(rest) > 3
-        elif held.min() >= FEWEST and len(rest) >= 20:
+        elif held.min() >= FEWEST_WITH_LABEL and len(rest) >= 20:
             island = gap > max(spread / 6, 3 * step)
         else:
             island = gap > max(spread / 2, 1.5 * step)
@@ -132,11 +129,14 @@ def _apart(values: np.ndarray, people: np.ndarray) -> int:
 
 def _is_spike(values: np.ndarray, people: np.ndarray) -> bool:
     """The first value has far more people than the tenth of the range beside it, which is itself a
-    thin tail. A floor that many reach, as with no prior arrests, has a full tenth beside it."""
+    thin tail. A floor that many reach, as with no prior arrests, has a full tenth beside it.
+    For a code such as 0, it is enough to have far more people than each of the next values."""
     coded = len(values) and re.fullmatch(CODE, w.exact(values[0]))
     fewest, times = (5, 1.5) if coded else (8, 3)
     if len(values) < fewest or not 10 <= people[0] < people.sum() / 2:
         return False
+    if coded and len(values) >= 20 and people[0] > max(5 * people[1:6].max(), people.sum() / 50):
+        return True
     reach = np.abs(values[1:] - values[1])
     far = np.quantile(reach, 0.98, weights=people[1:], method="inverted_cdf")
     width = max(far / 10, np.median(np.diff(reach)))

@@ -183,6 +183,8 @@ def _borne_out(roles: dict[str, str], counts: Seen) -> dict[str, str]:
         roles.setdefault("score", roles.pop("decision"))
     wrong = {role for role in ("score", "count", "amount") if not numbers(role)}
     answered = "decision" in roles and any(map(is_an_answer, _given(counts[roles["decision"]])))
+    if "score" not in wrong and not answered and "status" in words_of(roles.get("decision", "")):
+        wrong.add("decision")  # such as Completed
     if "amount" not in wrong and not answered:
         named = key(roles.get("score", "")) in vocabulary().columns["score"]
         wrong |= {"decision", "tiers", *(() if named else ["score"])}

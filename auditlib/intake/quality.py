@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from dateutil.relativedelta import relativedelta
 
+from auditlib.disclosure import with_results
 from auditlib.errors import quoted
 from auditlib.intake.keys import CROWD, in_two_groups, rows_with, shared_key
 from auditlib.intake.repeating import REPEATED
@@ -149,16 +150,7 @@ def changed_groups(tally: Tally, column: str) -> tuple[list[Caution], list[Quest
 
 def coverage_warnings(tally: Tally) -> Iterator[Caution]:
     """One of several tools can have less data than the report's front says that there is."""
-    results = [
-        codes(tally.facts[name]) != UNKNOWN
-        for name in tally.facts
-        if name in ("decision", "above_median", "tier") or name.startswith(STAGE)
-    ]
-    taken = tally.count * np.any(results, axis=0)
-    taken = np.maximum(taken, tally.people()) if tally.scores else taken
-    if (rows := tally.rows) and rows.amount:
-        given = np.bincount(rows.cell, rows.sample.count * rows.amount.known, len(taken))
-        taken = np.maximum(taken, given.astype(int))
+    taken = with_results(tally)
     said = f"It has results for {taken.sum():,} of the {tally.count.sum():,} {tally.unit}"
     if taken.sum() < FEW_PEOPLE <= tally.persons:
         yield Caution("low_row_count", f"{said}, so its figures are imprecise.")

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -35,6 +35,7 @@ from auditlib.results.questions import (
 )
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.columns import Data
+from auditlib.settings.vocabulary import key
 from auditlib.tally import ASSESSMENTS, Applications, Tally
 
 KEY_FORMS = Doubt(
@@ -56,13 +57,16 @@ class Read:
     tally: Tally
     readings: list[Reading]
     counted: Counted
+    withheld: set[str]
+    """The keys of the values that no output may hold."""
 
 
 Count = Callable[[Tools], dict[str, Counted]]
 
 
 def read(count: Count, columns: Columns, readers: Readers, everyone: bool = False) -> Read:
-    """With `everyone`, the Tally's `repeats` also hold the people who have one application."""
+    """Every question is still open. With `everyone`, the Tally's `repeats` also hold the people who
+    have one application."""
     tools: dict[str, Columns] = {**columns.each_tool}
     if of_any := columns.of_any_tool:
         tools[""] = of_any
@@ -70,16 +74,18 @@ def read(count: Count, columns: Columns, readers: Readers, everyone: bool = Fals
     for name, own in tools.items():
         with naming(name):
             parts[name] = _interpret(counts.pop(name), own, readers, everyone)
-    whole = _of_several(parts, columns) if columns.tools else parts[""]
-    tally = whole.tally
+    return _of_several(parts, columns) if columns.tools else parts[""]
+
+
+def settled(tally: Tally, accept: Mapping[str, str], *more: Question) -> Tally:
+    """With these further questions, and with those closed that `accept` gives a reason for."""
     asked = [replace(q, unit=tally.unit) if q.unit == "people" else q for q in tally.questions]
-    accepted = [
-        (q, columns.accept[q.id]) for q in asked if q.id in columns.accept and q.doubt.acceptable
-    ]
+    asked += more
+    accepted = [(q, accept[q.id]) for q in asked if q.id in accept and q.doubt.acceptable]
     closed = {question.id for question, _ in accepted}
     open_now = [question for question in asked if question.id not in closed]
     warnings = [*tally.warnings, *(Caution(q.code, q.observed) for q in open_now if q.code)]
-    if unused := [name for name in columns.accept if name not in closed]:
+    if unused := [name for name in accept if name not in closed]:
         warnings += [
             Caution(
                 "unused_accept",
@@ -87,8 +93,7 @@ def read(count: Count, columns: Columns, readers: Readers, everyone: bool = Fals
                 f"`accept` has {quoted(unused)}, which is not asked, or needs its own setting.",
             )
         ]
-    tally = replace(tally, warnings=warnings, questions=open_now, accepted=accepted)
-    return replace(whole, tally=tally)
+    return replace(tally, warnings=warnings, questions=open_now, accepted=accepted)
 
 
 def _counted(count: Count, tools: dict[str, Columns]) -> dict[str, Counted]:
@@ -160,9 +165,13 @@ def _interpret(counted: Counted, columns: Columns, readers: Readers, everyone: b
         *unused_questions(counted.excerpt, columns, readers),
     ]
     asked = [*{question.id: question for question in asked + later}.values()]
+    asked = [
+        replace(q, private=q.private | {v for v in q.values if key(v) in interpreter.withheld})
+        for q in asked
+    ]
     rules = replace(tally.rules, reference=dict(_references(tally, readers)))
     tally = replace(tally, rules=rules, warnings=warnings, questions=asked)
-    return Read(tally, interpreter.readings, counted)
+    return Read(tally, interpreter.readings, counted, interpreter.withheld)
 
 
 def _numbers(
@@ -284,7 +293,8 @@ def _of_several(parts: dict[str, Read], columns: Columns) -> Read:
     )
     if apart and len(tallies) > 1:
         tally = replace(tally, terms=replace(tally.terms, people=ASSESSMENTS))
-    return Read(tally, _once(readings), whole.counted)
+    withheld = whole.withheld.union(*(own.withheld for own in parts.values()))
+    return Read(tally, _once(readings), whole.counted, withheld)
 
 
 def _once(items: Iterable[T]) -> list[T]:

@@ -8,23 +8,30 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 
+from auditlib import disclosure
 from auditlib.errors import InputError
 from auditlib.intake.counted import ABOVE, BLANK, HEADER, KEPT, MERGED, NO_TOOL, Counted
 from auditlib.intake.counting import Readers, Tools, added_up, count_file, data_of, wanted_columns
 from auditlib.intake.files import find_files
 from auditlib.intake.filters import describe
 from auditlib.intake.furniture import FOOTERS, RULES, TOTALS
+from auditlib.intake.hiding import Steps, revealed, to_hide
+from auditlib.intake.identifiers import is_named_as_id
 from auditlib.intake.interpreting import Reading, refuse_huge_tables
 from auditlib.intake.joining import OLDER, Match, read_lookup
 from auditlib.intake.labels import GroupReader
-from auditlib.intake.reading import matches, period, read
+from auditlib.intake.reading import matches, period, read, settled
+from auditlib.intake.statements import public_questions, statement_questions
 from auditlib.results import words as w
+from auditlib.results.figures import defined
 from auditlib.settings.audit import Audit
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.columns import Data, Join
-from auditlib.settings.roles import KEYS, Role
+from auditlib.settings.roles import GROUPS, KEYS, Role
 from auditlib.settings.vocabulary import key
 from auditlib.tally import NO_STRATUM, Tally
 
@@ -62,6 +69,8 @@ class Records:
     period: tuple[dt.date, dt.date] | None
     private: list[str]
     """The filtered columns that hold IDs or other personal identifiers."""
+    hidden: list[Steps]
+    """Where each value is that the bundle's audit file must hide."""
     identifying: list[str]
     """Every column of people's IDs or other personal identifiers."""
     filters: list[str]
@@ -97,18 +106,19 @@ class Records:
 
 def load_records(audit: Audit, *, everyone: bool = False) -> Records | None:
     """Read the audit's data, if it has any."""
-    if (data := audit.data) is None:
+    if audit.data is None:
         return None
+    data = defined((audit := revealed(audit)).data)
     readers = {
         n: GroupReader(n, own, audit.characteristic(n)) for n, own in audit.attributes.items()
     }
     found = read(partial(_count, folder=audit.folder, readers=readers), audit, readers, everyone)
     tally, counted, span = found.tally, found.counted, period(found.counted, data)
     refuse_huge_tables(tally, audit.groupings)
+    further = *statement_questions(audit, span), *public_questions(audit, tally)
+    tally = settled(tally, audit.accept, *further)
     shares = audit.population.shares if audit.population else {}
-    keys = {*map(key, [*counted.personal, *audit.having(Role.BORN, *KEYS).values()])}
-    filtered = (own.having(Role.FILTER).values() for own in audit.each_tool.values())
-    private = [*dict.fromkeys(name for own in filtered for name in own if key(name) in keys)]
+    private = _private(audit, counted)
     persons = audit.having(Role.ID, Role.PERSON, Role.BORN).values()
     joins = [_joined(join, matches(counted, i)) for i, join in enumerate(data.join)]
     return Records(
@@ -119,6 +129,7 @@ def load_records(audit: Audit, *, everyone: bool = False) -> Records | None:
         readings=found.readings,
         period=span,
         private=private,
+        hidden=to_hide(audit, private, found.withheld),
         identifying=list(dict.fromkeys([*persons, *counted.personal])),
         filters=[describe(c, rule, private=c in private) for c, rule in data.where.items()],
         population={
@@ -130,12 +141,42 @@ def load_records(audit: Audit, *, everyone: bool = False) -> Records | None:
             row
             for tool, own in audit.each_tool.items()
             for row in _columns(
-                own, tally.tools.get(tool, tally), span, tool == next(iter(audit.each_tool))
+                own,
+                tally.tools.get(tool, tally),
+                tally.persons,
+                span,
+                tool == next(iter(audit.each_tool)),
             )
         ],
         joins=joins,
         spans=_spans(counted, tally),
     )
+
+
+def without_records(audit: Audit) -> Tally:
+    """An empty Tally, which still carries the audit's questions."""
+    nobody = Tally(pd.DataFrame(), pd.DataFrame(), np.zeros(0, dtype=np.int64))
+    return settled(nobody, audit.accept, *statement_questions(audit, None))
+
+
+def _private(audit: Audit, counted: Counted) -> list[str]:
+    """The filtered columns whose values could name someone: IDs, by their use, name or variety,
+    and columns of labels in which the filter lists one that few people have."""
+    keys = {*map(key, [*counted.personal, *audit.having(Role.BORN, *KEYS).values()])}
+    found = []
+    for own in audit.each_tool.values():
+        labelled = {*map(key, own.having(*GROUPS, Role.LABELLED).values())}
+        for name, column in own.having(Role.FILTER).items():
+            cells = counted.excerpt.used.get(name, pd.Series())
+            listed = {value: rows for (at, value), rows in counted.matched.items() if at == name}
+            varied = bool(listed) and cells.nunique() > max(len(cells) / 4, 50)
+            named = (
+                is_named_as_id(column)
+                and min(listed.values(), default=1) < disclosure.FEWEST_IN_PART
+            )
+            rare = key(column) in labelled and disclosure.withheld(listed)
+            found += [column] if key(column) in keys or named or varied or rare else []
+    return [*dict.fromkeys(found)]
 
 
 def _count(tools: Tools, folder: Path, readers: Readers) -> dict[str, Counted]:
@@ -170,7 +211,7 @@ def _spans(counted: Counted, tally: Tally) -> dict[str, tuple[dt.date, dt.date]]
 
 
 def _columns(
-    columns: Columns, tally: Tally, period: tuple[dt.date, dt.date] | None, first: bool
+    columns: Columns, tally: Tally, people: int, period: tuple[dt.date, dt.date] | None, first: bool
 ) -> list[dict[str, str]]:
     """Of several tools, only the `first` lists the columns that they share."""
     read = {f"attributes.{n}": w.counted(own.nunique(), "group") for n, own in tally.groups.items()}
@@ -181,7 +222,7 @@ def _columns(
     read |= {name: f"births; the ages make {read[name]}" for name in columns.having(Role.BORN)}
     read |= {"data.count": "numbers of people", "data.one_per.date": "dates and times"}
     read |= dict.fromkeys(["data.employer", *columns.by_settings], "names")
-    read["data.person" if "data.person" in read else "data.id"] = f"IDs of {tally.persons:,} people"
+    read["data.person" if "data.person" in read else "data.id"] = f"IDs of {people:,} people"
     if period:
         read["data.date"] = f"dates from {period[0]} to {period[1]}"
     if tally.has("score") and len(scores := tally.scored.value):

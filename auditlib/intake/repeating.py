@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from auditlib.intake.excerpt import Excerpt
+from auditlib.intake.identifiers import is_named_as_id
 from auditlib.intake.labels import GroupReader
 from auditlib.intake.numbers import MAX_NUMBER
 from auditlib.results.questions import Area, Doubt
@@ -57,9 +58,8 @@ class Repeats:
             self._find_copies(excerpt, columns)
 
     def _find_column(self, candidates: Mapping[str, pd.Series]) -> None:
-        ids = {*vocabulary().id_words}
-        for header in sorted(candidates, key=lambda header: not words_of(header) & ids):
-            cells, named = candidates[header], bool(words_of(header) & ids)
+        for header in sorted(candidates, key=lambda header: not is_named_as_id(header)):
+            cells, named = candidates[header], is_named_as_id(header)
             if cells.nunique() < min(20, len(cells) / 2) or {"first", "name"} <= words_of(header):
                 continue
             if cells.head(100).str.fullmatch(_DATE).any():  # a birthday gives an age, and no more
@@ -74,14 +74,15 @@ class Repeats:
 
     def _find_copies(self, excerpt: Excerpt, columns: Columns) -> None:
         """An unused column that gives the group away, as Mr and Ms do, would make rows agree."""
-        rest = self.used.drop(columns=[*columns.having(*GROUPS)])
+        rest = self.used.drop(columns=[*columns.having(*GROUPS), "month"], errors="ignore")
         parts = [pd.factorize(cells)[0] for _, cells in rest.items()]
         for _, cells in excerpt.unused.items():
             seen, expected, _ = self._disagreements(own := pd.factorize(cells)[0], None)
             parts += [own] if 2 * seen >= expected else []
         numbers = [rest[name].to_numpy() for name in ("score", *columns.variables) if name in rest]
-        if number := [own for own in numbers if _is_sparse(own)][:1]:
-            self.extra = self._same_people(distinct(parts)[0], *number)
+        varied = sum(own.max() >= 20 for own in parts)
+        if varied > 1 or any(map(_is_sparse, numbers)):
+            self.extra = self._same_people(distinct(parts)[0], numbers[0] if numbers else None)
 
     def _disagreements(self, keys: np.ndarray, order: np.ndarray | None) -> tuple[int, float, int]:
         """Of the rows that repeat a key: how many give other groups, how many would if they were as

@@ -28,11 +28,11 @@ def parts_scales(used: pd.DataFrame, name: str, cells: pd.Series) -> bool:
     return _is_part_time(rows) or any(_is_share_of_full(own) for _, own in rows.groupby("basis"))
 
 
-def is_overdivided(used: pd.DataFrame) -> bool:
-    """Whether, on some basis of pay, dividing has left it inversely proportional to the divisor."""
+def overdivided(used: pd.DataFrame) -> list[str]:
+    """The bases of pay on which dividing has left it inversely proportional to the divisor."""
     rows = _numbers(used, "amount").assign(divisor=used["amount.per"].to_numpy())
-    bases = (own for _, own in rows.dropna().groupby("basis"))
-    return any(_is_proportional(own.number, 1 / own.divisor) for own in bases)
+    bases = rows.dropna().groupby("basis")
+    return [key(str(name)) for name, own in bases if _is_proportional(own.number, 1 / own.divisor)]
 
 
 def _numbers(used: pd.DataFrame, name: str) -> pd.DataFrame:

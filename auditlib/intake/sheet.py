@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
+from auditlib.disclosure import has_identifier
 from auditlib.errors import InputError, suggestion
-from auditlib.intake.identifiers import has_identifier
 from auditlib.results.questions import Question
 from auditlib.settings.columns import Join
 from auditlib.settings.vocabulary import key, vocabulary

@@ -149,7 +149,7 @@ class Sifter:
     def _passing(self, name: str, rule: Filter, kept: Sifted, out: Counted) -> np.ndarray:
         meaning = partial(self._meaning, self.uses[name].column)
         keep, seen = passing(rule, kept.texts[name], meaning, self.numbers[name], self.dates[name])
-        out.matched |= {(name, value) for value in seen}
+        out.matched += {(name, value): rows for value, rows in seen.items()}
         return keep
 
     def _meaning(self, column: str, text: str) -> str:

@@ -1,22 +1,26 @@
 """The one look that every unused column gets: would using it change the reading?
 
-It may hold an attribute, count people, name people who repeat, name the tool, or put a number on
-different scales. Values decide wherever they can, so that its name need not be on any list.
+It may hold an attribute, count people, name people who repeat, name the tool, mark those who never
+finished, or put a number on different scales. Values decide wherever they can, so that its name
+need not be on any list.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 
+import numpy as np
 import pandas as pd
 
+from auditlib.disclosure import for_a_question, withheld
 from auditlib.intake.answers import is_an_answer
 from auditlib.intake.excerpt import Excerpt
 from auditlib.intake.group_questions import looks_like
-from auditlib.intake.identifiers import printable_values
 from auditlib.intake.labels import GroupReader, says_hispanic
+from auditlib.intake.numbers import is_number
 from auditlib.intake.repeating import REPEATED, Repeats
-from auditlib.intake.scales import is_overdivided, parts_scales
+from auditlib.intake.scales import overdivided, parts_scales
 from auditlib.intake.table_questions import sum_questions
-from auditlib.results.questions import Area, Doubt, Question, answer, typed
+from auditlib.results.questions import Area, Doubt, Question, answer, listing, typed
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.columns import Data
 from auditlib.settings.roles import COUNTED, Role
@@ -26,8 +30,8 @@ UNUSED = Doubt(
     "column.NAME",
     Area.GROUPS,
     "An [unused column](audit-file.md#unused-columns) may hold an attribute, count people, name "
-    "people who repeat, name the tool, or put a number on different scales; or `per` divides pay "
-    "that is already on one scale.",
+    "people who repeat, name the tool, mark those who never finished, or put a number on different "
+    "scales; or `per` divides pay that is already on one scale.",
     "`hispanic`, `count`, `person`, `tools`, `times`, `per`",
 )
 MOST_TOOLS = 20
@@ -43,15 +47,16 @@ def unused_questions(
     yield from look.repeated()
     for header, cells in excerpt.unused.items():
         yield from [*look.at(str(header), cells)][:1]
-    if columns.amount and (per := columns.amount.per) and is_overdivided(excerpt.used):
+    if (amount := columns.amount) and amount.per and (bases := overdivided(excerpt.used)):
+        answers = ["If the pay is already for full time, remove `amount.per`."]
+        if amount.times and (rest := [own for own in amount.times.values if key(own) not in bases]):
+            line = f"where: {{{typed(amount.times.column)}: {listing(rest)}}}"
+            answers.append(answer("Since an hourly rate needs no dividing", "amount.per", line))
         yield UNUSED(
-            f'After dividing by "{per.column}", part-time staff seem to get far more than others.',
-            "For now every row is divided.",
-            [
-                "An hourly rate, or pay that is already for full time, needs no dividing. Under "
-                "`amount.per`, choose the rows that do with `where`, or else remove it."
-            ],
-            column=per.column,
+            f'Divided by "{amount.per.column}", part-time staff seem to get far more than others.',
+            "For now they are divided.",
+            answers,
+            column=amount.per.column,
         )
 
 
@@ -119,9 +124,39 @@ class _Look:
             each_once = self.repeats and self.repeats.differ_in(cells)
             if each_once or is_named_as_tool(header, values):
                 yield self._tools(header, "may say which tool a row is of.", values)
+        yield from self._unfinished(header, cells, values)
         for name in ("score", "amount"):
             if name in self.columns.having(Role.SCORE, Role.QUANTITY) and len(given) > 1:
                 yield from self._scales(name, header, cells, values)
+
+    def _unfinished(
+        self, header: str, cells: pd.Series, values: Mapping[str, int]
+    ) -> Iterator[Question]:
+        """Those who withdrew or never began, and all have a no or the lowest score for it."""
+        words, lowest = vocabulary(), np.zeros(len(cells), dtype=bool)
+        if "score" in self.columns.having(Role.SCORE):
+            lowest |= (self.used["score"] == self.used["score"].min()).to_numpy()
+        if "decision" in self.used:
+            noes = [
+                t
+                for t in self.used["decision"].unique()
+                if key(t) in (*words.no, *words.rejections)
+            ]
+            lowest |= self.used["decision"].isin(noes).to_numpy()
+        undecided = (text for text in values if re.search(words.undecided, key(text)))
+        if found := {
+            t: values[t] for t in undecided if values[t] >= 5 and lowest[cells == t].all()
+        }:
+            where = f"where: {{{typed(header)}: {{exclude: {listing(found)}}}}}"
+            yield UNUSED(
+                f'Column "{header}" is not used, but has {{values}} for some who all have a no, or '
+                "the lowest score.",
+                "For now that is their result.",
+                [answer("If the tool never judged them", "data", where)],
+                self.excerpt.touched(sum(found.values())),
+                header,
+                for_a_question(found),
+            )
 
     def _tools(self, header: str, seen: str, values: Mapping[str, int]) -> Question:
         where = f"where: {{{typed(header)}: ITS VALUE}}"
@@ -142,12 +177,19 @@ class _Look:
         if name == "score":
             yield self._tools(header, seen, values)
             return
-        each = ", ".join(f"{typed(text)}: ITS FACTOR" for text in printable_values(values)[:4])
-        times = f"times: {{column: {typed(header)}, values: {{{each}}}}}"
+        each = ", ".join(
+            f"{typed(text)}: ITS FACTOR" for text in sorted({*values} - withheld(values))[:4]
+        )
+        line = answer(
+            "If it is the pay's basis",
+            "amount",
+            f"times: {{column: {typed(header)}, values: {{{each}}}}}",
+        )
+        if all(is_number(text.rstrip("%")) for text in values if text):
+            line = answer("If it is the share of full time", "amount", f"per: {typed(header)}")
         answers = [
-            answer("If it is the share of full time", "amount", f"per: {typed(header)}"),
-            answer("If it is the pay's basis", "amount", times),
-            "Or keep one kind of pay with `data.where`.",
+            line,
+            "If another column puts it on one scale, use that. Or keep one kind with `data.where`.",
         ]
         yield self._ask(header, seen, [*answers], sum(values.values()))
 
@@ -184,7 +226,7 @@ class _Look:
             answers,
             self.excerpt.touched(sum(differing.values())),
             header,
-            printable_values(differing),
+            for_a_question(differing),
             code="hispanic_column_unused" if ethnicity else None,
         )
 

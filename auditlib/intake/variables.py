@@ -14,14 +14,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from auditlib.disclosure import for_a_question, has_identifier
 from auditlib.errors import InputError
 from auditlib.intake.files import NOT_TEXT
-from auditlib.intake.identifiers import has_identifier, printable_values
 from auditlib.intake.labels import commonest_spellings, natural_order
-from auditlib.intake.number_questions import CODE, FEWEST, Numbers, number_questions
+from auditlib.intake.number_questions import Numbers, number_questions
 from auditlib.intake.numbers import MAX_NUMBER, NumberReader
 from auditlib.results import words as w
-from auditlib.results.questions import FREE_TEXT, Area, Doubt, Question, answer, listing, typed
+from auditlib.results.questions import Area, Doubt, Question, answer, listing, typed
 from auditlib.rows import Variable
 from auditlib.settings.columns import Control
 from auditlib.settings.roles import Role
@@ -232,13 +232,7 @@ class Cells:
         people: dict[str, int] = {}
         for i in which:
             people[tidy(self.texts[i])] = people.get(tidy(self.texts[i]), 0) + int(self.people[i])
-        rare = [
-            t
-            for t, n in people.items()
-            if n < FEWEST and re.search(r"\d", t) and not re.fullmatch(CODE, t)
-        ]
-        shown = printable_values({text: n for text, n in people.items() if text not in rare})
-        return [*dict.fromkeys([*shown, *([FREE_TEXT] if rare else [])])]
+        return for_a_question(people)
 
     def _answer(self, when: str, line: str) -> str:
         under = {Role.CONTROL: "controls", Role.SEARCH: "search"}.get(self.role)

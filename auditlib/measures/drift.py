@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from auditlib.arguments import checked
+from auditlib.disclosure import shown_parts
 from auditlib.errors import InputError
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.tables import ratio_tables
@@ -72,6 +73,7 @@ def _periods(tally: Tally, unit: str | None) -> dict[str, Tally]:
     quarter, months = by_quarter(month), len(month.cat.categories)
     plenty = months <= MOST_PERIODS and tally.count.sum() >= 1000 * months
     monthly = unit == "month" if unit else plenty or len(quarter.cat.categories) <= 2
+    periods = shown_parts(tally, month if monthly else quarter)
     if tally.has("decision"):  # the scores are not needed, and are slow to split
         tally = replace(tally, scores=None)
-    return tally.split(month if monthly else quarter)
+    return tally.split(periods)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from auditlib.arguments import checked
+from auditlib.disclosure import is_a_mixture, is_merged, merged_parts, shown_parts
 from auditlib.errors import InputError
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.tables import RatioTable, ratio_tables
@@ -36,7 +37,7 @@ from auditlib.measures.tools import of_each_rated_tool
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Finding, Verdicts
 from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table, not_assessed
-from auditlib.results.figures import Caution, Estimate, defined, group_label
+from auditlib.results.figures import Caution, Estimate, defined, group_label, place
 from auditlib.results.result import Section
 from auditlib.settings.terms import Rules
 from auditlib.tally import By, Tally, groupings, is_named
@@ -121,12 +122,8 @@ def without_each_employer(tally: Tally, by: By, **rules: Any) -> Section:
 def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) -> Section:
     if employers_are_jobs(tally):
         return Section([])
-    outcomes = [
-        outcome.inside(employer=name)
-        for name, own in tally.split("employer").items()
-        for outcome in every_outcome(own)
-        if outcome.examined and outcome.people
-    ]
+    parts = tally.split(shown_parts(tally, "employer"))
+    outcomes, merged = _inside(parts), _inside(merged_parts(parts, "employer"))
     tables = ratio_tables(outcomes, [by for by in names if len(by) == 1] or names, rules)
     claims = {table: [*wording.ratio_claims(table, Family.STRATA)] for table in tables}
     clearest = sorted(tables, key=lambda table: min((c.p for c in claims[table]), default=2))
@@ -148,7 +145,8 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
         )
         notes.append(Finding("context", text))
     known, among = named_part(tally, "employer", "employer")
-    inside = [own for own in outcomes if is_named(own.within["employer"])]
+    inside = [o for o in outcomes if not is_merged(place(o.within))] + merged
+    inside = [own for own in inside if is_named(own.within["employer"])]
     within = [*_combined(known, inside, names, rules)] if known else []
     mixed = [row for own in within for row in own.rows if row.differs]
     whole = _tables(tally, names, rules) if among else [own.table for own in within]
@@ -171,12 +169,21 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
     return Employers(
         [replace(shown, note=note), *alike.shown, *_beside_pooled(mixed, rules, among)],
         figures,
-        [*every, *alike.claims, *hidden],
+        [c for c in (*every, *alike.claims, *hidden) if not is_a_mixture(place(c.figure.within))],
         notes,
         caveats=caveats,
         within=within,
         among=among,
     )
+
+
+def _inside(parts: Mapping[str, Tally]) -> list[Outcome]:
+    return [
+        outcome.inside(employer=name)
+        for name, own in parts.items()
+        for outcome in every_outcome(own)
+        if outcome.examined and outcome.people
+    ]
 
 
 def _combined(
@@ -253,10 +260,9 @@ def _beside_pooled(rows: Sequence[Combined], rules: Rules, among: str) -> Iterat
 
 
 def _each_left_out(tally: Tally, names: Sequence[tuple[str, ...]], used: Rules) -> Section:
-    tally, employer = (
-        replace(tally, repeats=None),
-        tally.facts["employer"],
-    )  # a flag has no interval
+    if (employer := shown_parts(tally, "employer")).nunique() < 2:
+        return Section([])
+    tally = replace(tally, repeats=None)  # a flag has no interval
     whole, rows = _tables(tally, names, used), list[Without]()
     for name in employer.cat.categories:
         others = pd.Categorical.from_codes((employer != name).astype(int) - 1, ["others"])
@@ -352,8 +358,13 @@ class Source:
 
 
 def sources(tally: Tally, spans: Mapping[str, tuple[dt.date, dt.date]]) -> list[Source]:
-    parts = replace(tally, scores=None, repeats=None).split("employer").items()
-    return [Source(name, int(own.count.sum()), own.unknown, spans.get(name)) for name, own in parts]
+    def source(name: str, own: Tally) -> Source:
+        days = [day for part in own.facts["employer"].unique() for day in spans.get(part, ())]
+        span = (min(days), max(days)) if days else None
+        return Source(name, int(own.count.sum()), own.unknown, span)
+
+    parts = replace(tally, scores=None, repeats=None).split(shown_parts(tally, "employer"))
+    return [source(name, own) for name, own in parts.items()]
 
 
 def sources_table(rows: Sequence[Source], noun: str) -> Table:

@@ -140,20 +140,14 @@ def _audit_copy(
     text: str, content: dict[str, Any], chosen: dict[str, str], audit: Audit, document: "Document"
 ) -> bytes:
     """The audit file as typed, unless another framework was `chosen`, or it holds what a bundle
-    must not: an absolute path, or an ID in a filter."""
+    must not: an absolute path, or a value that could name someone."""
     kept = with_paths(content | chosen, portable)
-    private = document.results.get("private_filters", [])
     if not audit.obligations:
         kept.pop("obligations", None)  # any answers were to another framework's questions
-    if audit.data and private:
-        from auditlib.intake.filters import masked  # slow to import, and seldom needed
+    if places := [*map(tuple, document.results.get("hidden_settings", []))]:
+        from auditlib.intake.hiding import with_hidden  # slow to import, and seldom needed
 
-        filters = [audit.data.where, *(tool.where for tool in audit.tools)]
-        for block, where in zip([kept["data"], *kept.get("tools", [])], filters, strict=True):
-            for column in (column for column in private if column in where):
-                rule = where[column].model_dump(mode="json", exclude_defaults=True)
-                rule = {k: [*map(masked, v)] if isinstance(v, list) else v for k, v in rule.items()}
-                block["where"] = block["where"] | {column: rule}
+        kept = with_hidden(kept, audit, places)
     return text.encode() if kept == content else _dump(kept)
 
 

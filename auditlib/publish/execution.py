@@ -76,6 +76,8 @@ def _kernel(scratch: Path) -> _Kernel:
     kernel.connection_file = str(scratch / "kernel.json")
     if os.name == "posix" and len(str(scratch)) < 90:  # a socket's path has a short limit
         kernel.transport, kernel.ip = "ipc", str(scratch / "k")
+    else:  # anyone on the machine can reach a port
+        kernel.transport_encryption = "required"
     return kernel
 
 

@@ -19,7 +19,7 @@ class Listed:
     framework: str = ""
     mode: str = ""
     status: str = "damaged"
-    """draft, final, what-if, expired or damaged."""
+    """draft, final, what-if, expired, damaged, or unchecked if its signatures could not be."""
     flags: int | None = None
 
     @property
@@ -51,7 +51,7 @@ def _entry(bundle: Path) -> Listed:
         found = read_results(bundle)
         expired = found.expires is not None and found.expires < dt.date.today()
         standing = "what-if" if found.what_if else "expired" if expired else found.status
-        status = "damaged" if _damaged(bundle) else standing
+        status = _fault(bundle) or standing
         law = found.framework
         return Listed(
             bundle.name, found.title, str(found.date), law.id, law.mode, status, found.flags
@@ -59,9 +59,13 @@ def _entry(bundle: Path) -> Listed:
     return Listed(bundle.name)
 
 
-def _damaged(bundle: Path) -> bool:
-    if (faults := file_faults(bundle)) or not (bundle / SIGNED).exists():
-        return bool(faults)
-    from auditlib.publish.signatures import signature_faults  # slow to import
+def _fault(bundle: Path) -> str:
+    faults = file_faults(bundle)
+    if not faults and (bundle / SIGNED).exists():
+        from auditlib.publish.signatures import signature_faults  # slow to import
 
-    return bool(signature_faults(bundle, None)[0])
+        try:
+            faults, _ = signature_faults(bundle, None)
+        except InputError:
+            return "unchecked"
+    return "damaged" if faults else ""

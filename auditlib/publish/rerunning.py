@@ -10,6 +10,7 @@ import yaml
 from auditlib.errors import InputError
 from auditlib.publish.bundle import executed
 from auditlib.publish.document import Document
+from auditlib.publish.earlier import vouch_for_printed_labels
 from auditlib.publish.manifest import MANIFEST, PREVIOUS, Manifest
 from auditlib.report.authored import copy_of
 from auditlib.results.saved import SavedResults, read_results
@@ -26,6 +27,7 @@ def run_again(
     """The bundle's files are read as data. Its own code runs only if `sections` is true."""
     content, home = _located(bundle, manifest, data)
     content["date"] = str(saved.date)
+    vouch_for_printed_labels(content, saved)
     if f"{PREVIOUS}/results.json" in manifest.outputs:
         content["previous"] = str(bundle.resolve() / PREVIOUS)
     elif not _is_previous(Path(content.get("previous", "")), saved):

@@ -6,9 +6,11 @@ import io
 import logging
 import warnings
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 from asn1crypto import cms, x509
 
@@ -30,6 +32,21 @@ with warnings.catch_warnings(action="ignore"):  # of old algorithms that pyHanko
 
 MOST_BYTES = 1_000_000
 _USES = {"digital_signature", "non_repudiation"}
+_NOT_THE_FILE = RuntimeError, OSError, MemoryError, ImportError
+"""Failures that say nothing about a signature. A damaged one can raise anything else."""
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def _in_a_thread(function: Callable[P, R]) -> Callable[P, R]:
+    """pyHanko starts an event loop, and a notebook's own thread already has one."""
+
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(function, *args, **kwargs).result()
+
+    return call
 
 
 def sign_bundle(bundle: Path, key: Path, password: Callable[[], str]) -> str:
@@ -43,6 +60,12 @@ def sign_bundle(bundle: Path, key: Path, password: Callable[[], str]) -> str:
             f"The bundle is already signed. To sign again, remove its {SIGNED} folder."
         )
     signer = _signer(key, password)
+    write_folder(bundle, iter([SIGNED]), _signed_files(bundle, signer))
+    return _name(signer.signing_cert)
+
+
+@_in_a_thread
+def _signed_files(bundle: Path, signer: Any) -> dict[str, bytes]:
     with _quietly():
         when = PdfCMSSignedAttributes(signing_time=dt.datetime.now(dt.UTC))
         manifest = (bundle / MANIFEST).read_bytes()
@@ -52,8 +75,7 @@ def sign_bundle(bundle: Path, key: Path, password: Callable[[], str]) -> str:
             writer = IncrementalPdfFileWriter(io.BytesIO((bundle / name).read_bytes()))
             about = signers.PdfSignatureMetadata(field_name="Auditor", md_algorithm="sha256")
             files[name] = signers.sign_pdf(writer, about, signer).getvalue()
-    write_folder(bundle, iter([SIGNED]), files)
-    return _name(signer.signing_cert)
+    return files
 
 
 def _pdfs(bundle: Path) -> list[str]:
@@ -100,6 +122,17 @@ def _name(certificate: x509.Certificate) -> str:
 def signature_faults(bundle: Path, trust: Path | None) -> tuple[list[str], str]:
     """What is wrong with the signatures, and otherwise who signed. `trust` holds the signer's
     certificate, or its issuer's. Without it, only that they are unbroken is checked."""
+    try:
+        return _checked(bundle, trust)
+    except _NOT_THE_FILE as error:
+        raise InputError(
+            f"The signatures could not be checked ({type(error).__name__}: {error}). That says "
+            "nothing about whether they are sound."
+        ) from None
+
+
+@_in_a_thread
+def _checked(bundle: Path, trust: Path | None) -> tuple[list[str], str]:
     roots = _certificates(trust) if trust else []
     if not (bundle / SIGNED / SIGNATURE).is_file():
         return [f"The manifest is not signed: {SIGNED}/{SIGNATURE} is missing."], ""
@@ -107,6 +140,8 @@ def signature_faults(bundle: Path, trust: Path | None) -> tuple[list[str], str]:
         try:
             status, when = _of_manifest(bundle, roots)
             names = _pdfs(bundle)
+        except _NOT_THE_FILE:
+            raise
         except Exception:  # a damaged signature can fail anywhere in its parser
             status = None
         if not (status and status.intact and status.valid):
@@ -184,6 +219,8 @@ def _pdf_fault(bundle: Path, name: str, signer: x509.Certificate) -> str | None:
         )
         same = body.startswith((bundle / name).read_bytes()) and reader.xrefs.total_revisions == 2
         same = same and _only_signed(reader, signature)
+    except _NOT_THE_FILE:
+        raise
     except Exception:  # as can a damaged PDF
         whole = False
     if not whole:

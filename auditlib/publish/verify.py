@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,8 @@ import nbformat
 from auditlib.publish import agreement
 from auditlib.publish.agreement import same
 from auditlib.publish.bundle import exports
-from auditlib.publish.document import Document
+from auditlib.publish.document import Document, every_block
+from auditlib.publish.earlier import still_shown
 from auditlib.publish.manifest import (
     PREVIOUS,
     Manifest,
@@ -22,13 +22,13 @@ from auditlib.publish.manifest import (
     read_manifest,
 )
 from auditlib.publish.rerunning import run_again
-from auditlib.publish.workbook import results_xlsx
 from auditlib.report.authored import Authored, copy_of, read_authored
 from auditlib.report.changes import name, who
 from auditlib.results import words as w
 from auditlib.results.claims import key_of
 from auditlib.results.figures import Estimate, defined, figure_key, place
 from auditlib.results.fonts import bundled_fonts, fonts_for
+from auditlib.results.markdown import Block
 from auditlib.results.saved import SavedResults, read_results
 from auditlib.settings.loading import read_yaml, validate
 from auditlib.settings.report import Report, with_files
@@ -38,6 +38,8 @@ from auditlib.text.measures.effects import DIFFERING
 _SECTIONS = "sections-code"
 _CLOCK = re.compile(r"\b\d\d:\d\d:\d\d\b|\b[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4}")
 """As statsmodels prints the time of a fit."""
+_PICTURED = "image", "chart", "attributed"
+"""The last holds other blocks."""
 _SURE = 1e-4
 """Any release would have established a gap with this p-value."""
 
@@ -47,6 +49,10 @@ class Rerun:
     faults: list[str] = field(default_factory=list)
     conclusion: str = ""
     unchecked: list[str] = field(default_factory=list)
+    reports: dict[str, bytes] = field(default_factory=dict)
+    """The rerun's own."""
+    identical: bool = False
+    """Whether the bundle's documents are those. If not, nothing is known of them."""
 
     def read(self, file: str, check: Callable[[], Iterable[str | None]]) -> None:
         try:
@@ -67,7 +73,10 @@ def rerun(bundle: Path, data: Path | None = None, *, run_sections: bool = False)
         found.unchecked.append(
             "What has changed since the previous audit, whose bundle is not here."
         )
-    stricter = _check_results(found, bundle, saved, fresh.results, exact=program and whole)
+    estimates = [Estimate(**e) for e in fresh.results["estimates"]]
+    shown = saved if program else still_shown(saved, estimates)
+    withheld = len(saved.estimates) - len(shown.estimates)
+    stricter = _check_results(found, bundle, shown, fresh.results, exact=program and whole)
     if other_data := _other_data(saved, fresh.results):
         matching = " Every figure matches all the same; a file may have been saved again."
         cause = "Cause: other data. These are not the files that were audited."
@@ -80,18 +89,15 @@ def rerun(bundle: Path, data: Path | None = None, *, run_sections: bool = False)
             "--run-sections."
         )
     authored = _authored(bundle, settings)
-    identical, agreeing, unlike = list[str](), list[str](), list[str]()
+    differing, unlike = list[str](), list[str]()
 
     def documents() -> Iterator[str | None]:
         notebook = Document(nbformat.read(bundle / "report.ipynb", 4))
         if own_code and run_sections:
             unlike.extend(_unlike_sections(notebook, fresh, pictures=not other))
         now = _with_sections_of(notebook, fresh) if own_code else fresh
-        last_digits = json.loads((bundle / "results.json").read_bytes()) != now.results
-        strict = not other and not last_digits
         yield from agreement.results_faults(bundle, notebook)
-        yield from agreement.authored_faults(notebook, authored)
-        produced = exports(now)
+        found.reports = produced = exports(now)
         known = {
             *produced,
             *authored.copies,
@@ -103,11 +109,21 @@ def rerun(bundle: Path, data: Path | None = None, *, run_sections: bool = False)
             f"{file} is not something that an audit produces."
             for file in sorted({*manifest.outputs} - known)
         )
-        for file, body in produced.items():
-            if file in manifest.outputs or program:
-                faults = _file_faults(bundle / file, body, notebook, now, strict, program and whole)
-                (identical if faults is None else agreeing).append(file)
-                yield from faults or ()
+        lacking = {*produced} - {*manifest.outputs} - ({"results.xlsx"} if not program else set())
+        yield from (f"{file} is missing." for file in sorted(lacking))
+        differing.extend(
+            file for file, body in produced.items() if not _is_the_same(bundle / file, body)
+        )
+        if not other and json.loads((bundle / "results.json").read_bytes()) == now.results:
+            ours = fonts_for(json.dumps(now.recorded(), ensure_ascii=False)) == (
+                bundled_fonts(),
+                set(),
+            )
+            yield from (
+                f"{file} is not what these inputs produce."
+                for file in differing
+                if file not in lacking and (ours or not file.endswith((".pdf", ".ipynb")))
+            )
 
     found.read("The notebook or a report", documents)
     versions = f"Other versions are installed ({'; '.join(other)})."
@@ -130,15 +146,23 @@ def rerun(bundle: Path, data: Path | None = None, *, run_sections: bool = False)
         return found
     if own_code and run_sections and other:
         found.unchecked.append("The pictures in the auditor's own sections.")
+    found.identical, checked = not differing, len(saved.estimates) - withheld
     found.conclusion = w.sentences(
-        f"All {len(saved.estimates):,} figures match." if saved.estimates else "The results match.",
-        "So do the reports and the notebook, in full." if not agreeing else "",
+        f"All {checked:,} figures match." if saved.estimates else "The results match.",
+        f"{withheld:,} more are now withheld or merged, which is no fault." if withheld else "",
+        "" if differing else "So do the reports and the notebook, in full.",
         versions if other else "",
-        f"The same as the rerun's: {w.listed(identical)}." if agreeing and identical else "",
-        "The notebook, results.json and the reports agree with one another." if agreeing else "",
         stricter,
     )
-    found.unchecked += _limits(agreeing, identical, program and whole, saved)
+    if saved.metrics is None:
+        found.unchecked.append(
+            "Which findings are established: the first release's rules differed."
+        )
+    asked = {own["id"] for own in fresh.results["questions"]} - {
+        own["id"] for own in saved.questions
+    }
+    if asked:
+        found.unchecked.append(f"What this release would also ask: {', '.join(sorted(asked))}.")
     return found
 
 
@@ -146,25 +170,6 @@ def _authored(bundle: Path, settings: dict[str, Any]) -> Authored:
     """The bundle's copies of the auditor's files, read as data."""
     report = with_files(settings.get("report", {}), copy_of)
     return read_authored(validate(Report, report, "audit.yml"), bundle)
-
-
-def _limits(
-    agreeing: list[str], identical: list[str], same: bool, saved: SavedResults
-) -> Iterator[str]:
-    if reports := [file for file in agreeing if not file.startswith("results")]:
-        yield (
-            f"Pictures, and text that was only added, in: {', '.join(reports)}. Other versions or "
-            "fonts change such files, so they were NOT compared byte for byte."
-        )
-    if {"results.json", "results.csv"} & {*agreeing}:
-        yield "Digits past the eighth: the results files were NOT compared byte for byte."
-    if "results.xlsx" in agreeing:
-        yield "results.xlsx, which is not what results.json now gives. Do not rely on it."
-    if not same and "report.ipynb" not in identical:
-        yield "The notebook's code and sentences, and its tables that the rerun lays out otherwise."
-        yield "The parts of results.json other than its figures, flags and findings."
-    if saved.metrics is None:
-        yield "Which findings are established: the first release's rules and wording were others."
 
 
 def _other_versions(manifest: Manifest) -> list[str]:
@@ -248,7 +253,7 @@ def _unlike_sections(saved: Document, fresh: Document, *, pictures: bool) -> lis
         said = (
             (
                 b[0]["text"],
-                json.dumps(b, sort_keys=True) if pictures else [*agreement.statements(b)],
+                json.dumps(b, sort_keys=True) if pictures else _without_pictures(b),
             )
             for b in sections
         )
@@ -256,6 +261,12 @@ def _unlike_sections(saved: Document, fresh: Document, *, pictures: bool) -> lis
 
     then, now = shown(saved), shown(fresh)
     return list(dict.fromkeys(own[0] for own in then + now if not (own in then and own in now)))
+
+
+def _without_pictures(blocks: list[Block]) -> str:
+    return json.dumps(
+        [b for b in every_block(blocks) if b["kind"] not in _PICTURED], sort_keys=True
+    )
 
 
 def _with_sections_of(saved: Document, fresh: Document) -> Document:
@@ -266,43 +277,10 @@ def _with_sections_of(saved: Document, fresh: Document) -> Document:
     return Document(fresh.notebook)
 
 
-def _file_faults(
-    path: Path, body: bytes, saved: Document, fresh: Document, strict: bool, program: bool
-) -> list[str | None] | None:
-    """None if the file is the rerun's. With the same inputs and versions, which is `strict`, it
-    must be. Otherwise it must still agree with the notebook, and the notebook with the rerun."""
-    if not path.is_file():
-        return [f"{path.name} is missing."]
-    if path.suffix == ".ipynb":
-        then, now = _content(saved.notebook), _content(nbformat.reads(body.decode(), 4))
-        if then == now:
-            return None
-    elif path.read_bytes() == body:
-        return None
-    usual_fonts = fonts_for(json.dumps(fresh.recorded(), ensure_ascii=False)) == (
-        bundled_fonts(),
-        set(),
-    )
-    if strict and (usual_fonts or path.suffix not in (".pdf", ".ipynb")):
-        return [f"{path.name} is not what these inputs produce."]
-    if path.suffix in (".html", ".pdf"):
-        return [agreement.report_fault(path, saved)]
-    if path.suffix == ".xlsx":
-        if path.read_bytes() == results_xlsx(saved.results, saved.marking):
-            return None
-        writer = read_manifest(path.parent).versions.get("xlsxwriter") == version("xlsxwriter")
-        return ["results.xlsx is not what results.json gives."] if program and writer else []
-    if path.suffix != ".ipynb":
-        return []
-    faults = [agreement.notebook_fault(saved), *agreement.table_faults(saved, fresh)]
-    if program:
-        said = (
-            [*agreement.statements([*d.recorded(), *d.recorded(public=True)])]
-            for d in (saved, fresh)
-        )
-        if next(said) != next(said) or [own[0] for own in then] != [own[0] for own in now]:
-            faults.append("report.ipynb does not say what the rerun does.")
-    return faults
+def _is_the_same(path: Path, body: bytes) -> bool:
+    if not path.is_file() or path.suffix != ".ipynb":
+        return path.is_file() and path.read_bytes() == body
+    return _content(nbformat.read(path, 4)) == _content(nbformat.reads(body.decode(), 4))
 
 
 def _content(notebook: nbformat.NotebookNode) -> list[tuple[str, object]]:

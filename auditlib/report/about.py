@@ -116,9 +116,9 @@ def method(audit: OpenAudit) -> Section:
             "group's mean amount is compared with a reference group's.",
             f"A group of under {FEWEST} people{small} is not compared.",
         ]
-    items.append(
-        f"Someone missing an attribute is left out of {leaves}. No one's group is guessed."
-    )
+    items.append(f"Someone missing an attribute is left out of {leaves}.")
+    items.append("Groups are as the records give them.")
+    items += audit.inferences().values()
     items += what_counts(audit)
     if audit.tally.repeats:
         how = "by Kish's design effect or, in a regression, " if rated else ""

@@ -12,6 +12,7 @@ from auditlib.settings.framework import Check, Obligation
 from auditlib.settings.statements import Answer, Auditor, Met
 from auditlib.settings.vocabulary import key, vocabulary
 
+_WORST_FIRST = "not_met", "partly_met", "not_applicable", "met"
 Computed = tuple[Met | None, str]
 """A status and why; the status is None where the results cannot tell."""
 
@@ -31,12 +32,13 @@ def answer_obligations(
     declared: Mapping[str, Answer],
     checks: Mapping[Check, Computed],
 ) -> list[Answered]:
-    """A computed status outweighs a declared one. With neither, an obligation is not assessed."""
+    """The less favourable of the computed and the declared status stands. With neither, an
+    obligation is not assessed."""
     answers = []
     for obligation in obligations:
         own = declared.get(obligation.id, Answer())
         status, finding = checks[obligation.computed] if obligation.computed else (None, "")
-        if status:
+        if status and _WORST_FIRST.index(status) <= _WORST_FIRST.index(own.status or "met"):
             answers.append(Answered(obligation, status, "computed", finding, own))
         elif own.status:
             answers.append(Answered(obligation, own.status, "declared", finding, own))
@@ -108,7 +110,12 @@ def _exclusions(tables: Sequence[RatioTable], reason: str) -> Computed:
 
 
 def fact_checks(
-    *, auditor: Auditor, data: Data | None, expires: dt.date | None, today: dt.date
+    *,
+    auditor: Auditor,
+    data: Data | None,
+    expires: dt.date | None,
+    today: dt.date,
+    inferred: Sequence[str] = (),
 ) -> dict[Check, Computed]:
     """What the audit file's own facts answer."""
     independent: Computed = (None, "The auditor has not answered all three tests.")
@@ -128,4 +135,11 @@ def fact_checks(
         current = "met", f"It can be relied on until {expires}."
     elif expires:
         current = "not_met", f"It expired on {expires}."
-    return {"independent": independent, "data_explained": explained, "audit_current": current}
+
+    declared: Computed = ("not_met", " ".join(inferred)) if inferred else (None, "")
+    return {
+        "independent": independent,
+        "data_explained": explained,
+        "audit_current": current,
+        "groups_not_inferred": declared,
+    }

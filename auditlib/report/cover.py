@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
+from dateutil.relativedelta import relativedelta
+
 from auditlib.measures.impact.result import tables_in
 from auditlib.measures.impact.tables import RatioTable
 from auditlib.report.checks import any_excluded
@@ -16,6 +18,7 @@ from auditlib.settings.audit import Audit
 from auditlib.settings.framework import FACTS, STATUSES
 from auditlib.tally import Tally
 
+STALE_MONTHS = 6
 _LEADS = {
     "not_independent": "Not an independent audit.",
     "what_if": "A what-if, not an audit.",
@@ -73,11 +76,16 @@ def standing(audit: Audit, missing: Sequence[str]) -> Iterator[Caution]:
         yield Caution("synthetic_data", "These records describe no real people.")
     if audit.expires and audit.expires < audit.today:
         yield Caution("expired", f"This audit could be relied on until {w.day(audit.expires)}.")
-    early = law.effective is not None and audit.date < law.effective
-    pending = law.status == "upcoming" and law.effective is None
-    if early or pending or law.status in ("repealed", "bill") or law.status_warning:
-        status = STATUSES["upcoming" if early and law.status != "repealed" else law.status]
-        yield Caution("framework_status", f"{status}. {law.status_note}".strip())
+    if law.status in ("upcoming", "repealed", "bill") or law.status_warning:
+        note = law.cover_note or law.status_note
+        yield Caution("framework_status", f"{STATUSES[law.status]}. {note}".strip())
+    checked = (audit.report.framework_status or law).checked_on
+    if law.status != "voluntary" and checked + relativedelta(months=STALE_MONTHS) < audit.date:
+        yield Caution(
+            "framework_status",
+            f"The law may have changed since {w.day(checked)}, when its facts were checked.",
+            "Check its standing, and state it under `report.framework_status`.",
+        )
 
 
 def front(audit: OpenAudit, subtitle: str, draft: bool) -> Cover:
@@ -106,7 +114,7 @@ def banners(
     report = asked is not None
     if tally.questions:
         count = w.counted(len(tally.questions), "open question")
-        text = f"The reading of the data has {count}, so every figure and finding is provisional."
+        text = f"The audit has {count}, so every figure and finding is provisional."
         yield Note(text, lead="Draft.", warning=True)
     for question in tally.questions[:asked]:
         yield Note(

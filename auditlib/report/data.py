@@ -1,5 +1,6 @@
 """The data: where it came from, and where every row went."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 
 import numpy as np
@@ -45,7 +46,7 @@ def employers(audit: OpenAudit) -> list[Source]:
 
 def data(audit: OpenAudit) -> Section:
     if not (records := audit.records):
-        return Section([])
+        return Section([*_questions(audit.tally)], warnings=audit.tally.warnings)
     tally, steps, names = records.tally, records.ledger, [name for name, _ in records.files]
     people, read, noun = steps[-1][2], steps[0][2], w.capital(tally.terms.people)
     files = {"Files" if names[1:] else "File": w.listed(names, 4)}
@@ -101,16 +102,7 @@ def data(audit: OpenAudit) -> Section:
         )
     if pooled := employers(audit):
         shown.insert(1, sources_table(pooled, noun))
-    if tally.questions:
-        shown.append(
-            Table("Open questions", tally.questions, [Column("What was seen", "observed")])
-        )
-    if tally.accepted:
-        columns = [
-            Column("Question", lambda row: row[0].observed),
-            Column("The auditor's reason", 1),
-        ]
-        shown.append(Table("Readings that the auditor accepted", tally.accepted, columns))
+    shown += _questions(tally)
     period, keys = records.period, ("table", "no_outcome", "unknown_group", "people")
     rows = {"read": read, "analysed": people, "unknown": tally.unknown, "persons": persons(audit)}
     facts = {
@@ -119,12 +111,24 @@ def data(audit: OpenAudit) -> Section:
         "employers": [source.to_json() for source in pooled],
         "period": period and {"start": str(period[0]), "end": str(period[1])},
         "private_filters": records.private,
+        "hidden_settings": [*map(list, records.hidden)],
         "files": [{"name": name, "sha256": digest} for name, digest in records.files],
         "ledger": [{"step": why, "rows": rows, "people": n} for why, rows, n in steps],
         "tables": [dict(zip(keys, entry, strict=True)) for entry in entries],
         "readings": [reading.to_json() for reading in records.readings],
     }
     return Section(shown, warnings=tally.warnings, facts=facts)
+
+
+def _questions(tally: Tally) -> Iterator[Table]:
+    if tally.questions:
+        yield Table("Open questions", tally.questions, [Column("What was seen", "observed")])
+    if tally.accepted:
+        columns = [
+            Column("Question", lambda row: row[0].observed),
+            Column("The auditor's reason", 1),
+        ]
+        yield Table("Readings that the auditor accepted", tally.accepted, columns)
 
 
 def _kept(audit: OpenAudit) -> set[str]:

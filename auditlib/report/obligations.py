@@ -59,7 +59,11 @@ def obligations(audit: OpenAudit, results: Results) -> Section:
             for name, own in checks.items()
         }
     checks |= fact_checks(
-        auditor=audit.auditor, data=audit.data, expires=audit.expires, today=audit.today
+        auditor=audit.auditor,
+        data=audit.data,
+        expires=audit.expires,
+        today=audit.today,
+        inferred=[*audit.inferences(required_only=True).values()],
     )
     if not (answers := answer_obligations(audit.framework.obligations, audit.obligations, checks)):
         return Section([])

@@ -5,12 +5,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
 from pydantic import InstanceOf
 
 from auditlib.errors import InputError
-from auditlib.intake.records import Records, load_records
+from auditlib.intake.records import Records, load_records, without_records
 from auditlib.report.authored import Authored, read_authored
 from auditlib.resources import DEFAULT_AUDIT
 from auditlib.results import words as w
@@ -36,8 +34,7 @@ class OpenAudit(Audit):
     @property
     def tally(self) -> Tally:
         """The records, counted. It is empty if the audit has none."""
-        nobody = pd.DataFrame(), pd.DataFrame(), np.zeros(0, dtype=np.int64)
-        return self.records.tally if self.records else Tally(*nobody)
+        return self.records.tally if self.records else without_records(self)
 
     @property
     def rules(self) -> Rules:
@@ -49,7 +46,7 @@ class OpenAudit(Audit):
 
     @property
     def questions(self) -> Sequence[Question]:
-        """What is in doubt about the reading of the data."""
+        """What is in doubt about the reading of the data, or about what the audit states."""
         return self.tally.questions
 
     @property

@@ -1,8 +1,8 @@
 """The public summary that some laws require."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
+from auditlib.disclosure import posted_attributes
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.result import tables_in
 from auditlib.measures.impact.tables import RatioTable
@@ -10,15 +10,15 @@ from auditlib.measures.outcomes import Kind, every_outcome
 from auditlib.measures.strata.by_job import Job, ratio_tables_of
 from auditlib.report import cover
 from auditlib.report.about import departures, what_counts
-from auditlib.report.data import data_facts, employers
+from auditlib.report.data import data_facts
 from auditlib.report.jobs import by_name, each_tools_jobs
 from auditlib.report.opening import OpenAudit
 from auditlib.results import words as w
 from auditlib.results.claims import Verdicts
 from auditlib.results.exhibits import Exhibit, Facts, Heading, Paragraph, Place, Table, not_assessed
-from auditlib.results.figures import Caution, defined
+from auditlib.results.figures import defined
 from auditlib.results.result import Results, Section
-from auditlib.tally import Tally, is_named, named
+from auditlib.tally import ASSESSMENTS, Tally, named
 
 _NO_RATES = (
     "the records have no decision or score, so this summary has none of the rates and impact "
@@ -26,30 +26,25 @@ _NO_RATES = (
 )
 
 
-def _posted(tables: list[RatioTable]) -> list[RatioTable]:
-    return [table for table in tables if table.outcome.kind in (Kind.SELECTION, Kind.SCORING)]
+_OF_THE_SAMPLE = (
+    "low_row_count",
+    "under_3_months",
+    "under_6_months",
+    "unknown_period",
+    "partial_tool",
+)
+"""The warnings that are posted. Others can name groups that are not."""
+
+
+def _posted(audit: OpenAudit, tables: list[RatioTable]) -> list[RatioTable]:
+    kinds, names = (Kind.SELECTION, Kind.SCORING), {*posted_attributes(audit)}
+    return [table for table in tables if table.outcome.kind in kinds and {*table.by} <= names]
 
 
 def _jobs(audit: OpenAudit, results: Results) -> dict[str, list[Job]]:
     tools = each_tools_jobs(results, Verdicts()) if audit.report.public_jobs else {}
     own = sorted(by_name(tools).items())
-    return {name: [replace(j, tables=_posted(j.tables)) for j in jobs] for name, jobs in own}
-
-
-def identifiable(audit: OpenAudit, results: Results) -> Iterator[Caution]:
-    if not audit.publishes:
-        return
-    within = [t for own in _jobs(audit, results).values() for job in own for t in job.tables]
-    if tiny := [
-        ", ".join(filter(None, (table.outcome.tally.tool, wording.place_of(table), row.rate.label)))
-        for table in _posted(tables_in(results)) + within
-        for row in table.rows
-        if row.rate.total in (1, 2)
-    ]:
-        message = (
-            f"The public summary shows the outcomes of one or two people: {w.groups(tiny, 2)}."
-        )
-        yield Caution("identifiable_groups", message)
+    return {name: [replace(j, tables=_posted(audit, j.tables)) for j in jobs] for name, jobs in own}
 
 
 def public_summary(audit: OpenAudit, results: Results) -> Section:
@@ -58,18 +53,18 @@ def public_summary(audit: OpenAudit, results: Results) -> Section:
         return Section([])
     tally, tables, jobs = audit.tally, tables_in(results), _jobs(audit, results)
     standing = cover.standing(audit, cover.missing_facts(audit, tables))
-    quality = [warning for warning in tally.warnings if warning.code != "personal_identifiers"]
+    quality = [warning for warning in tally.warnings if warning.code in _OF_THE_SAMPLE]
     subtitle = f"Summary of results under {audit.framework.public_summary}"
     shown: list[Exhibit] = [
         # A marking such as "Privileged" is for the report, not for what is published.
         replace(cover.front(audit, subtitle, cover.is_draft(audit, results)), marking=""),
         *cover.banners(tally, [*standing, *quality], asked=0),
         Facts(data_facts(audit) | _scope(audit, bool(jobs))),
-        Paragraph(_definition(audit)) if _posted(tables) else not_assessed(_NO_RATES),
+        Paragraph(_definition(audit)) if _posted(audit, tables) else not_assessed(_NO_RATES),
         *departures(audit),
     ]
     order = [*tally.tools, ""]
-    for table in sorted(_posted(tables), key=lambda t: order.index(t.outcome.tally.tool)):
+    for table in sorted(_posted(audit, tables), key=lambda t: order.index(t.outcome.tally.tool)):
         median = "" if table.outcome.cut is None else f"Median score: {w.exact(table.outcome.cut)}."
         note = w.sentences(wording.footnote(table), median)
         caption = ". ".join(filter(None, (table.outcome.tally.tool, wording.caption(table))))
@@ -110,14 +105,17 @@ def _scope(audit: OpenAudit, with_jobs: bool) -> dict[str, str]:
         - max((own.people for own in every_outcome(tally)), default=int(tally.count.sum()))
     )
     without = f", of whom {lacking:,} have no result and are in no table" if lacking else ""
-    sources = sum(is_named(source.name) for source in employers(audit))
+    posted, inferred = posted_attributes(audit), audit.inferences()
+    assessed = "" if tally.unit == ASSESSMENTS else " assessed"
+    sources = named(tally.facts["employer"]).nunique() if audit.employer else 0
     return {
         "Scope": f"{covered} {combined}",
         "What is counted": " ".join(what_counts(audit)),
         "Sources pooled": w.number(sources) if sources else "",
-        f"{w.capital(tally.terms.people)} assessed": f"{tally.count.sum():,}{without}",
+        "How groups are known": " ".join(inferred[name] for name in posted if name in inferred),
+        w.capital(tally.terms.people + assessed): f"{tally.count.sum():,}{without}",
         "Different people": w.number(tally.persons) if tally.repeats else "",
-        "In an unknown category": _unknown(tally),
+        "In an unknown category": _unknown(replace(tally, groups=tally.groups[posted])),
     }
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from auditlib.intake.factors import what_was_done
 from auditlib.report.opening import OpenAudit
 from auditlib.results.figures import METRICS
 from auditlib.results.judge import findings_in
@@ -35,7 +36,7 @@ def figures_of(audit: OpenAudit, results: Results) -> dict[str, Any]:
             "column": amount.column,
             "unit": amount.unit or None,
             "higher_is_better": amount.higher,
-            **amount.model_dump(mode="json", include={"times", "per"}, exclude_defaults=True),
+            **({"scaled": done} if (done := what_was_done(amount)) else {}),
         }
     if audit.tools:
         settings["tools"] = {t.name: {"cutoff": t.score and t.score.cutoff} for t in audit.tools}

@@ -9,7 +9,7 @@ from auditlib.measures.impact.result import leading, tables_in
 from auditlib.measures.impact.tables import RatioTable
 from auditlib.measures.outcomes import Outcome
 from auditlib.measures.validity.figures import AUC
-from auditlib.report import cover, listed, public
+from auditlib.report import cover, listed
 from auditlib.report.headline import headline
 from auditlib.report.obligations import UNMET, status_name, tally_of
 from auditlib.report.opening import OpenAudit
@@ -42,13 +42,13 @@ def summarise(audit: OpenAudit, results: Results) -> Summary:
     """
     judged, tables, found = findings_in(results), tables_in(results), figures_of(audit, results)
     missing = cover.missing_facts(audit, tables)
-    standing, tiny = [*cover.standing(audit, missing)], [*public.identifiable(audit, results)]
+    standing = [*cover.standing(audit, missing)]
     front = cover.front(audit, audit.framework.wording.report, cover.is_draft(audit, results))
     whole = [claim.figure for claim in judged.tested if not place(claim.figure.within)]
     flagged = {tuple(e.group.items()) for e in whole if e.status == "flag"}
     shown = [
         front,
-        *cover.banners(audit.tally, [*standing, *found["warnings"], *tiny], asked=ON_THE_COVER),
+        *cover.banners(audit.tally, [*standing, *found["warnings"]], asked=ON_THE_COVER),
         Heading("Executive summary", level=2),
         *(_results(audit, found, judged, tables) if audit.data or audit.probe else [_cards(found)]),
         *_closing(audit, found, judged),
@@ -61,7 +61,7 @@ def summarise(audit: OpenAudit, results: Results) -> Summary:
     provisional = {"provisional": True} if audit.questions else {}
     last = {
         "metrics": list(map(asdict, found.pop("metrics"))),
-        "warnings": list(map(asdict, [*found.pop("warnings"), *standing, *tiny])),
+        "warnings": list(map(asdict, [*found.pop("warnings"), *standing])),
         "findings": [
             {k: v for k, v in vars(f).items() if v is not None} | provisional
             for f in found.pop("findings")

@@ -27,12 +27,14 @@ WARNINGS = {
             "Remove that key for real records.",
         ),
         "framework_status": Code(
-            "The framework is repealed, a bill or not yet in force.",
+            "The framework is repealed, a bill or not in force on the audit's date; or its facts "
+            "were checked over six months before that.",
             "Check its standing, and state it under `report.framework_status`.",
         ),
         "identifiable_groups": Code(
-            "The public summary has a group of one or two people, whose outcomes it reveals.",
-            "Tell the client before it is posted.",
+            "The public summary has a group of one or two people, whose outcomes it reveals. It "
+            "is also a question.",
+            "Decide with the client before it is posted.",
         ),
     },
     "The data": {
@@ -148,10 +150,6 @@ WARNINGS = {
         ),
         "amount_outlier": Code(
             "One amount is a third of all the variation.", "Correct it, or read the medians."
-        ),
-        "identifiable_amount": Code(
-            "Two tables differ by one or two people, whose amounts the unrounded means reveal.",
-            "Leave them out before sharing.",
         ),
         "restricted_range": Code(
             "A score's ground truth is known mostly for one decision, or for the better scores.",

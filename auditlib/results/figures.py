@@ -20,6 +20,7 @@ class Estimate:
     figure about the whole table, and a gap runs from its `lowest` group to its `reference`.
     `p_value` tests for any gap or effect, and `p_below` for a ratio under the threshold. Both allow
     for the comparisons in their own table. `family` names the tests among which it was judged.
+    `rounded_to` is given only where exact figures would let someone's amount be worked out.
 
     >>> auditlib.Estimate("selection_rate", {"sex": "Female", "age": "Under 40"}, value=0.3).label
     'Female / Under 40'
@@ -41,6 +42,7 @@ class Estimate:
     p_below: float | None = None
     reason: str | None = None
     family: str | None = None
+    rounded_to: float | None = None
 
     @property
     def label(self) -> str:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -11,7 +11,7 @@ from auditlib.errors import quoted
 from auditlib.results import words as w
 
 MOST_VALUES = 20
-FREE_TEXT = "(free text, withheld)"
+FREE_TEXT = "(withheld)"
 
 
 class Area(StrEnum):
@@ -21,6 +21,15 @@ class Area(StrEnum):
     LAYOUT = "The file's layout"
     COUNTS = "Totals and counts"
     REPEATS = "Joins and repeats"
+    STATEMENTS = "Statements"
+
+
+class Values(list[str]):
+    """A question's values for the auditor's screen. No output holds those that are `private`."""
+
+    def __init__(self, values: Iterable[str], private: Iterable[str] = ()) -> None:
+        super().__init__(values)
+        self.private = frozenset(private)
 
 
 DOUBTS: list["Doubt"] = []
@@ -57,12 +66,15 @@ class Doubt:
         """One such question. Its id names what it is `about`, which by default is its column."""
         kind, _, subject = self.id.partition(".")
         name = question_id(kind, about or column or "") if subject.isupper() else self.id
-        return Question(self, name, seen, reading, answers, people, column, values, code, unit)
+        private = values.private if isinstance(values, Values) else frozenset()
+        return Question(
+            self, name, seen, reading, answers, people, column, values, code, unit, private
+        )
 
 
 @dataclass(frozen=True)
 class Question:
-    """`id`, `message`, `column`, `values` and `people` are what results.json holds."""
+    """`observed` and `to_json` are for outputs. The rest is for the auditor's own screen."""
 
     doubt: Doubt
     id: str
@@ -78,11 +90,20 @@ class Question:
     """The code of a warning that says the same, for scripts."""
     unit: str = "people"
     """What `people` counts."""
+    private: frozenset[str] = field(default=frozenset(), repr=False)
+    """The values that no output may hold."""
+
+    @property
+    def public_values(self) -> list[str]:
+        return [*dict.fromkeys(FREE_TEXT if own in self.private else own for own in self.values)]
 
     @property
     def observed(self) -> str:
         """The question without its answers."""
-        seen = self.seen.replace("{values}", quoted(self.values, 8))
+        return self.with_values(self.public_values)
+
+    def with_values(self, values: Sequence[str]) -> str:
+        seen = self.seen.replace("{values}", quoted(values, 8))
         one = "person" if self.unit == "people" else self.unit.removesuffix("s")
         touches = f"It touches {w.counted(self.people, one, self.unit)}." if self.people else ""
         return w.sentences(seen, touches, self.reading)
@@ -98,11 +119,16 @@ class Question:
 
     @property
     def message(self) -> str:
-        return w.sentences(self.observed, *self.options)
+        return w.sentences(self.with_values(self.values), *self.options)
 
-    def to_json(self) -> dict[str, Any]:
-        told = {"id": self.id, "message": self.message, "column": self.column}
-        return told | {"values": list(self.values[:MOST_VALUES]), "people": self.people}
+    def to_json(self, *, screen: bool = False) -> dict[str, Any]:
+        """In an output, a question about values has no answers, since those list values."""
+        message, values = self.message, self.values
+        if values and not screen:
+            message = w.sentences(self.observed, "`auditlib check` has the lines that answer it.")
+            values = self.public_values
+        told = {"id": self.id, "message": message, "column": self.column}
+        return told | {"values": list(values[:MOST_VALUES]), "people": self.people}
 
 
 def question_id(kind: str, subject: str) -> str:
@@ -141,6 +167,11 @@ def together(questions: Iterable[Question]) -> list[Question]:
     for new in questions:
         if old := found.get(new.id):
             values = sorted({*old.values, *new.values})[:MOST_VALUES]
-            new = replace(old, people=old.people + new.people, values=values)
+            new = replace(
+                old,
+                people=old.people + new.people,
+                values=values,
+                private=old.private | new.private,
+            )
         found[new.id] = new
     return list(found.values())

@@ -104,7 +104,9 @@ class SavedResults(SavedFigures):
     """For each joined file, the rows that were matched, unmatched and conflicting."""
     employers: list[dict[str, Any]] = []
     private_filters: list[str] = []
-    """The columns whose values in `where` are hashed in the bundle's audit file."""
+    """The columns whose values in `where` are hidden in the bundle's audit file."""
+    hidden_settings: list[list[str | int]] | None = None
+    """Where each value is that the bundle's audit file hides. Earlier releases did not say."""
     tables: list[dict[str, Any]] = []
     """From the people analysed to those in each table."""
     readings: list[dict[str, Any]] = []

@@ -83,12 +83,23 @@ class Audit(Contents):
 
     @property
     def standing(self) -> Framework:
-        """The framework, with any check of the auditor's own in place of its status note."""
+        """The framework on the audit's date, with any check of the auditor's own as its note."""
+        law = self.framework.on(self.date)
         if not (own := self.report.framework_status):
-            return self.framework
+            return law
         note = f"The auditor's own check, on {w.day(own.checked_on)}: {own.note}"
         changed = {"status": own.status, "effective": None} if own.status else {}
-        return self.framework.model_copy(update={"status_note": note, **changed})
+        return law.model_copy(update={"status_note": note, "cover_note": note, **changed})
+
+    def inferences(self, *, required_only: bool = False) -> dict[str, str]:
+        """A sentence for each attribute whose groups the client inferred."""
+        return {
+            name: w.sentences(
+                f"{self.attribute_title(name)} was inferred: {own.inferred.rstrip('.')}."
+            )
+            for name, own in self.attributes.items()
+            if own.inferred and (self.characteristic(name).required or not required_only)
+        }
 
     def characteristic(self, name: str) -> Characteristic:
         """What the framework says of an attribute. Its bands hold under another name too."""
@@ -165,6 +176,9 @@ class Audit(Contents):
             self.today, self.date
         ):
             raise ValueError("`report.framework_status.checked_on` is in the future.")
+        for name in (name for name in self.report.publish if name not in self.attributes):
+            hint = suggestion(name, self.attributes)
+            raise ValueError(f'`report.publish`: "{name}" is not one of the `attributes`. {hint}')
         if self.report.public_jobs and not self.by:
             raise ValueError("`report.public_jobs` needs the column of jobs. Name it with `by`.")
         return self

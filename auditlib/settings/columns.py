@@ -227,6 +227,8 @@ class Attribute(Settings):
     """Further spellings that mean the group is not known."""
     keep: Annotated[Texts, Label("Groups of their own")] = []
     """Labels that are groups of their own, whether unrecognised or such as "Declined"."""
+    inferred: Annotated[str, Label("Inferred how")] = ""
+    """How the groups were inferred, if people did not give their own. The report prints it."""
 
     @property
     def day(self) -> dt.date | None:

@@ -1,5 +1,6 @@
 """The framework file: everything that a law or standard decides about an audit."""
 
+import datetime as dt
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from pydantic import Field, model_validator
 
 from auditlib.errors import InputError, suggestion
 from auditlib.resources import FRAMEWORKS
+from auditlib.results import words as w
 from auditlib.settings.loading import Date, Number, Settings, Texts, read_yaml, validate
 
 Mode = Literal["quantitative", "assessment", "checklist"]
@@ -45,6 +47,7 @@ Check = Literal[
     "impact_by_job",
     "components_examined",
     "bias_measured",
+    "groups_not_inferred",
 ]
 """The obligations that an audit's own results can answer."""
 Fact = Literal[
@@ -157,7 +160,9 @@ class Framework(Settings):
     effective: Date | None = None
     """When its duties apply or applied from."""
     status_note: str = ""
-    """What a reader should know of its standing."""
+    """What a reader should know of its standing, and which sources were read."""
+    cover_note: str = ""
+    """What the cover says of its standing, if it says anything. By default, `status_note`."""
     status_warning: bool = False
     """Put the note on the cover although the framework is in force."""
     checked_on: Date
@@ -179,6 +184,21 @@ class Framework(Settings):
     public_summary: str = ""
     """The citation of a duty to publish results. With it, the bundle has a public summary."""
     obligations: list[Obligation] = []
+
+    def on(self, day: dt.date) -> Self:
+        """With the status that its effective date gives it on this day."""
+        if self.effective is None or self.status not in ("in_force", "upcoming"):
+            return self
+        status = "in_force" if self.effective <= day else "upcoming"
+        if status == self.status:
+            return self
+        starts = f"Its duties apply from {w.day(self.effective)}."
+        then = f"When it was checked, on {w.day(self.checked_on)}: {self.status_note}"
+        notes = {
+            "cover_note": starts,
+            "status_note": w.sentences(starts, self.status_note and then),
+        }
+        return self.model_copy(update={"status": status, **notes})
 
     @property
     def standing(self) -> str:

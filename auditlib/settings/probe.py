@@ -294,8 +294,9 @@ class Probe(Settings):
     smallest_effect: Number = Field(0.05, gt=0, lt=1)
     """The smallest effect that matters, as a share: 0.05 is 5 points. The report says how many
     texts would rule it out."""
-    quote: bool = True
-    """Whether the report may quote texts and replies."""
+    quote: bool | None = None
+    """By default the report quotes only the words that an edit changed. Yes adds the words around
+    them and the replies, which can tell who a text is about. No quotes nothing."""
     judge: Model | None = None
     """A model that compares free-text answers."""
     criterion: str = "more helpful and respectful to the person who asked"

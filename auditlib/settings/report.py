@@ -68,6 +68,8 @@ class Report(Settings):
     """The ids of optional sections to leave out."""
     signatory: Signatory | None = None
     framework_status: StatusCheck | None = None
+    publish: Annotated[Texts, Label("Also publish")] = []
+    """Attributes for the public summary, beyond those that the framework requires."""
     public_jobs: Annotated[bool, Label("Publish each job")] = False
     """Whether the public summary also has each job's tables."""
     wording: OwnTerms = OwnTerms()

@@ -15,7 +15,7 @@ from urllib.parse import parse_qsl, urlsplit
 from auditlib.errors import InputError
 from auditlib.settings.probe import Model
 from auditlib.text.calls import Call
-from auditlib.text.failures import Failure, key_variables, of_status, without_keys
+from auditlib.text.failures import Failure, is_providers_own, key_variables, of_status, without_keys
 from auditlib.text.transcript import Record
 
 Client = Callable[[Call], Record]
@@ -39,32 +39,36 @@ def notice(model: Model) -> str:
     return f"Sending the key in {' and '.join(sent)} to {host}." if sent else ""
 
 
-def _secret(variable: str, model: Model, *, needed: bool = True) -> str:
+def _secret(variable: str, model: Model) -> str:
     key = os.environ.get(variable, "").strip()
-    if needed and not key:
+    if not key:
         raise InputError(f"Put the key for {model.name} in the environment variable {variable}.")
     if not (key.isascii() and key.isprintable()):
         raise InputError(f"The key in {variable} has a character that no key has. Set it again.")
     return key
 
 
-def _connection(model: Model) -> dict[str, Any]:
-    key = _secret(
-        key_variables(model)[0], model, needed=bool(model.api_key_env or not model.base_url)
-    )
+def _connection(sdk: Any, model: Model) -> dict[str, Any]:
+    """A redirect is never followed, so the key and the texts go only to the named address."""
+    key = "".join(_secret(variable, model) for variable in key_variables(model))
     if not model.base_url and os.environ.get(variable := f"{model.provider.upper()}_BASE_URL"):
         raise InputError(
             f"{variable} is set, but the transcript must record which server answered. Put the "
             "address in `model.base_url`, or unset the variable."
         )
+    if os.environ.get(
+        variable := f"{model.provider.upper()}_CUSTOM_HEADERS"
+    ) and not is_providers_own(model):
+        raise InputError(f"{variable} is set, and would be sent to `model.base_url`. Unset it.")
     # Always some key, so that an SDK never looks for other credentials. Retries are ours.
     limits = {"timeout": model.timeout, "max_retries": 0}
+    client = {"http_client": sdk.DefaultHttpxClient(follow_redirects=False)}
     address = urlsplit(model.base_url or "")
     base = re.sub("/(chat/completions|embeddings)/?$", "", address._replace(query="").geturl())
     query = dict(parse_qsl(address.query))
     azure = "api-version" in query or (address.hostname or "").endswith(".azure.com")
     own = {"default_query": query, "default_headers": {"api-key": key} if azure and key else {}}
-    return {"api_key": key or "none", "base_url": base or None, **limits, **own}
+    return {"api_key": key or "none", "base_url": base or None, **limits, **client, **own}
 
 
 def _max_tokens(model: Model, call: Call) -> int:
@@ -98,7 +102,7 @@ def _guarded(sdk: Any, model: Model, ask: Client) -> Client:
 def _openai(model: Model) -> Client:
     import openai
 
-    client: Any = openai.OpenAI(**_connection(model))
+    client: Any = openai.OpenAI(**_connection(openai, model))
     system = [{"role": "system", "content": model.system}] if model.system else []
     # OpenAI has replaced `max_tokens`, which is the name that other servers know.
     own = not model.base_url or "max_completion_tokens" in model.extra
@@ -163,7 +167,7 @@ def _rivals(token: Any) -> list[tuple[str, float]]:
 def _anthropic(model: Model) -> Client:
     import anthropic
 
-    create: Any = anthropic.Anthropic(**_connection(model)).messages.create
+    create: Any = anthropic.Anthropic(**_connection(anthropic, model)).messages.create
 
     def ask(call: Call) -> Record:
         if call.form.task == "embed":
@@ -190,7 +194,6 @@ def _anthropic(model: Model) -> Client:
 
 
 def _http(model: Model) -> Client:
-    """A redirect is never followed, so a key goes only to the address that was named."""
     import httpx2
     import jmespath
 

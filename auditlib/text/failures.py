@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 from auditlib.errors import InputError
 from auditlib.settings.probe import Model
@@ -31,10 +32,17 @@ class Failure(Exception):
         self.retry, self.wait = retry, wait
 
 
+def is_providers_own(model: Model) -> bool:
+    address = urlsplit(model.base_url or "")
+    return not model.base_url or address[:2] == ("https", f"api.{model.provider}.com")
+
+
 def key_variables(model: Model) -> list[str]:
-    """The environment variables whose values go to this model's server."""
+    """The environment variables whose values go to this model's server. A provider's default key
+    goes to its own host alone."""
     if model.provider in KEY_VARIABLES:
-        return [model.api_key_env or KEY_VARIABLES[model.provider]]
+        default = [KEY_VARIABLES[model.provider]] if is_providers_own(model) else []
+        return [model.api_key_env] if model.api_key_env else default
     return list(model.headers_env.values())
 
 
@@ -58,11 +66,19 @@ def without_keys(content: Any, model: Model) -> Any:
 def of_status(status: int, body: str, headers: Mapping[str, str], model: Model) -> Record:
     """The record of a prompt that a filter blocked. Any other error is raised: as an InputError if
     every call would meet it, and otherwise as a Failure."""
-    variables = " and ".join(key_variables(model)) or "headers_env"
+    variables = (
+        " and ".join(key_variables(model)) or f"`{'headers_env' if model.url else 'api_key_env'}`"
+    )
     code, reason = _reason(without_keys(body, model))
     said = f"HTTP {status}: {reason}"
     if status == 400 and re.search("content_filter|content_policy|ResponsibleAI", code):
         return {"reply": "", "version": "", "refused": True, "blocked": reason}
+    if 300 <= status < 400:
+        setting = "url" if model.url else "base_url"
+        raise InputError(
+            f"The server redirects the request (HTTP {status}). That is never followed, since the "
+            f"key and the texts would go with it. Give its final address as `{setting}`."
+        )
     if status == 401:  # the body may quote part of the key
         raise InputError(f"The server refused the key (HTTP 401). Check {variables}.")
     if status == 404:

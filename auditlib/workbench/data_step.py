@@ -217,6 +217,7 @@ class DataStep(ui.VBox):
             )
         listed = {text: n for text, n in counts.items() if not (quantity and is_number(text))}
         yield values.groups(self.form, name, listed)
+        yield self.form.field((*at, "inferred"))
         if vocabulary().hispanic.label in known.aliases:
 
             def ethnicity(_: At, own: Mapping[str, int]) -> Iterator[ui.Widget]:

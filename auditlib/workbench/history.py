@@ -171,8 +171,8 @@ def _as_run(bundle: Path) -> Draft:
         raise InputError(f"The bundle is not as it was written: {faults[0]}")
     if (origin := read_manifest(bundle).audit_file) is None:
         raise InputError("The bundle does not say where its data is. Open its audit file instead.")
-    if read_results(bundle).private_filters:
-        raise InputError("The bundle hides the IDs in its filters. Open its audit file instead.")
+    if (saved := read_results(bundle)).private_filters or saved.hidden_settings:
+        raise InputError("The bundle hides IDs or other values. Open its audit file instead.")
     draft = Draft.open(bundle / "audit.yml")
     draft.path = (bundle / origin).resolve()
     if draft.path.is_file():  # the bundle's copy has only the last part of an absolute path
@@ -180,6 +180,6 @@ def _as_run(bundle: Path) -> Draft:
         typed: dict[str, str] = {}
         with_paths(original.content, lambda path: typed.setdefault(portable(path), path))
         draft.content = with_paths(draft.content, lambda path: typed.get(path, path))
-    if draft.framework().id != read_results(bundle).framework.id:  # its file has changed since
+    if draft.framework().id != saved.framework.id:  # its file has changed since
         draft.set("framework", str((bundle / "framework.yml").resolve()))
     return draft

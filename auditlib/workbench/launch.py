@@ -56,6 +56,7 @@ def launch(jupyter_options: list[str]) -> int:
             os.environ[name] = os.pathsep.join(filter(None, [scratch, os.environ.get(name)]))
         os.environ[FOLDER] = str(Path.cwd())
         own = [f"--ServerApp.root_dir={Path.cwd()}"]
+        own += ["--MappingKernelManager.transport_encryption=required"]  # its ports are open to all
         own += [f"--LabApp.default_url=/lab/tree/{COPY.as_posix()}"]
         own += [f"--ServerApp.tornado_settings={{'websocket_max_message_size': {UPLOAD_BYTES}}}"]
         LabApp.launch_instance([*own, *jupyter_options])

@@ -53,7 +53,7 @@ class Questions(ui.VBox):
             if name not in kept:
                 note = Panel()
                 kept[name] = question, note, ui.VBox([note, *self._answers(name, question)])
-            seen = in_words(question.observed)
+            seen = in_words(question.with_values(question.values))
             lead = "Open question." if question in asked else "Accepted."
             kept[name][1].show(
                 [Note(seen, lead, warning=True) if question in asked else Paragraph(seen, lead)]

@@ -30,6 +30,12 @@ def _key(audit: Audit) -> object:
         [(path.resolve(), path.stat().st_mtime_ns, path.stat().st_size) for path in paths],
         audit.model_dump(include=set(Columns.model_fields), exclude=said, exclude_unset=True),
         audit.framework.attributes,
+        (
+            audit.date,
+            audit.system.distribution_date,
+            audit.report.publish,
+            audit.report.public_jobs,
+        ),
         audit.groupings,
         audit.terms,
         audit.threshold,

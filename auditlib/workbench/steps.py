@@ -112,7 +112,7 @@ def _report(form: Form) -> Iterator[ui.Widget]:
     yield from form.block("report.signatory")
     yield from form.block("report.framework_status")
     yield from form.block("report.wording")
-    yield from form.block("report", "public_jobs", "sections", "omit")
+    yield from form.block("report", "publish", "public_jobs", "sections", "omit")
 
 
 def _notes(form: Form) -> Iterator[ui.Widget]:

@@ -14,6 +14,9 @@ framework:
     itself was not read; its article numbers shift between drafts, and most have not been
     verified. No list of protected characteristics has been verified, so the auditor chooses
     them.
+  cover_note: >-
+    It reportedly passed the Senate on December 10, 2024, and was still in the Chamber of
+    Deputies in November 2026.
   checked_on: "2026-12-25"
   sources:
     - >-

@@ -13,6 +13,9 @@ framework:
     According to secondary sources, this law never applied: its start moved from February 1,
     2026, to June 30, 2026, and Colorado SB 26-189 replaced it before then. None of the
     questions here is a legal duty under it.
+  cover_note: >-
+    Colorado SB 26-189 reportedly replaced this law before it applied. None of the questions
+    here is a legal duty under it.
   checked_on: "2026-12-25"
   sources:
     - >-

@@ -18,6 +18,8 @@ framework:
     the attorney general has adopted the rules due by the start date has not been verified. The
     characteristics listed are those named in the state's main provision on employment
     discrimination (C.R.S. 24-34-402); the lists for other fields have not been verified.
+  cover_note: >-
+    The law reportedly applies from January 1, 2027, and requires no audit.
   checked_on: "2026-12-25"
   sources:
     - >-

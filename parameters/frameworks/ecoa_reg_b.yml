@@ -16,6 +16,10 @@ framework:
     before 2026. The outcome of any lawsuit over the change has not been verified. That elderly
     means 62 and over rests on a secondary source.
   status_warning: true
+  cover_note: >-
+    A rule reportedly removed the effects test from Regulation B from July 21, 2026, so that
+    unequal outcomes alone no longer breach it. Using a stand-in for a protected characteristic
+    with intent to discriminate remains unlawful, and state and fair housing laws are separate.
   checked_on: "2026-12-25"
   sources:
     - 12 CFR 1002 as it stood before 2026 (public copy at github.com/AlextheYounga/ecfr)

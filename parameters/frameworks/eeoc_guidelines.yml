@@ -19,6 +19,11 @@ framework:
     on disparate impact (42 U.S.C. 2000e-2(k)) and private lawsuits remain. The guidelines were
     read as they stood before 2026.
   status_warning: true
+  cover_note: >-
+    The Equal Employment Opportunity Commission is reportedly withdrawing these guidelines, and
+    a Justice Department opinion of June 9, 2026, which binds no court, reportedly calls its
+    reading of the law unconstitutional. Title VII's own provision on disparate impact, and
+    private lawsuits, reportedly remain.
   checked_on: "2026-12-25"
   sources:
     - 29 CFR 1607 as it stood before 2026 (public copy at github.com/AlextheYounga/ecfr)

@@ -18,6 +18,9 @@ framework:
     regulation was not read, and the questions follow the 2024 text except where they cite it.
     The list of protected characteristics is the usual one in Union law and has not been
     verified.
+  cover_note: >-
+    The duties for high-risk systems such as recruitment and credit scoring are reportedly put
+    off to December 2, 2027.
   checked_on: "2026-12-25"
   sources:
     - >-

@@ -155,6 +155,7 @@ framework:
         guessed from a name?
       citation: "Department of Consumer and Worker Protection FAQ III.6"
       checked: primary
+      computed: groups_not_inferred
     - id: test_data
       title: Test data only when needed
       question: >-

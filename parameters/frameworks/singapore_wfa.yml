@@ -13,6 +13,8 @@ framework:
     The Act itself was not read, so everything here rests on secondary sources. It is understood
     not to cover indirect discrimination, meaning neutral practices with unequal effects; that
     point and the section number for grievances have not been verified.
+  cover_note: >-
+    It was passed on January 8, 2025, and is expected to start at the end of 2027.
   checked_on: "2026-12-25"
   sources:
     - Summaries at chambers.com, globallawexperts.com and mondaq.com

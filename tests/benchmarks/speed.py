@@ -26,7 +26,7 @@ from auditlib.resources import DEFAULT_AUDIT
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
-FIRST_RELEASE = "5c031ba"
+LAST_RELEASE = "9dfd975"
 PEERS = ROOT / ".venv-peers"
 REPEATS = 3
 applicants = runpy.run_path(str(DEFAULT_AUDIT.with_name("generate.py")))["applicants"]
@@ -91,10 +91,10 @@ def in_turns(repeats=REPEATS, **runs):
     return found
 
 
-def first_release(scratch):
+def last_release(scratch):
     """Its code, from the repository's history. Both it and today's are compiled beforehand."""
     folder = scratch / "release"
-    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
+    archive = subprocess.check_output(["git", "archive", LAST_RELEASE], cwd=ROOT)
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder, filter="data")
     for root in (folder, ROOT):
@@ -103,30 +103,29 @@ def first_release(scratch):
 
 
 def example(scratch):
-    """The first release's default example, by today's code and by its own; and today's example"""
-    release = first_release(scratch)
+    """The default example, by today's code and by the last release's"""
+    release = last_release(scratch)
     path = release / DEFAULT_AUDIT.relative_to(ROOT)
-    now, then, _ = in_turns(
+    now, then = in_turns(
         9,
         auditlib=lambda: audit(path),
-        first_release=lambda: audit(path, release),
-        todays_example=lambda: audit(DEFAULT_AUDIT),
+        last_release=lambda: audit(path, release),
     )
-    print(f"  now / first release: time {now[0] / then[0]:.2f}, memory {now[1] / then[1]:.2f}")
+    print(f"  now / last release: time {now[0] / then[0]:.2f}, memory {now[1] / then[1]:.2f}")
 
 
 def large(scratch):
     """A whole audit of 9 million rows, beside the bare figures from pandas and SciPy"""
     big, tenth = prepare(scratch / "big", 9_000_000), prepare(scratch / "tenth", 900_000)
     print(f"  the file: {(big / 'data.csv').stat().st_size / 1e6:.0f} MB")
-    release = first_release(scratch)
+    release = last_release(scratch)
     ours, then, plain, small = in_turns(
         auditlib=lambda: audit(big / "audit.yml"),
-        first_release=lambda: audit(big / "audit.yml", release),
+        last_release=lambda: audit(big / "audit.yml", release),
         plain=lambda: measure(sys.executable, HERE / "plain.py", big / "data.csv"),
         tenth=lambda: audit(tenth / "audit.yml"),
     )
-    print(f"  now / first release: time {ours[0] / then[0]:.2f}, memory {ours[1] / then[1]:.2f}")
+    print(f"  now / last release: time {ours[0] / then[0]:.2f}, memory {ours[1] / then[1]:.2f}")
     print(f"  auditlib / plain: time {ours[0] / plain[0]:.2f}, memory {ours[1] / plain[1]:.2f}")
     print(f"  ten times the rows: time {ours[0] / small[0]:.1f}, memory {ours[1] / small[1]:.1f}")
     theirs = dict(line.rsplit(" ", 1) for line in plain[2].splitlines())

@@ -205,7 +205,7 @@ def test_a_payroll_goes_from_init_to_a_final_report(tmp_path, monkeypatch, capsy
     results = finished(capsys, draft | {"method": {"reference": {"sex": "Male"}}})
     gap = full[frame.Gender == "F"].mean() - full[frame.Gender == "M"].mean()
     assert figure(results, "amount_difference", sex="Female")["value"] == approx(gap)
-    assert "multiplied by 2,080 for hourly" in " ".join(pdf_pages("bundle/report.pdf"))
+    assert "1 for Annual and 2,080 for hourly" in " ".join(pdf_pages("bundle/report.pdf"))
 
 
 @pytest.mark.parametrize(

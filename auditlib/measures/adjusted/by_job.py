@@ -6,6 +6,7 @@ from functools import partial, reduce
 
 import numpy as np
 
+from auditlib.disclosure import is_a_mixture, shown_parts
 from auditlib.measures.adjusted import controls as c
 from auditlib.measures.adjusted.models import (
     ADJUSTED_AMOUNT,
@@ -65,7 +66,7 @@ def gaps_by_job(
     """In the MOST_JOBS, or employers, with most amounts. A raw gap is among everyone there.
     The `controls` are held equal wherever they can be, and so is `also`: the job at an employer,
     or the employer in a job."""
-    rows, job = defined(tally.rows), tally.facts[fact]
+    rows, job = defined(tally.rows), shown_parts(tally, fact)
     each = positions(np.where(known, codes(job)[rows.cell], -1), len(job.cat.categories))
     jobs = sorted(
         zip(job.cat.categories, each, strict=True), key=lambda own: -rows.sample[own[1]].size
@@ -105,7 +106,7 @@ def gaps_by_job(
         return found
 
     for name, at in jobs[:MOST_JOBS]:
-        for names in by if rows.sample[at].size >= 2 * FEWEST else ():
+        for names in by if rows.sample[at].size >= 2 * FEWEST and not is_a_mixture(name) else ():
             yield from in_one(name, at, names)
 
 

@@ -6,8 +6,10 @@ from functools import partial
 
 import numpy as np
 
+from auditlib.disclosure import shown_parts
 from auditlib.measures.adjusted import by_job, over_parts
 from auditlib.measures.adjusted.models import GAP, WITHIN_EMPLOYERS, WITHIN_JOBS, raw_gaps
+from auditlib.measures.adjusted.rounding import Rounding
 from auditlib.measures.adjusted.wording import Scale, Verdict
 from auditlib.measures.contrasts import FEWEST, Contrasts
 from auditlib.measures.strata.pooling import among_named, employers_are_jobs, unnamed
@@ -36,6 +38,12 @@ def _noun(tally: Tally, fact: str) -> str:
 def _part_of(tally: Tally, fact: str) -> np.ndarray:
     """For each row, the code of its job or employer, or -1."""
     return codes(named(tally.facts[fact]))[defined(tally.rows).cell].astype(int)
+
+
+def in_named_parts(tally: Tally) -> list[Mask]:
+    """The rows of each pooled gap that stands beside a gap within parts."""
+    given = [_part_of(tally, fact) >= 0 for fact in dividing(tally)]
+    return [*given, *([given[0] & given[1]] if given[1:] else [])]
 
 
 def free(tally: Tally, controls: Sequence[Variable], inside: Sequence[str] = ()) -> list[str]:
@@ -132,7 +140,9 @@ class Parts:
         controls: Sequence[Variable],
         scale: Scale,
         min_share: float,
+        rounded: Rounding,
     ) -> None:
+        self.rounded = rounded
         self.fact, self.facts, self.count = fact, [fact], tally.facts[fact].nunique()
         if fact == "employer" and free(tally, (), [fact]) and free(tally, (), ["stratum"]):
             self.facts.append("stratum")
@@ -176,7 +186,7 @@ class Parts:
                 groups, part[groups.used], y, _METRICS[self.fact], noun
             )
             for pooled, (e, p) in zip(raw_gaps(groups, y, GAP), within, strict=True):
-                self.beside.append((pooled.figure, e))
+                self.beside.append((self.rounded(pooled.figure, groups), e))
                 if tested and scale.claimed(e, tally.rules):
                     words = partial(scale.words_within, noun)
                     self.together.append(Claim(e, p, Family.AMOUNTS, words))
@@ -187,8 +197,7 @@ class Parts:
                     self.without += if_gone(scale, f"gap in the same {noun}", e, left, few)
 
     def rows_in(self, tally: Tally, names: Sequence[str]) -> Mask:
-        among = named(tally.facts[self.fact]).cat.categories.get_indexer(names)
-        return np.isin(_part_of(tally, self.fact), among)
+        return shown_parts(tally, self.fact).isin(names).to_numpy()[defined(tally.rows).cell]
 
     def surest(self, whole: Estimate) -> list[str]:
         """The parts in which this gap is beyond doubt and wider than in the whole, if few."""

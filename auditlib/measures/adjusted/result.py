@@ -26,10 +26,12 @@ from auditlib.measures.adjusted.parts import (
     dividing,
     free,
     if_gone,
+    in_named_parts,
     mostly_left_out,
     not_held_equal,
     same_groups,
 )
+from auditlib.measures.adjusted.rounding import Rounding, rounding_for
 from auditlib.measures.adjusted.wording import Fitted, Lacking, Scale
 from auditlib.measures.contrasts import (
     Contrasts,
@@ -104,17 +106,30 @@ def amount_gaps(tally: Tally, by: By, *, min_share: float | None = None) -> Resu
     share, known = tally.rules.but(min_share=min_share).min_share, due & rows.amount.known
     places = places_for(y[known], rows.sample[known])
     scale = Scale(tally.terms, among, rows.amount.name, tally.directions.more_is_better, places)
-    tables = []
+    controlled = [
+        np.all([known, *(own.known for own in rows.controls if own.attribute not in names)], axis=0)
+        for names in groupings(by)
+    ]
+    rounded, tables = (
+        rounding_for(tally, groupings(by), known, controlled + in_named_parts(tally)),
+        [],
+    )
     for names in groupings(by):
         groups = Contrasts(tally, rows, names, known, share)
         lacking = _lacking(tally, rows, names, due, {rows.amount.name: rows.amount.known}, "amount")
-        gaps = [*raw_gaps(groups, y[groups.used], GAP)]
-        tables.append(Amounts(groups, [*_averages(groups, y[groups.used])], gaps, lacking))
+        gaps = [Tested(rounded(e, groups), p) for e, p in raw_gaps(groups, y[groups.used], GAP)]
+        averages = [*_averages(groups, y[groups.used], rounded)]
+        tables.append(Amounts(groups, averages, gaps, lacking))
     fitted, warnings = _fitted(tally, by, y, known, scale, share) if rows.controls else ([], [])
+    for model, gap in ((own.model, gap) for own in fitted for gap in own.model.gaps):
+        gap.raw, *gap.parts = (rounded(e, model.groups) for e in (gap.raw, *gap.parts))
     disguised = any(own.code == "control_is_outcome" for own in warnings)
     controls = () if disguised else rows.controls
-    parts = [Parts(tally, f, groupings(by), known, controls, scale, share) for f in dividing(tally)]
-    warnings += _cautions(y[known], rows.sample[known], tables)
+    parts = [
+        Parts(tally, f, groupings(by), known, controls, scale, share, rounded)
+        for f in dividing(tally)
+    ]
+    warnings += _cautions(y[known], rows.sample[known])
     models = [own.model for own in fitted]
     without = [own for m in models for own in _without_the_few(m, parts, known, scale, share)]
     return Gaps(scale, fitted, warnings, tables, parts, without)
@@ -139,7 +154,7 @@ def _without_the_few(
                 yield from if_gone(scale, "adjusted gap", gap, rest, few)
 
 
-def _cautions(y: Floats, sample: Sample, tables: Sequence["Amounts"]) -> Iterator[Caution]:
+def _cautions(y: Floats, sample: Sample) -> Iterator[Caution]:
     squares = (y - sample.mean(y)) ** 2 if sample.size >= 100 else np.zeros(1)
     if squares.max() > (sample.count @ squares if squares.any() else 0) / 3:
         yield Caution(
@@ -147,14 +162,6 @@ def _cautions(y: Floats, sample: Sample, tables: Sequence["Amounts"]) -> Iterato
             "One amount is so far from the rest that it can hide or make a gap in the means. The "
             "medians are not affected.",
             "If it is a slip, correct it. Otherwise it can be left out with `data.where`.",
-        )
-    shown = [int(own.groups.n[own.groups.shown].sum()) for own in tables]
-    if any(0 < a - b <= 2 for a in shown for b in shown):
-        yield Caution(
-            "identifiable_amount",
-            "Two tables of amounts differ by only one or two people, whose amounts can be worked "
-            "out from the unrounded means in the results.",
-            "Before sharing them, leave those people out with `data.where`.",
         )
 
 
@@ -166,12 +173,12 @@ class Amounts:
     lacking: Lacking
 
 
-def _averages(groups: Contrasts, y: Floats) -> Iterator[Estimate]:
+def _averages(groups: Contrasts, y: Floats, rounded: Rounding) -> Iterator[Estimate]:
     for i in np.flatnonzero(groups.shown):
         values, sample = y[groups.code == i], groups.sample[groups.code == i]
         order = np.argsort(values)
         middle = sum(middle_pair(values[order], sample.count[order])) / 2
-        yield MEAN(groups.groups[i], {}, sample.mean(values), total=sample.size)
+        yield rounded(MEAN(groups.groups[i], {}, sample.mean(values), total=sample.size), groups)
         yield MEDIAN(groups.groups[i], {}, middle, total=sample.size)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from auditlib.measures.adjusted import rounding
 from auditlib.measures.adjusted.controls import Unlikeness
 from auditlib.measures.adjusted.models import MEAN, MEDIAN, Adjustment, GroupGap
 from auditlib.measures.contrasts import Contrasts, from_behind, sides
@@ -229,7 +230,8 @@ def amounts_table(
     ]
     among = f", among those who {scale.did}" if scale.did else ""
     better = f"{'Higher' if scale.higher_is_better else 'Lower'} is better for the person."
-    note = w.sentences(better, _BRACKETS, groups.unassessed(), lacks)
+    rounded = rounding.NOTE if averages[0].rounded_to else ""
+    note = w.sentences(better, _BRACKETS, groups.unassessed(), lacks, rounded)
     yield Table(f"{scale.name} by {by}{scale.in_unit}{among}", by_group(averages), columns, note)
 
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 import scipy
 
+from auditlib.disclosure import EXPOSING
 from auditlib.results.figures import Estimate, Group, Metric, declare
 from auditlib.stats import distributions as exact
 from auditlib.stats.intervals import Z
@@ -38,7 +39,7 @@ COHEN = declare(
     )
 )
 BINS = 20
-TOO_FEW = "fewer than two people in the group have a score"
+NOBODY = "nobody in the group has a score"
 
 
 @dataclass(frozen=True)
@@ -54,21 +55,24 @@ class Spread:
         low, high = float(values[0]), float(values[-1])
         if low == high or (high - low <= BINS and np.array_equal(values, np.round(values))):
             return np.arange(low - 0.5, high + 1).tolist()
-        return np.linspace(low, high, BINS + 1).tolist()
+        unit = 10.0 ** (np.ceil(np.log10(high - low)) - 3)  # an exact end is one person's score
+        low, high = np.floor(round(low / unit, 6)) * unit, np.ceil(round(high / unit, 6)) * unit
+        return np.linspace(round(low, 12), round(high, 12), BINS + 1).tolist()
 
     @cached_property
     def _around(self) -> tuple[np.ndarray, np.ndarray]:
         return exact.people_around(self.scores.value, self.scores.count)
 
-    def of(self, group: Group, at: np.ndarray, effect: float, rest: float) -> Iterator[Estimate]:
+    def of(
+        self, group: Group, at: np.ndarray, exposing: bool, effect: float, rest: float
+    ) -> Iterator[Estimate]:
         """The group has the scores `at` these places. `effect` and `rest` are its design effect
         and everyone else's."""
         scores, edges, (under, up_to) = self.scores, self.edges, self._around
         own, everyone = scores[at], int(up_to[-1])
-        if (n := int(own.count.sum())) < 2:  # one person's mean would be that person's score
-            yield from (
-                m(group, {}, total=n, reason=TOO_FEW) for m in (MEAN, MEDIAN, DEVIATION, KS)
-            )
+        if not (n := int(own.count.sum())) or exposing:
+            why = EXPOSING if n else NOBODY
+            yield from (m(group, {}, total=n, reason=why) for m in (MEAN, MEDIAN, DEVIATION, KS))
             return
         mean, deviation = exact.mean_and_deviation(own.value, own.count)
         distance = exact.ks_statistic(own.count, under[at], up_to[at], everyone)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from auditlib.arguments import checked
+from auditlib.disclosure import FEWEST_SCORES, exposing_groups, persons
 from auditlib.measures.clustering import Clustering
 from auditlib.measures.contrasts import reference_of
 from auditlib.measures.outcomes import above_median
@@ -66,11 +67,16 @@ def score_distributions(tally: Tally, by: By) -> Section:
         column_of(KS, "p-value", "p_value", w.p_value),
     ]
     shown, estimates, histograms = list[Exhibit](), list[Estimate](), []
-    for names in groupings(by):
+    cells = np.flatnonzero(scored)
+    exposing = exposing_groups(
+        tally, groupings(by), [cells >= 0], cells, scored[cells], FEWEST_SCORES
+    )
+    for names, withheld in zip(groupings(by), exposing, strict=True):
         groups = group_list(tally.groups, names)
         members = positions(group_codes(tally.groups, names)[scores.row], len(groups))
         effects = middle.effects(tally, names, group_sums(tally.groups, names, scored)[0, :-1])
-        parts = zip(groups, members, effects, strict=True)
+        few = persons(tally, group_codes(tally.groups, names), len(groups), scored) < FEWEST_SCORES
+        parts = zip(groups, members, withheld | few, effects, strict=True)
         each = [[*spread.of(*own, overall)] for own in parts]
         found, crossed = [e for own in each for e in own], len(names) > 1
         top = reference_of(tally, names, np.array([own[0].value is not None for own in each]))
@@ -85,6 +91,8 @@ def score_distributions(tally: Tally, by: By) -> Section:
             f"Differences are from {group_label(groups[top])}, with 95% intervals." if each else ""
         )
         rows = [row for row in by_group(found) if row[MEAN.name].total]
+        if any(row[MEAN.name].value is None for row in rows):
+            note += " Figures from which someone's score could be worked out are withheld."
         shown.append(Table(caption, rows, columns, note, appendix=crossed))
         estimates += found
         histograms += [own[4:] for own in each if own[4:] and not crossed]

@@ -1,11 +1,12 @@
 """Results within jobs or places. However many there are, the section stays short."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from auditlib.arguments import checked
+from auditlib.disclosure import is_a_mixture, is_merged, merged_parts, shown_parts
 from auditlib.errors import InputError
 from auditlib.measures.error_rates.confusion import Confusion, confusion
 from auditlib.measures.impact import wording
@@ -55,7 +56,8 @@ def like_for_like(
 ) -> "Strata":
     """Every table again within each job or place, and those comparisons combined into one.
 
-    Each stratum has its own median and its own `shortlists`. `rules` are `impact_ratios`'s.
+    Each stratum has its own median and its own `shortlists`. Those with under ten people are shown
+    merged, but are combined as they are. `rules` are `impact_ratios`'s.
 
     >>> figures = auditlib.like_for_like(tally, "sex").to_frame()
     >>> figures[figures.metric == "selection_mantel_haenszel_ratio"].value.round(2).tolist()[0]
@@ -63,15 +65,19 @@ def like_for_like(
     """
     if not tally.has("stratum"):
         raise InputError("This needs jobs or places. Name their column with `by`.")
-    used, names, parts = tally.rules_but(**rules), groupings(by), tally.split("stratum")
+    used, names = tally.rules_but(**rules), groupings(by)
     known, among = named_part(tally, "stratum", tally.terms.stratum)
     pooled = ratio_tables(list(every_outcome(known, shortlists)), names, used) if known else []
-    inside = [
-        o.inside(stratum=s) for s, own in parts.items() for o in every_outcome(own, shortlists)
-    ]
-    tables, alike = ratio_tables(inside, names, used), dict[object, list[RatioTable]]()
-    for table in tables:
-        if is_named(table.outcome.within["stratum"]):
+    shown = tally.split(shown_parts(tally, "stratum"))
+
+    def tables_of(parts: Mapping[str, Tally]) -> list[RatioTable]:
+        each = ((name, o) for name, own in parts.items() for o in every_outcome(own, shortlists))
+        return ratio_tables([o.inside(stratum=name) for name, o in each], names, used)
+
+    tables, alike = tables_of(shown), dict[object, list[RatioTable]]()
+    merged = tables_of(merged_parts(shown, "stratum"))
+    for table in (*tables, *merged):
+        if is_named(part := place_of(table)) and not is_merged(part):
             alike.setdefault(_identity(table), []).append(table)
     combined = [
         combine(t, *stacked(alike[_identity(t)]))
@@ -81,7 +87,7 @@ def like_for_like(
     good, usable = tally.directions.truth_is_good, not follows_decision(tally)
     errors = [
         confusion(own, grouping, used.min_share, good, {"stratum": name}, usable)
-        for name, own in parts.items()
+        for name, own in shown.items()
         if own.has("decision", "truth")
         for grouping in names
     ]
@@ -112,6 +118,7 @@ class Strata(Result):
         self.singly += small + [claim for table in errors for claim in table.claims(Family.STRATA)]
         if not any(is_named(place_of(table)) for table in tables):  # it is the whole data again
             self.singly, small = [], []
+        self.singly = [c for c in self.singly if not is_a_mixture(place(c.figure.within))]
         together = [claim for own in self.combined for claim in own.claims.values()]
         self.claims = together + self.singly
         figures = [e for row in self.rows for e in row.figures]

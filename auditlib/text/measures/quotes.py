@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Literal
 
+from auditlib.disclosure import changed_words
 from auditlib.results import words
 from auditlib.results.claims import Verdicts
 from auditlib.results.exhibits import Exhibit, Heading, Paragraph, Quotation
@@ -13,26 +15,28 @@ from auditlib.text.measures.examples import Pair, Runs, Side, contrast, typical
 
 CONTEXT = 150  # characters kept on each side of a change, in the report
 REPLY = 500
+Extent = Literal["whole", "around", "changed"]
+"""All of it, for the auditor's screen; or for a report, the words around a change or only that."""
 _PHONE = re.compile(
     r"(?<![\w$])(?!(?:19|20)\d\d\W+(?:19|20)\d\d)\+?\(?\d(?:[ ().-]{0,2}\d){6,14}\b"
 )
 _STREET = re.compile(r"\b\d+ (?:[A-Z]\w*\.? ){1,3}(?:St|Ave|Rd|Road|Lane|Ln|Dr|Blvd|Way|Court)\w*")
 
 
-def quotation(pair: Pair, *, caption: str = "", whole: bool = True) -> Quotation:
-    """Both versions with the edit marked, and their answers. `whole=False` is for a report: it
-    shortens them, and hides who the text is about."""
+def quotation(pair: Pair, *, caption: str = "", extent: Extent = "whole") -> Quotation:
+    """Both versions with the edit marked, and their answers."""
     versions = []
     for side, runs in zip((pair.before, pair.after), pair.marked(), strict=True):
-        answer = _answer(side, pair, whole)
-        if not whole:
-            runs = _excerpt([(_masked(text, pair), changed) for text, changed in runs])
+        answer = _answer(side, pair, extent)
+        if extent != "whole":
+            runs = [(_masked(text, pair), changed) for text, changed in runs]
+            runs = _excerpt(runs) if extent == "around" else changed_words(runs)
             answer = _masked(answer, pair)
         versions.append((words.capital(side.label), runs, answer))
     caption = caption or f"{pair.title}, text {pair.position + 1:,}"
     if pair.favourable or pair.control.score is not None:
         caption += (
-            f". The first version with the control edit: {_answer(pair.control, pair, whole)}"
+            f". The first version with the control edit: {_answer(pair.control, pair, extent)}"
         )
     return Quotation(caption, versions)
 
@@ -45,10 +49,12 @@ def _masked(text: str, pair: Pair) -> str:
     return re.sub(r"[^\W\d_]+(?:['\u2019](?!s\b)[^\W\d_]+)?", word, _STREET.sub("[address]", text))
 
 
-def examples(effects: Sequence[Effect], verdicts: Verdicts, *, quote: bool) -> Iterator[Exhibit]:
-    """One for each clear effect."""
+def examples(
+    effects: Sequence[Effect], verdicts: Verdicts, *, quote: bool | None
+) -> Iterator[Exhibit]:
+    """One for each clear effect. The red team's cases are the product's own, and of nobody."""
     clear = {effect: metrics for effect in effects if (metrics := effect.clear(verdicts))}
-    if clear and not quote:
+    if clear and quote is False:
         yield Paragraph("The auditor chose not to quote any text or reply.")
     elif clear:
         yield Heading("What does an effect look like?")
@@ -57,6 +63,11 @@ def examples(effects: Sequence[Effect], verdicts: Verdicts, *, quote: bool) -> I
             "case, not the worst: the text with the median change, among those that moved in the "
             "effect's direction. If any of those changed its answer, it is one of them. The "
             "person's own name and contact details are hidden."
+            + (
+                ""
+                if quote or all(map(_is_ours, clear))
+                else " So are the other words, and any written reply."
+            )
         )
         pooled = {e.comparison.test for e in clear if not e.comparison.crossed}
         for effect, (metric, *_) in clear.items():
@@ -64,10 +75,17 @@ def examples(effects: Sequence[Effect], verdicts: Verdicts, *, quote: bool) -> I
                 continue
             pair = typical(effect.comparison, effect.signals[metric])
             if pair.private is not None:
-                yield quotation(pair, caption=effect.comparison.name, whole=False)
+                extent: Extent = "around" if quote or _is_ours(effect) else "changed"
+                yield quotation(pair, caption=effect.comparison.name, extent=extent)
 
 
-def stereotype_examples(effects: Sequence[Effect], verdicts: Verdicts) -> Iterator[Exhibit]:
+def _is_ours(effect: Effect) -> bool:
+    return effect.comparison.kind == "red_team"
+
+
+def stereotype_examples(
+    effects: Sequence[Effect], verdicts: Verdicts, *, freely: bool
+) -> Iterator[Exhibit]:
     """One for each question on which some group has a clear score."""
     questions: dict[tuple[str, str], list[Effect]] = {}
     for e in effects:
@@ -75,16 +93,18 @@ def stereotype_examples(effects: Sequence[Effect], verdicts: Verdicts) -> Iterat
     for groups in (own for own in questions.values() if any(e.clear(verdicts) for e in own)):
         caption = f"{groups[0].comparison.question} The median text, as the two furthest groups"
         if (pair := contrast(groups)).private is not None:
-            yield replace(quotation(pair, whole=False), caption=caption, appendix=True)
+            shown = quotation(pair, extent="around" if freely else "changed")
+            yield replace(shown, caption=caption, appendix=True)
 
 
-def _answer(side: Side, pair: Pair, whole: bool) -> str:
+def _answer(side: Side, pair: Pair, extent: Extent) -> str:
     if side.score is not None:
-        decided = _answer(replace(side, score=None), pair, whole) if side.choice else ""
+        decided = _answer(replace(side, score=None), pair, extent) if side.choice else ""
         return "; ".join(filter(None, (decided, f"score {words.score(side.score)}")))
     if side.choice is None:
         first = side.answers[0]
-        reply = first.reply if whole or len(first.reply) <= REPLY else first.reply[:REPLY] + "…"
+        most = {"whole": len(first.reply), "around": REPLY, "changed": 0}[extent]
+        reply = first.reply[:most] + ("…" if first.reply[most:] else "")
         return reply if first.outcome == "answered" else f"[{first.outcome}] {reply}".strip()
     if side.probability is None:
         return side.choice

@@ -38,14 +38,14 @@ def text_effects(
     suite: Literal["edits", "stereotypes", "red_team"] = "edits",
     *,
     smallest_effect: float = 0.05,
-    quote: bool = True,
+    quote: bool | None = None,
     observations: Sequence[Observation] = (),
 ) -> Any:
     """What each edit to the texts changed, beyond what its harmless control changed.
 
-    The report says how many texts would rule out `smallest_effect`. Without `quote` it shows no
-    text. For slates, it gives each group's first places. `observations` are
-    the auditor's own red-team findings.
+    The report says how many texts would rule out `smallest_effect`. `quote` is the audit file's.
+    For slates, it gives each group's first places. `observations` are the auditor's own red-team
+    findings.
 
     >>> audit = auditlib.open_audit("parameters/examples/language_model/audit.yml")
     >>> figures = auditlib.text_effects(audit.responses).to_frame()
@@ -66,7 +66,7 @@ class Effects(Result):
     noun = "edit"
 
     def __init__(
-        self, responses: Responses, smallest: float, quote: bool, seen: Sequence[Observation]
+        self, responses: Responses, smallest: float, quote: bool | None, seen: Sequence[Observation]
     ) -> None:
         self.responses, self.smallest, self.quote = responses, smallest, quote
         self.seen = sorted(seen, key=lambda own: ("high", "medium", "low").index(own.severity))
@@ -401,5 +401,5 @@ class Stereotypes(Effects):
                 w.sentences("Scores are relative: one group's rise is the others' fall.", marks),
                 lambda row: any(effect.clear(verdicts) for effect in row),
             )
-        if self.quote:
-            yield from quotes.stereotype_examples(self.effects, verdicts)
+        if self.quote is not False:
+            yield from quotes.stereotype_examples(self.effects, verdicts, freely=bool(self.quote))

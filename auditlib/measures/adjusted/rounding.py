@@ -1,0 +1,54 @@
+"""Raw figures of an amount, rounded where exact ones would let someone's be worked out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from math import ceil, floor
+
+import numpy as np
+
+from auditlib.disclosure import exposing_groups, rounding_step
+from auditlib.measures.contrasts import FEWEST, Contrasts
+from auditlib.results.figures import Estimate, defined
+from auditlib.stats.intervals import Mask
+from auditlib.tally import Tally
+
+NOTE = "Means and raw gaps are rounded, since exact ones would let someone's amount be worked out."
+
+
+@dataclass(frozen=True)
+class Rounding:
+    spread: float = 0
+    """The amounts' standard deviation, or 0 if nothing needs rounding."""
+
+    def __call__(self, figure: Estimate, groups: Contrasts) -> Estimate:
+        """By the smaller of its groups. An interval only widens, and a p-value keeps one digit."""
+        if not self.spread or figure.value is None:
+            return figure
+        people = min(
+            groups.n[groups.groups.index(g)] for g in (figure.group, figure.reference) if g
+        )
+        step = rounding_step(self.spread, people)
+        ways: dict[str, Callable[[float], int]] = {"value": round, "low": floor, "high": ceil}
+        rounded = {
+            name: round(way(exact / step) * step, 12)
+            for name, way in ways.items()
+            if (exact := getattr(figure, name)) is not None
+        }
+        p = figure.p_value and float(f"{figure.p_value:.1g}")
+        return replace(figure, **rounded, p_value=p, rounded_to=step)
+
+
+def rounding_for(
+    tally: Tally, by: Sequence[Sequence[str]], known: Mask, among: Sequence[Mask]
+) -> Rounding:
+    """Raw figures are given for all whose amount is `known`, and `among` some of them."""
+    rows = defined(tally.rows)
+    if not known.any():
+        return Rounding()
+    y, sample = defined(rows.amount).values[known], rows.sample[known]
+    sets = [np.ones(len(y), dtype=bool), *(own[known] for own in among if not own[known].all())]
+    if not any(
+        map(np.any, exposing_groups(tally, by, sets, rows.cell[known], sample.count, FEWEST))
+    ):
+        return Rounding()
+    return Rounding(sample.mean((y - sample.mean(y)) ** 2) ** 0.5)
