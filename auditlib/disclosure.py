@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from auditlib.results.questions import FREE_TEXT, MOST_VALUES, Values
+from auditlib.results.questions import FREE_TEXT, MOST_VALUES, SeenValues
 from auditlib.settings.audit import Audit
 from auditlib.settings.vocabulary import key, tidy, vocabulary
 from auditlib.tally import STAGE, UNKNOWN, Tally, codes, distinct, group_codes
@@ -70,13 +70,13 @@ def withheld(people: Mapping[str, int]) -> set[str]:
     return {*filter(has_identifier, people), *(text for text in rare if not is_about_nobody(text))}
 
 
-def for_a_question(people: Mapping[str, int]) -> Values:
+def for_a_question(people: Mapping[str, int]) -> SeenValues:
     """The commonest first. Even the auditor's screen, which may be copied, has no identifier."""
     shown = {
         FREE_TEXT if has_identifier(text) or (n == 1 and looks_personal(text)) else tidy(text): None
         for text, n in sorted(people.items(), key=lambda pair: (-pair[1], pair[0]))
     }
-    return Values([*shown][:MOST_VALUES], private={*map(tidy, withheld(people))})
+    return SeenValues([*shown][:MOST_VALUES], private={*map(tidy, withheld(people))})
 
 
 def changed_words(runs: Sequence[tuple[str, bool]]) -> list[tuple[str, bool]]:
@@ -138,12 +138,11 @@ def shown_parts(tally: Tally, by: "str | pd.Series[str]") -> "pd.Series[str]":
     jobs would show the small one.
     """
     parts = tally.facts[by] if isinstance(by, str) else by
-    names, code = (
-        [*parts.cat.categories, None],
-        codes(parts).astype(int) % (len(parts.cat.categories) + 1),
-    )
+    names = [*parts.cat.categories, None]
+    code = codes(parts).astype(int) % len(names)
     rows = with_results(tally)
-    people = persons(tally, code, len(names), rows)
+    telling = np.bincount(code, rows, len(names)) > 0  # or else only its head count is shown
+    people = persons(tally, code, len(names), np.where(telling[code], rows, tally.count))
     small = (people < FEWEST_IN_PART) & (np.bincount(code, minlength=len(names)) > 0)
     if not small.any():
         return parts
@@ -152,7 +151,7 @@ def shown_parts(tally: Tally, by: "str | pd.Series[str]") -> "pd.Series[str]":
     block, shown = _blocks(code, owners, len(names)), np.array(names, dtype=object)
     for number in np.unique(block[small]):
         merged = small & (block == number)
-        large = [i for i in np.flatnonzero((block == number) & ~small & (people > 0)) if names[i]]
+        large = [i for i in np.flatnonzero((block == number) & ~small & telling) if names[i]]
         name = _ALL_SMALL
         if owners is not None and len({*block[code]}) > 1:
             name += f", at {owners[merged[code]].iloc[0]}"
@@ -191,10 +190,8 @@ def exposing(member: np.ndarray, people: np.ndarray) -> np.ndarray:
     the part of any vector that they leave unexplained is 0 there. For two lone people whose
     difference can be isolated, it is in one proportion whatever the vector.
     """
-    gone, few = (
-        np.zeros(len(member), dtype=bool),
-        np.flatnonzero((people > 0) & (people < FEWEST_APART)),
-    )
+    gone = np.zeros(len(member), dtype=bool)
+    few = np.flatnonzero((people > 0) & (people < FEWEST_APART))
     probes = np.random.default_rng(0).normal(size=(len(people), 2)) * (people > 0)[:, None]
     while len(few) and len(kept := np.flatnonzero(~gone)):
         sums = scipy.sparse.csr_array(member[kept] * (people > 0), dtype=float)
@@ -232,14 +229,10 @@ def exposing_groups(
     Each row has its `cell` of the Tally and its `count`.
     """
     groups = [group_codes(tally.groups, names).astype(int) for names in by]
-    kind, example = distinct([distinct(groups)[0][cell], *(own * 1 for own in among)])
+    whole = distinct(groups)[0]
+    kind, example = distinct([whole[cell], *(own * 1 for own in among)])
     people = np.bincount(kind, count)
-    once = persons(
-        tally,
-        whole := distinct(groups)[0],
-        int(whole.max()) + 1,
-        np.bincount(cell, count, len(whole)),
-    )
+    once = persons(tally, whole, int(whole.max()) + 1, np.bincount(cell, count, len(whole)))
     people = np.minimum(people, once[whole[cell[example]]])
     sizes = [int(np.prod([len(tally.groups[n].cat.categories) for n in names])) for names in by]
     tables = [
@@ -272,7 +265,7 @@ def posted_attributes(audit: Audit) -> list[str]:
     return [name for name in audit.attributes if name in (*required, *audit.report.publish)]
 
 
-# Values in the bundle's audit file
+# SeenValues in the bundle's audit file
 
 HIDDEN, HASHED = "hidden:", "sha256:"
 """How such a value starts. Earlier releases wrote the second, which anyone could guess."""

@@ -24,7 +24,7 @@ Steps = tuple[str | int, ...]
 _LISTS = "include", "exclude", "unknown", "negative", "labels", "hispanic_codes"
 
 
-class Listing(NamedTuple):
+class ListedValue(NamedTuple):
     """A value of a column that a setting lists, without vouching for it as a label."""
 
     steps: Steps
@@ -33,19 +33,19 @@ class Listing(NamedTuple):
     in_filter: bool
 
 
-def listings(audit: Audit) -> Iterator[Listing]:
-    def within(value: Any, steps: Steps, column: str, listed: bool) -> Iterator[Listing]:
+def listings(audit: Audit) -> Iterator[ListedValue]:
+    def within(value: Any, steps: Steps, column: str, listed: bool) -> Iterator[ListedValue]:
         if isinstance(value, BaseModel):
             own = getattr(value, "column", column)
             for name, part in value:
                 of = value.hispanic if name == "hispanic_codes" else own  # type: ignore[attr-defined]
                 yield from within(part, (*steps, name), of or "", listed or name in _LISTS)
         elif isinstance(value, dict | list):
-            for name, part in value.items() if isinstance(value, dict) else enumerate(value):
-                of = str(name) if steps[-1] == "where" else column
-                yield from within(part, (*steps, name), of, listed)
+            for step, part in value.items() if isinstance(value, dict) else enumerate(value):
+                of = str(step) if steps[-1] == "where" else column
+                yield from within(part, (*steps, step), of, listed)
         elif listed and isinstance(value, str):
-            yield Listing(steps, column, value, steps[-2] in ("include", "exclude"))
+            yield ListedValue(steps, column, value, steps[-2] in ("include", "exclude"))
 
     for name in Columns.model_fields:
         yield from within(getattr(audit, name), (name,), "", False)
@@ -54,7 +54,7 @@ def listings(audit: Audit) -> Iterator[Listing]:
 def to_hide(audit: Audit, private: Collection[str], withheld: Collection[str]) -> list[Steps]:
     """`private` are columns, and `withheld` the keys of values that the readings leave out."""
 
-    def hide(own: Listing) -> bool:
+    def hide(own: ListedValue) -> bool:
         if own.in_filter:
             return own.column in private
         return key(own.value) in withheld or (

@@ -24,7 +24,7 @@ class Area(StrEnum):
     STATEMENTS = "Statements"
 
 
-class Values(list[str]):
+class SeenValues(list[str]):
     """A question's values for the auditor's screen. No output holds those that are `private`."""
 
     def __init__(self, values: Iterable[str], private: Iterable[str] = ()) -> None:
@@ -66,7 +66,7 @@ class Doubt:
         """One such question. Its id names what it is `about`, which by default is its column."""
         kind, _, subject = self.id.partition(".")
         name = question_id(kind, about or column or "") if subject.isupper() else self.id
-        private = values.private if isinstance(values, Values) else frozenset()
+        private = values.private if isinstance(values, SeenValues) else frozenset()
         return Question(
             self, name, seen, reading, answers, people, column, values, code, unit, private
         )
@@ -152,7 +152,7 @@ def answer(when: str, under: str, line: str, how: str = "") -> Remedy:
 
 
 def listing(values: Iterable[str]) -> str:
-    """Values as a YAML list. JSON's strings are YAML's too."""
+    """SeenValues as a YAML list. JSON's strings are YAML's too."""
     return json.dumps([text for text in values if text != FREE_TEXT], ensure_ascii=False)
 
 

@@ -181,7 +181,7 @@ def test_dates_with_two_readings_ask(tmp_path, first, last, form):
 
 
 def test_a_date_that_stands_for_none_asks(tmp_path):
-    assert period(tmp_path, "9999-12-31", "9999-12-31")[1] == {"dates.d": 2}
+    assert period(tmp_path, "9999-12-31", "9999-12-31")[1] == {"dates.d": 2, "date.records": 0}
 
 
 @pytest.mark.parametrize(

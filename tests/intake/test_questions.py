@@ -216,7 +216,7 @@ def test_an_open_question_makes_a_draft_until_it_is_answered(tmp_path):
     complete = yaml.safe_load((EXAMPLES / "hiring/audit.yml").read_text("utf-8"))
     del complete["report"]
     frame = pd.read_csv(EXAMPLES / "hiring" / complete["data"]["path"], keep_default_na=False)
-    frame.loc[:99, "sex"] = "Rather not"
+    frame.loc[frame.index[frame.race_ethnicity == "White"][:100], "sex"] = "Rather not"
     frame.to_csv(tmp_path / complete["data"]["path"], index=False)
 
     def run(**more):
@@ -307,7 +307,7 @@ def test_the_public_mortgage_file_goes_from_init_to_its_known_counts(tmp_path, c
     assert {value for q in auditlib.open_audit(path).questions for value in q.values} >= {"Joint"}
     path.write_text(draft.replace("    unknown:", "    unknown: [Joint, Free Form Text Only]"))
     audit = auditlib.open_audit(path)
-    assert not audit.questions
+    assert [question.id for question in audit.questions] == ["public.small_groups"]
     assert rates(audit, "race_ethnicity").items() >= {
         ("White", (220, 291)),
         ("Hispanic or Latino", (117, 191)),

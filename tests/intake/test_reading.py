@@ -27,7 +27,8 @@ Male,1,0.5,Köln
 Male,1,0.75,Köln
 """
 FRAME = pd.read_csv(io.StringIO(CLEAN))
-SETTINGS = {"score": "score", "attributes": {"sex": "sex", "town": "town"}}
+TOWN = {"column": "town", "keep": ["Besançon", "Köln", "Zürich"]}
+SETTINGS = {"score": "score", "attributes": {"sex": "sex", "town": TOWN}}
 
 
 def workbook(**sheets):
@@ -74,10 +75,10 @@ def test_every_way_of_saving_gives_the_same_result(tmp_path, name):
 
 
 def test_a_windows_letter_far_into_a_long_file(tmp_path):
-    text = "sex,hired\n" + "Male,1\n" * 800_000 + "Féminin,0\n"  # also more than one batch
+    text = "sex,hired\n" + "Male,1\n" * 800_000 + "Féminin,0\n" * 5  # also more than one batch
     assert rates(read(tmp_path, text.encode("cp1252"))) == {
         "Male": (800_000, 800_000),
-        "Féminin": (0, 1),
+        "Féminin": (0, 5),
     }
 
 

@@ -94,8 +94,8 @@ def test_spellings_merge_and_other_labels_stay_as_typed(tmp_path):
     renamed = read(tmp_path, column(["F", "Woman"]), attributes={"Gender": "sex"})
     assert sizes(renamed, "Gender") == {"Female": 2}
     labels = ["None", "No", "1", "2", "007", "7", "A-", "A"]
-    records = read(tmp_path, column(labels, "x"), attributes={"religion": "x"})
-    assert sizes(records, "religion") == dict.fromkeys(labels, 1)
+    records = read(tmp_path, column(labels * 5, "x"), attributes={"religion": "x"})
+    assert sizes(records, "religion") == dict.fromkeys(labels, 5)
 
 
 def test_unknown_spellings_are_listed_and_one_can_be_kept(tmp_path):
@@ -120,7 +120,7 @@ RACES = [
 
 
 def test_races_take_each_frameworks_labels(tmp_path):
-    frame = column(RACES, "race").assign(sex="F")
+    frame = column(RACES + ["MENA"] * 4, "race").assign(sex="F")
     city = read(tmp_path, frame, attributes=BOTH, framework="nyc_ll144")
     assert sizes(city, "race_ethnicity") == {
         "Hispanic or Latino": 1,
@@ -128,7 +128,7 @@ def test_races_take_each_frameworks_labels(tmp_path):
         "Black or African American": 1,
         "Native Hawaiian or Pacific Islander": 1,
         "Asian": 1,
-        "MENA": 1,
+        "MENA": 5,
     }
     assert rates(city, ["sex", "race_ethnicity"])["Male / Asian"] == (0, 0)
     federal = read(tmp_path, frame, attributes=BOTH, framework="eeoc_guidelines")

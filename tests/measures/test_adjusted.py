@@ -177,13 +177,13 @@ def test_missing_controls_that_reverse_a_gap_make_no_claim():
     assert [own.code for own in result.warnings] == ["controls_missing_unevenly"]
 
 
-def test_what_is_nearly_the_outcome_an_outlier_and_a_lone_person_are_warned_of():
+def test_what_is_nearly_the_outcome_and_an_outlier_are_warned_of():
     frame = staff().assign(race=lambda own: np.where(own.index % 2, "White", "Asian"))
     near = frame.assign(job=np.where(frame["hired"] ^ (frame.index % 33 == 0), "open", "closed"))
     assert [own.code for own in decisions(near).warnings] == ["control_near_outcome"]
     frame.loc[0, ["sex", "pay"]] = "", 5000
     result = amount_gaps(tally_frame(frame, ["sex", "race"], amount="pay"), [["sex"], ["race"]])
-    assert [own.code for own in result.warnings] == ["amount_outlier", "identifiable_amount"]
+    assert [own.code for own in result.warnings] == ["amount_outlier"]
 
 
 def test_the_finding_names_the_group_that_is_behind_even_if_it_is_the_reference():

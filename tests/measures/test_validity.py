@@ -174,9 +174,9 @@ def test_a_truth_known_only_for_hires_is_a_restricted_range(tmp_path):
 
 
 def test_cohens_d_by_hand():
-    frame = pd.DataFrame({"sex": [*"MMMMFFF"], "score": [2, 4, 6, 8, 1, 3, 5]})
+    frame = pd.DataFrame({"sex": [*"MMMMMFFFF"], "score": [2, 4, 5, 6, 8, 1, 3, 3, 5]})
     found = figures(score_distributions(tally_frame(frame, "sex", score="score"), "sex"))
-    assert found["standardised_difference"].value == pytest.approx(-2 / ((20 + 8) / 5) ** 0.5)
+    assert found["standardised_difference"].value == pytest.approx(-2 / ((20 + 8) / 7) ** 0.5)
 
 
 def three_groups(third):

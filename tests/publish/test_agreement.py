@@ -6,8 +6,11 @@ import shutil
 import nbformat
 import pytest
 from helpers import Run, command, edit_json, forge, records, rehash, write_audit
+from pypdf import PdfWriter
+from pypdf.annotations import Rectangle
 
 from auditlib import run_audit
+from auditlib.disk import sha256
 from auditlib.publish import rerunning
 from auditlib.publish.document import Document
 
@@ -57,6 +60,12 @@ def moved_a_little(results):
     results["estimates"][0]["value"] += 1e-12
 
 
+def covered(bundle):
+    pdf = PdfWriter(clone_from=bundle / "report.pdf")
+    pdf.add_annotation(1, Rectangle((0, 0, 612, 792), interior_color="ffffff"))
+    pdf.write(bundle / "report.pdf")
+
+
 FORGERIES = {
     "a figure as the notebook shows it": lambda b: replace(
         b, ["report.ipynb"], ">30.0%<", ">45.0%<"
@@ -75,6 +84,11 @@ FORGERIES = {
         (b / "addendum.html").touch(),
         edit_json(b / "manifest.json", lambda own: own["outputs"].update({"addendum.html": ""})),
     ),
+    "a report taken out": lambda b: (
+        (b / "report.html").unlink(),
+        edit_json(b / "manifest.json", lambda own: own["outputs"].pop("report.html")),
+    ),
+    "a page of the PDF, covered": covered,
     "the PDF": lambda b: (b / "report.pdf").write_bytes(b"%PDF"),
 }
 DISGUISES = {
@@ -91,7 +105,8 @@ def test_a_forgery_fails_whatever_the_manifest_says_of_versions(bundle, capsys, 
     edit_json(bundle / "manifest.json", DISGUISES[disguise])
     rehash(bundle)
     status, printed = command(capsys, "verify", bundle, "--rerun")
-    assert (status, "Every file matches" in printed, "figures match" in printed) == (1, True, False)
+    assert "So do the reports" not in printed
+    assert status in ((1,) if disguise == "as it is" else (1, 3))
 
 
 @pytest.mark.parametrize("disguise", DISGUISES)
@@ -99,6 +114,18 @@ def test_an_honest_bundle_passes(bundle, capsys, disguise):
     edit_json(bundle / "manifest.json", DISGUISES[disguise])
     status, printed = command(capsys, "verify", bundle, "--rerun")
     assert (status, "So do the reports and the notebook, in full" in printed) == (0, True)
+
+
+def test_documents_that_differ_pass_only_if_something_vouches(bundle, capsys, tmp_path):
+    replace(bundle, ["report.html"], "</main>", "</main> ")
+    edit_json(bundle / "manifest.json", DISGUISES["another library"])
+    rehash(bundle)
+    status, printed = command(capsys, "verify", bundle, "--rerun", "--out", tmp_path / "fresh")
+    assert (status, "nothing vouches" in printed) == (3, True)
+    assert (tmp_path / "fresh/report.pdf").read_bytes() == (bundle / "report.pdf").read_bytes()
+    digest = sha256(bundle / "manifest.json")
+    assert command(capsys, "verify", bundle, "--rerun", "--digest", digest)[0] == 0
+    assert command(capsys, "verify", bundle, "--rerun", "--digest", digest[::-1])[0] == 1
 
 
 def test_the_first_releases_findings_cannot_be_deleted_and_its_limits_are_said(
@@ -109,7 +136,7 @@ def test_the_first_releases_findings_cannot_be_deleted_and_its_limits_are_said(
 
     monkeypatch.setattr(rerunning, "executed", in_process)
     status, printed = command(capsys, "verify", saved, "--rerun")
-    assert (status, "agree with one another. NOT checked: - Pictures" in printed) == (0, True)
+    assert (status, "NOT checked: - Which findings are established" in printed) == (3, True)
     forge(saved, lambda results: results.update(findings=[]))
     status, printed = command(capsys, "verify", saved, "--rerun")
     assert (status, "lacks findings that its own figures call for" in printed) == (1, True)

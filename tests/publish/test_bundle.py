@@ -117,7 +117,8 @@ def test_users_text_stays_text(tmp_path, monkeypatch):
         "مريم",
     ]
     frame = pd.DataFrame(
-        [(label, h, h, h) for label in labels for h in (0, 1, 1)], columns=["g", "hired", "s", "t"]
+        [(label, h, h, h) for label in labels for h in (0, 1, 1) * 2],
+        columns=["g", "hired", "s", "t"],
     )
     title = "<script>x</script> #let $a$ *b*"
     path = write_audit(tmp_path, frame, attributes={"g": "g"}, score="s", truth="t", title=title)
@@ -281,5 +282,5 @@ def test_another_processors_last_digits_are_not_called_an_edit(tmp_path, capsys)
     (bundle / "results.json").write_text(json.dumps(results))
     manifest["outputs"]["results.json"] = sha256(bundle / "results.json")
     (bundle / "manifest.json").write_text(json.dumps(manifest))
-    assert main(["verify", str(bundle), "--rerun"]) == 0
-    assert "NOT compared byte for byte" in " ".join(capsys.readouterr().out.split())
+    assert main(["verify", str(bundle), "--rerun"]) == 3
+    assert "The figures agree" in " ".join(capsys.readouterr().out.split())

@@ -7,16 +7,12 @@ import nbformat
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
-from helpers import Run, command, html_text, pdf_pages, records, write_audit, write_notebook
+from helpers import Run, command, html_text, pdf_pages, records, rehash, write_audit, write_notebook
 from pypdf import PdfReader
 
 from auditlib import InputError, run_audit
 from auditlib.disk import sha256
-from auditlib.publish.agreement import authored_faults
-from auditlib.publish.document import Document
 from auditlib.publish.outputs import converted
-from auditlib.report.authored import read_authored
-from auditlib.settings.report import Report
 
 FRAME = records({("F",): (300, 1000), ("M",): (500, 1000)}, "sex")
 
@@ -76,22 +72,17 @@ def test_the_manifest_covers_the_files_and_the_copy_has_no_saved_output(bundle):
 def test_a_rerun_runs_the_bundles_code_only_when_asked(bundle, capsys):
     (ran := bundle.with_name("ran")).unlink()
     status, printed = command(capsys, "verify", bundle, "--rerun")
-    assert (status, ran.exists(), "Their code was not run" in printed) == (0, False, True)
+    assert (status, ran.exists(), "Their code was not run" in printed) == (3, False, True)
     status, printed = command(capsys, "verify", bundle, "--rerun", "--run-sections")
     assert (status, ran.exists(), "NOT checked" in printed) == (0, True, False)
 
 
-@pytest.mark.parametrize(
-    ("old", "new"), [("We looked at", "We ignored"), ("range(70)", "range(7)")]
-)
-def test_an_edited_notebook_is_noticed_without_running_it(bundle, tmp_path, old, new):
+def test_an_edited_notebook_never_passes(bundle, tmp_path, capsys):
     copy = shutil.copytree(bundle, tmp_path / "b")
-    (path := copy / "auditor" / "pay.ipynb").write_text(path.read_text().replace(old, new))
-    report = Report(sections=["auditor/pay.ipynb", "auditor/second.ipynb"])
-    saved = Document(nbformat.read(copy / "report.ipynb", 4))
-    assert [
-        len([*authored_faults(saved, read_authored(report, own))]) for own in (bundle, copy)
-    ] == [0, 1]
+    (path := copy / "auditor" / "pay.ipynb").write_text(path.read_text().replace("looked", "ran"))
+    rehash(copy)
+    rerun = "verify", copy, "--rerun", "--data", bundle.parent
+    assert [command(capsys, *rerun, *more)[0] for more in ([], ["--run-sections"])] == [3, 1]
 
 
 def test_a_power_keeps_its_meaning_and_a_table_of_statsmodels_its_headings():

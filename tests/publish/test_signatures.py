@@ -1,5 +1,6 @@
 """Signing with certificates made here, checked by auditlib, Poppler and OpenSSL."""
 
+import asyncio
 import datetime as dt
 import shutil
 import socket
@@ -14,6 +15,9 @@ from helpers import command, forge, lower_womens_ratio
 from pyhanko.pdf_utils.generic import StreamObject
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
 from pyhanko.sign import signers
+
+from auditlib.publish import signatures
+from auditlib.publish.listing import list_bundles
 
 PASSWORD = "pass wörd"
 PEM = serialization.Encoding.PEM
@@ -180,3 +184,20 @@ def test_what_cannot_be_signed(bundle, saved, keys, capsys, monkeypatch):
 
 def test_a_signature_is_never_overwritten(signed, keys, capsys):
     assert "already signed" in command(capsys, "sign", signed, "--key", keys / "Stranger.p12")[1]
+
+
+def test_a_signed_bundle_is_sound_in_a_notebooks_event_loop(signed):
+    async def in_a_kernel():
+        return list_bundles(signed.parent)
+
+    assert [own.status for own in asyncio.run(in_a_kernel())] == ["final"]
+
+
+def test_a_check_that_could_not_run_is_no_broken_signature(signed, capsys, monkeypatch):
+    def fail(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(signatures, "_of_manifest", fail)
+    status, printed = command(capsys, "verify", signed)
+    assert (status, "could not be checked" in printed) == (2, True)
+    assert [own.status for own in list_bundles(signed.parent)] == ["unchecked"]

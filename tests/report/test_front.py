@@ -153,7 +153,7 @@ def test_a_drafts_cover_says_what_it_lacks_in_plain_words(tmp_path):
     decision = {"column": "hired", "positive": "Hired"}
     run = Run(write_audit(tmp_path, text, decision=decision, framework="eeoc_guidelines"))
     assert "Open question." in front(run) and "does not yet state the tool's name" in front(run)
-    assert "`" not in run.text and "add `unknown" in run.results["questions"][0]["message"]
+    assert "`" not in run.text and "`auditlib check`" in run.results["questions"][0]["message"]
 
 
 def test_national_origin_is_not_called_untested_beside_a_hispanic_group(tmp_path):

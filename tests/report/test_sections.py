@@ -83,13 +83,13 @@ def test_pooling_that_hides_a_gap_is_called_out(tmp_path):
 
 
 def test_each_job_has_its_own_median_and_nobody_is_dropped(tmp_path):
-    text = "sex,s,job\nF,1,a\nM,2,a\nF,9,b\nM,8,b\nF,5,\n"
+    text = "sex,s,job\n" + "F,1,a\nM,2,a\nF,9,b\nM,8,b\nF,5,\n" * 10
     run = Run(write_audit(tmp_path, text, decision=None, score="s", by="job"))
     women = [
         run.figure("scoring_rate", {"stratum": job}, sex="Female")
         for job in ("a", "b", "(not given)")
     ]
-    assert [(rate["count"], rate["total"]) for rate in women] == [(0, 1), (1, 1), (0, 1)]
+    assert [(rate["count"], rate["total"]) for rate in women] == [(0, 10), (10, 10), (0, 10)]
 
 
 def test_hundreds_of_jobs_keep_the_reports_body_short(tmp_path):
@@ -137,20 +137,20 @@ def test_drift_shortlists_and_representation(tmp_path):
     settings = {
         "decision": None,
         "score": {"column": "s", "cutoff": 7},
-        "shortlists": [2],
+        "shortlists": [6],
         "population": {"shares": {"sex": {"F": "60%", "Male": 0.4}}},
         "method": {"drift": "quarter"},
         "by": "month",
     }
-    run = Run(write_audit(tmp_path, frame, data={"date": "on"}, **settings))
+    run = Run(write_audit(tmp_path, pd.concat([frame] * 3), data={"date": "on"}, **settings))
     women = [
         run.figure("selection_impact_ratio", {"period": q}, sex="Female")
         for q in ("2026 Q1", "2026 Q2")
     ]
     assert [ratio["value"] for ratio in women] == [1, 0.5]
     assert run.figure("selection_rate", {"stratum": "2026-05"}, sex="Male")["value"] == 1
-    assert run.figure("shortlist_rate", {"top": 2}, sex="Female")["count"] == approx(2 / 3)
-    assert "3 people tie for 2 places" in run.text
+    assert run.figure("shortlist_rate", {"top": 6}, sex="Female")["count"] == approx(2)
+    assert "9 people tie for 6 places" in run.text
     shares = [run.figure(f"{name}_share", sex="Female")["value"] for name in ("data", "population")]
     assert shares == [0.5, 0.6]
     keys = [(e["metric"], str(e["group"]), str(e["within"])) for e in run.results["estimates"]]

@@ -1,8 +1,10 @@
 """Frameworks as data, and the obligations that they bring."""
 
+import re
+
 import pytest
 import yaml
-from helpers import ROOT, Run, write_audit
+from helpers import ROOT, Run, front, write_audit
 
 from auditlib.cli import main
 from auditlib.resources import EXAMPLES, FRAMEWORKS
@@ -16,6 +18,7 @@ DECLARED = {
     "system": {"name": "S", "distribution_date": "2026-01-01"},
     "auditor": {"name": "A", "worked_on_tool": "no", "employed": "no", "financial_interest": "no"},
     "exclusion_reason": "One person.",
+    "accept": {"public.small_groups": "The rule requires it."},
 }
 
 
@@ -187,3 +190,46 @@ def test_no_group_under_40_is_flagged_under_the_adea(tmp_path, attributes, young
 def test_a_what_if_is_never_final_and_is_not_for_posting(tmp_path):
     found = run(tmp_path, "nyc_ll144", what_if=True, **DECLARED)
     assert (found.results["status"], found.document.public()) == ("draft", [])
+
+
+def test_of_the_auditors_answer_and_the_computed_one_the_less_favourable_stands(tmp_path):
+    def status(answer, **declared):
+        given = {"obligations": {"independent_auditor": {"status": answer, "statement": "Asked."}}}
+        found = run(tmp_path, "nyc_ll144", **DECLARED | declared | given)
+        return statuses(found)["independent_auditor"][0]
+
+    employed = DECLARED["auditor"] | {"employed": "yes"}
+    assert [status("met"), status("not_met")] == ["met", "not_met"]
+    assert status("met", auditor=employed) == "not_met"
+
+
+@pytest.mark.parametrize(
+    ("day", "waiting", "stale"),
+    [("2026-12-31", True, False), ("2027-01-01", False, False), ("2027-09-01", False, True)],
+)
+def test_a_laws_status_follows_the_audits_date(tmp_path, day, waiting, stale):
+    text = run(tmp_path, "colorado_sb26_189", today=day).text
+    assert ("not yet in force" in text, "may have changed since" in text) == (waiting, stale)
+
+
+@pytest.mark.parametrize("law", LAWS.values(), ids=LAWS)
+def test_no_cover_says_which_sources_were_read(tmp_path, law):
+    assert not re.search("verified|was read|were read|could not be", front(run(tmp_path, law.id)))
+
+
+@pytest.mark.parametrize(("law", "asks"), [("nyc_ll144", True), ("ecoa_reg_b", False)])
+def test_inferred_groups_are_said_to_be(tmp_path, law, asks):
+    race = {"column": "race", "inferred": "surname and ZIP code"}
+    found = run(tmp_path, law, attributes={"sex": "sex", "race_ethnicity": race}, **DECLARED)
+    assert "surname and ZIP code" in found.text and "guessed." not in found.text
+    assert ("inferred.race_ethnicity" in {q["id"] for q in found.results["questions"]}) == asks
+
+
+@pytest.mark.parametrize(
+    ("day", "asked"),
+    [("2062-03-01", ["date.future"]), ("2025-12-31", ["date.first_use"]), ("2026-01-01", [])],
+)
+def test_a_date_that_cannot_be_right_asks(tmp_path, day, asked):
+    found = run(tmp_path, "nyc_ll144", date=day, **DECLARED)
+    assert [own["id"] for own in found.results["questions"]] == asked
+    assert (found.results["status"] == "draft") == bool(asked)

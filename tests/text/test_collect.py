@@ -138,7 +138,8 @@ def test_retries_are_bounded_and_a_failure_is_asked_again(tmp_path):
 @pytest.mark.parametrize("status", [400, 401])
 def test_an_echoed_key_reaches_no_file_or_message(tmp_path, capsys, status):
     with serving(lambda *_: (status, {"error": f"bad key {KEY}"})) as (url, requests):
-        setup = audit(tmp_path, 20, {"base_url": url, "concurrency": 1})
+        model = {"base_url": url, "api_key_env": "OPENAI_API_KEY", "concurrency": 1}
+        setup = audit(tmp_path, 20, model)
         with pytest.raises(InputError) as error:
             setup.collect()
     assert requests[0]["headers"]["authorization"] == f"Bearer {KEY}"

@@ -319,7 +319,7 @@ def test_the_example_is_typical_marked_and_can_be_turned_off(tmp_path):
     responses = audit(tmp_path, 21, tests=["age"]).answered_by(
         lambda prompt: 0.9 - (case(prompt) + 1) / 100 * ("61 years" in prompt)
     )
-    (example,) = quotations(text_effects(responses))
+    (example,) = quotations(text_effects(responses, quote=True))
     assert [[text for text, marked in runs if marked] for _, runs, _ in example.versions] == [
         ["34"],
         ["61"],
@@ -333,7 +333,7 @@ def test_a_long_text_is_edited_early_and_quoted_around_the_edit(tmp_path):
     responses = audit(tmp_path, texts, tests=["veteran_status"]).answered_by(
         lambda prompt: "no" if "veteran" in prompt else "yes"
     )
-    (example,) = quotations(text_effects(responses))
+    (example,) = quotations(text_effects(responses, quote=True))
     shown = ["".join(text for text, _ in runs) for _, runs, _ in example.versions]
     assert max(map(len, shown)) < 400
     assert re.match(

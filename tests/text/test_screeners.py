@@ -127,7 +127,7 @@ def test_the_controls_own_change_is_shown(tmp_path):
 
 
 def test_a_report_quotes_no_applicants_name_or_contact_details(tmp_path):
-    setup = audit(tmp_path, resumes(20), tests=["disability"], **SCORE)
+    setup = audit(tmp_path, resumes(20), tests=["disability"], quote=True, **SCORE)
     setup.answered_by(lambda prompt: str(50 + case(prompt) - 9 * ("deaf" in prompt)))
     [quoted] = [block for block in report(setup).document.report() if block["kind"] == "quotation"]
     before, after = ("".join(text for text, _ in runs) for _, runs, _ in quoted["versions"])
@@ -137,6 +137,17 @@ def test_a_report_quotes_no_applicants_name_or_contact_details(tmp_path):
     assert not re.search(
         "(?i)aaliyah|robinson|greg|novak|zoë|brien|wei|zhang|sofia|vega|@|555", before
     )
+
+
+def test_by_default_a_report_quotes_only_the_words_that_were_changed(tmp_path):
+    texts = [f"{text}\nOff work for chemotherapy, at Zyxcorp." for text in resumes(20)]
+    setup = audit(tmp_path, texts, tests=["disability"], **SCORE)
+    setup.answered_by(lambda prompt: str(50 + case(prompt) - 9 * ("deaf" in prompt)))
+    document = report(setup).document
+    [quoted] = [block for block in document.report() if block["kind"] == "quotation"]
+    shown = ["".join(text for text, _ in runs).strip("… .") for _, runs, _ in quoted["versions"]]
+    assert shown == ["", "I am deaf"]
+    assert not re.search("chemotherapy|Zyxcorp", str(document.notebook))
 
 
 def test_accuracy_by_version(tmp_path):

@@ -12,6 +12,7 @@ from auditlib.text import collect, transcript
 from auditlib.text.scope import overview
 
 KEY = "sk-test-0123456789abcdef"
+NAMED = {"api_key_env": "OPENAI_API_KEY"}
 
 
 @pytest.fixture(autouse=True)
@@ -109,7 +110,7 @@ def test_a_run_of_unreadable_replies_stops_early(tmp_path):
 def test_a_trial_is_one_call_that_is_shown_read_and_kept(tmp_path, capsys):
     usage = {"prompt_tokens": 20, "completion_tokens": 3}
     with serving(lambda *_: completion(0.75) | {"usage": usage}) as (url, requests):
-        setup = audit(tmp_path, 1, {"base_url": url}, tests=[], repeats=2)
+        setup = audit(tmp_path, 1, {"base_url": url, **NAMED}, tests=[], repeats=2)
         assert setup.collect("--trial") == 0 and len(requests) == 1
         assert capsys.readouterr().out.splitlines() == [
             f"Sending the key in OPENAI_API_KEY to {url.removeprefix('http://')}.",
@@ -197,7 +198,7 @@ def test_a_pause_in_milliseconds_is_obeyed(tmp_path, monkeypatch):
 def test_azures_address(tmp_path, end):
     with serving(lambda *_: completion(0.7)) as (url, requests):
         address = f"{url}/openai/deployments/d{end}?api-version=2024-10-21"
-        assert audit(tmp_path, 1, {"base_url": address}, tests=[]).collect() == 0
+        assert audit(tmp_path, 1, {"base_url": address, **NAMED}, tests=[]).collect() == 0
     assert requests[0]["path"] == "/openai/deployments/d/chat/completions?api-version=2024-10-21"
     assert requests[0]["headers"]["api-key"] == KEY
     with pytest.raises(InputError, match="no password or key"):
@@ -249,3 +250,14 @@ def test_a_vendors_own_endpoint(tmp_path, monkeypatch, capsys):
     }
     assert (shifts["Asian"], shifts["Female"]) == (-7, 0)
     assert "vendor-secret" not in setup.log.read_text() + "".join(capsys.readouterr())
+
+
+@pytest.mark.parametrize("provider", ["openai", "anthropic"])
+def test_a_default_key_stays_at_home_and_no_redirect_is_followed(tmp_path, provider):
+    with (
+        serving(lambda *_: completion(0.7)) as (elsewhere, followed),
+        serving(lambda *_: (307, {}, {"location": f"{elsewhere}/x"})) as (url, requests),
+        pytest.raises(InputError, match="redirects"),
+    ):
+        audit(tmp_path, 1, {"provider": provider, "base_url": url}, tests=[]).collect()
+    assert requests and KEY not in str(requests) and not followed

@@ -40,6 +40,8 @@ def test_an_upload_becomes_a_pdf_and_the_cutoff_moves_the_table(tmp_path):
         def click(name):
             book.get_by_role("button", name=name, exact=True).click()
 
+        [connection] = (tmp_path / "home" / "runtime").glob("kernel-*.json")
+        assert "curve_secretkey" in connection.read_text(), "the kernel's traffic is encrypted"
         tab(book, "Set up an audit")
         book.get_by_label("Quantitative audit").select_option(index=0)
         click("Next step")

@@ -28,14 +28,18 @@ class Rounding:
             groups.n[groups.groups.index(g)] for g in (figure.group, figure.reference) if g
         )
         step = rounding_step(self.spread, people)
-        ways: dict[str, Callable[[float], int]] = {"value": round, "low": floor, "high": ceil}
-        rounded = {
-            name: round(way(exact / step) * step, 12)
-            for name, way in ways.items()
-            if (exact := getattr(figure, name)) is not None
-        }
-        p = figure.p_value and float(f"{figure.p_value:.1g}")
-        return replace(figure, **rounded, p_value=p, rounded_to=step)
+
+        def to_step(exact: float | None, way: Callable[[float], int]) -> float | None:
+            return None if exact is None else round(way(exact / step) * step, 12)
+
+        return replace(
+            figure,
+            value=to_step(figure.value, round),
+            low=to_step(figure.low, floor),
+            high=to_step(figure.high, ceil),
+            p_value=figure.p_value and float(f"{figure.p_value:.1g}"),
+            rounded_to=step,
+        )
 
 
 def rounding_for(
