@@ -118,11 +118,21 @@ def with_results(tally: Tally) -> np.ndarray:
 
 # Jobs, employers and periods
 
-_ALL_SMALL, _WITH_SMALLER = "(under ten people each)", " (with smaller ones)"
+_ALL_SMALL = "(those with under ten people, merged)"
+_WITH_SMALLER = " (merged with those of under ten people)"
 
 
 def is_merged(part: str) -> bool:
     return _ALL_SMALL in part or _WITH_SMALLER in part
+
+
+def on_merging(parts: Iterable[str], noun: str) -> str:
+    """For the reader, if any of these parts is merged."""
+    said = (
+        f"Any {noun} with under ten people is not named, so that no one's result can be read off. "
+        "They are shown as one, with the next smallest too if they are under ten together."
+    )
+    return said if any(map(is_merged, parts)) else ""
 
 
 def is_a_mixture(part: str) -> bool:

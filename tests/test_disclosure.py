@@ -172,12 +172,27 @@ def test_small_jobs_are_shown_merged_and_still_held_equal(tmp_path):
     ]
     run = Run(write_audit(tmp_path, pd.DataFrame(rows, columns=["job", "sex", "hired"]), by="job"))
     assert "Welder" not in str(run.document.notebook)
-    merged = run.figure("selection_rate", {"stratum": "Nurse (with smaller ones)"}, sex="Female")
+    merged = run.figure(
+        "selection_rate", {"stratum": "Nurse (merged with those of under ten people)"}, sex="Female"
+    )
     assert (merged["count"], merged["total"]) == (5, 12)
+    assert "Any job with under ten people is not named" in run.text
     above = sum(a * men / (women + men) for women, a, men, _ in cells.values())
     below = sum(b * women / (women + men) for women, _, men, b in cells.values())
     combined = run.figure("selection_mantel_haenszel_ratio", sex="Female")
     assert combined["value"] == pytest.approx(above / below)
+
+
+def test_a_merged_departments_pay_gap_holds_the_true_one_equal(tmp_path):
+    frame = applicants(7)
+    frame.loc[:2, ["job", "sex", "salary"]] = "Legal", "Male", 400_000
+    amount = {"column": "salary", "higher_is_better": True}
+    run = Run(write_audit(tmp_path, frame, decision=None, amount=amount, by="job"))
+    host = frame.job.value_counts().index[-2]
+    means = frame[frame.job == host].groupby("sex").salary.mean()
+    [gap] = [e for e in run.results["estimates"] if e["metric"] == "adjusted_amount_difference"]
+    assert gap["within"]["stratum"].startswith(f"{host} (merged")
+    assert abs(gap["value"]) == pytest.approx(abs(means["Female"] - means["Male"]))
 
 
 def test_figures_are_rounded_only_where_a_salary_could_be_worked_out(tmp_path):

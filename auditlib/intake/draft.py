@@ -209,7 +209,8 @@ def _attribute(found: Preview, name: str, law: Characteristic) -> Iterator[str]:
         return
     yield from [f"  {name}:", f"    column: {_text(column)}"]
     yield from (f"    {part}: {value}" for part, value in own.items())
-    yield f"    # Not recognised: {listing(_printable(doubtful))}"
+    shown = listing(_printable(doubtful)).replace("[]", "rare values, which `check` finds")
+    yield f"    # Not recognised: {shown}"
     yield "    unknown:  # which of them mean unknown?"
     yield "    keep:  # which are groups of their own?"
     yield "    labels:  # which are spellings of a group? As in {Its label: [a spelling]}"

@@ -56,9 +56,15 @@ def label_questions(
     ]
     if not "".join(values).isascii():
         answers.append(answer("If the letters are garbled", "data", "encoding: ITS NAME"))
+    none = reader.too_few_for_groups(people) | {t for t in doubtful if not reader.meaning(t)}
+    reading = "For now each is a group."
+    if none >= {*doubtful}:
+        reading = "For now their group is unknown."
+    elif none:
+        reading = "For now each is a group, unless it is NA or under five people have it."
     yield LABELS(
         f'Column "{own.column}" has labels that are not recognised, or not certain: {{values}}.',
-        "For now each is a group, but NA, and any that under five people have, count as unknown.",
+        reading,
         answers,
         sum(people[text] for text in doubtful),
         own.column,

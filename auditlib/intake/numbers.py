@@ -168,7 +168,8 @@ class NumberReader:
         if not re.fullmatch(_PLAIN, digits) or (text.endswith("%") and "e" in digits.lower()):
             raise InputError(
                 f'Column "{self.column}" should hold numbers, but has "{original[:60]}". '
-                "Correct it or leave it blank. For a score, `unknown` can list it."
+                "Correct it, or list it under the setting that names this column: a score has "
+                "`unknown`, and `times` has `values`."
             )
         return float(
             f"{digits}e-2"

@@ -57,16 +57,17 @@ def statement_questions(audit: Audit, period: tuple[dt.date, dt.date] | None) ->
 
 def public_questions(audit: Audit, tally: Tally) -> Iterator[Question]:
     tools = tally.tools.values() or [tally]
-    if audit.publishes and any(_has_lone(audit, own) for own in tools):
+    if audit.publishes and (lone := sum(_lone_groups(audit, own) for own in tools)):
         yield LONE(
-            "The public summary has a group of one or two people, whose outcomes its rate shows.",
+            f"The public summary has {w.counted(lone, 'group')} of one or two people, whose "
+            "outcomes a rate shows.",
             "For now it is a draft, and not to be posted.",
             ["Weigh the duty to publish against their privacy, with the client."],
             code="identifiable_groups",
         )
 
 
-def _has_lone(audit: Audit, tally: Tally) -> bool:
+def _lone_groups(audit: Audit, tally: Tally) -> int:
     results = [
         codes(tally.facts[n]) for n in ("decision", "above_median", "tier") if n in tally.facts
     ]
@@ -75,10 +76,9 @@ def _has_lone(audit: Audit, tally: Tally) -> bool:
     assessed += [tally.people()] if tally.scores else []
     parts = [np.zeros(len(tally.count), dtype=int)]
     parts += [codes(disclosure.shown_parts(tally, "stratum"))] if audit.report.public_jobs else []
-    posted = {*disclosure.posted_attributes(audit)}
+    posted, found = {*disclosure.posted_attributes(audit)}, 0
     for group in (group_codes(tally.groups, by) for by in audit.groupings if {*by} <= posted):
         for cell in (np.where(group >= 0, distinct([group, part])[0], -1) for part in parts):
             sizes = [disclosure.persons(tally, cell, cell.max() + 1, rows) for rows in assessed]
-            if np.isin(sizes, (1, 2)).any():
-                return True
-    return False
+            found += int(np.isin(sizes, (1, 2)).any(axis=0).sum())
+    return found

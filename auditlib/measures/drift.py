@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from auditlib.arguments import checked
-from auditlib.disclosure import shown_parts
+from auditlib.disclosure import on_merging, shown_parts
 from auditlib.errors import InputError
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.tables import ratio_tables
@@ -54,6 +54,8 @@ def over_time(
         bands=True,
     )
     shown: list[Exhibit] = [chart]
+    if merged := on_merging(periods, "period"):
+        shown.append(Paragraph(merged))
     if undated := int(tally.count.sum() - sum(own.count.sum() for own in periods.values())):
         shown.append(Paragraph(f"Left out because they have no date: {undated:,}."))
     which = f"the last {MOST_PERIODS} periods" if outcomes[MOST_PERIODS:] else "each period"

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from auditlib.arguments import checked
-from auditlib.disclosure import is_a_mixture, is_merged, merged_parts, shown_parts
+from auditlib.disclosure import is_a_mixture, is_merged, merged_parts, on_merging, shown_parts
 from auditlib.errors import InputError
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.tables import RatioTable, ratio_tables
@@ -136,6 +136,7 @@ def _each_alone(tally: Tally, names: Sequence[tuple[str, ...]], rules: Rules) ->
         lambda table: f"{wording.place_of(table)}: {table.outcome.name}",
     )
     note = "Small tables are often flagged by chance alone. The spreadsheet has every employer's."
+    note = w.sentences(note, on_merging(map(wording.place_of, tables), "employer"))
     figures = [e for table in tables for e in table.figures]
     notes, count = [], len({*filter(is_named, map(wording.place_of, tables))})
     if flagged := {*filter(is_named, (wording.place_of(own) for own in tables if own.flags))}:

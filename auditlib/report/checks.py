@@ -41,7 +41,10 @@ def answer_obligations(
         if status and _WORST_FIRST.index(status) <= _WORST_FIRST.index(own.status or "met"):
             answers.append(Answered(obligation, status, "computed", finding, own))
         elif own.status:
-            answers.append(Answered(obligation, own.status, "declared", finding, own))
+            beside = (
+                f"The results alone would make it {status.replace('_', ' ')}." if status else ""
+            )
+            answers.append(Answered(obligation, own.status, "declared", beside or finding, own))
         else:
             answers.append(Answered(obligation, "not_assessed", None, finding, own))
     return answers

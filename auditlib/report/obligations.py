@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from auditlib.intake.statements import DATED
 from auditlib.measures.impact.result import tables_in
 from auditlib.measures.strata.result import Strata
 from auditlib.report.checks import Answered, Computed, answer_obligations, fact_checks, table_checks
@@ -65,6 +66,8 @@ def obligations(audit: OpenAudit, results: Results) -> Section:
         today=audit.today,
         inferred=[*audit.inferences(required_only=True).values()],
     )
+    if checks["audit_current"][0] == "met" and any(own.doubt is DATED for own in audit.questions):
+        checks["audit_current"] = "partly_met", "The audit's date is in question."
     if not (answers := answer_obligations(audit.framework.obligations, audit.obligations, checks)):
         return Section([])
     shown = list(_exhibits(answers, audit.framework.mode))

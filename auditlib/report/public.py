@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from auditlib.disclosure import posted_attributes
+from auditlib.disclosure import on_merging, posted_attributes
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.result import tables_in
 from auditlib.measures.impact.tables import RatioTable
@@ -71,7 +71,10 @@ def public_summary(audit: OpenAudit, results: Results) -> Section:
         shown.append(Table(caption, wording.listed_rows(table), wording.count_columns(table), note))
     if jobs:
         shown.append(Heading(f"Results for each {audit.terms.stratum}", level=2))
-        shown.append(Paragraph("Categories with nobody in them are not listed."))
+        merged = on_merging(jobs, audit.terms.stratum)
+        shown.append(
+            Paragraph(w.sentences("Categories with nobody in them are not listed.", merged))
+        )
     for name, own in jobs.items():
         shown.append(Place(name, [t for job in own for t in ratio_tables_of(job, public=True)]))
     return Section(shown)

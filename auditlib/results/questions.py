@@ -110,9 +110,12 @@ class Question:
 
     @property
     def options(self) -> list[str]:
-        options = [*self.answers]
+        options = [own for own in self.answers if "[]" not in own]
         if FREE_TEXT in self.values:
-            options.append("A value that could identify someone is withheld: find it in the file.")
+            options.append(
+                "A value that could identify someone is withheld. Find it in the file, and correct "
+                "it or list it, as under `unknown`."
+            )
         if self.doubt.acceptable:
             options.append(answer("To let the reading stand", "accept", f"{self.id}: YOUR REASON"))
         return options

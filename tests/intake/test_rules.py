@@ -197,6 +197,20 @@ def test_a_column_that_names_people_who_repeat_asks(tmp_path, monkeypatch, sampl
     assert (rates(merged), asked(merged)) == (rates(read(tmp_path, frame)), {})
 
 
+@pytest.mark.parametrize("status", ["Withdrawn", "Not Started"])
+def test_a_status_of_those_whom_the_tool_never_judged_asks(tmp_path, status):
+    frame = people().assign(Q9=lambda own: np.where(own.index % 8, "Complete", status))
+    assert not ids(tmp_path, frame), "they have results of every kind"
+    frame.loc[status == frame.Q9, "hired"] = 0
+    assert ids(tmp_path, frame) == {"column.q9"}
+    assert not ids(tmp_path, frame, data={"where": {"Q9": {"exclude": status}}})
+
+
+def test_a_zero_that_stands_for_no_score_asks(tmp_path):
+    frame = people().assign(score=lambda own: own.score.where(own.index % 8 > 0, 0))
+    assert ids(tmp_path, frame, decision=None, score=higher("score")) == {"codes.score"}
+
+
 def test_copies_ask_with_no_id_and_as_files(tmp_path):
     frame = people(80)[["sex", "hired", "score"]]
     assert ids(tmp_path, pd.concat([frame] * 2), score="score") == {"rows.repeated"}

@@ -233,3 +233,4 @@ def test_a_date_that_cannot_be_right_asks(tmp_path, day, asked):
     found = run(tmp_path, "nyc_ll144", date=day, **DECLARED)
     assert [own["id"] for own in found.results["questions"]] == asked
     assert (found.results["status"] == "draft") == bool(asked)
+    assert ("can be relied on until" in found.text) == (not asked)

@@ -6,7 +6,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from auditlib.disclosure import is_a_mixture, shown_parts
+from auditlib.disclosure import is_a_mixture, is_merged, on_merging, shown_parts
 from auditlib.measures.adjusted import controls as c
 from auditlib.measures.adjusted.models import (
     ADJUSTED_AMOUNT,
@@ -61,11 +61,12 @@ def gaps_by_job(
     controls: Sequence[Variable],
     scale: Scale,
     min_share: float,
-    also: Variable | None = None,
+    also: Variable | None,
+    true_part: Variable,
 ) -> Iterator[JobGap]:
     """In the MOST_JOBS, or employers, with most amounts. A raw gap is among everyone there.
     The `controls` are held equal wherever they can be, and so is `also`: the job at an employer,
-    or the employer in a job."""
+    or the employer in a job. In a merged part, the `true_part` is a control."""
     rows, job = defined(tally.rows), shown_parts(tally, fact)
     each = positions(np.where(known, codes(job)[rows.cell], -1), len(job.cat.categories))
     jobs = sorted(
@@ -90,6 +91,7 @@ def gaps_by_job(
             return _closer(found, gaps([*held, also], raw), [also.name], why, scale)
 
         raw, used = gaps((), ()), [own for own in controls if own.attribute not in names]
+        used += [true_part] if is_merged(name) else []
         if not (raw and used):
             return with_also((), raw)
         alike = with_also(used, gaps(used, raw))
@@ -262,6 +264,7 @@ def by_job_table(
         if adjusted
         else "",
         f"A group with under {FEWEST} people there is not compared.",
+        on_merging((place(gap.raw.within) for gap in gaps), noun),
         "With curves: the controls' effects may curve, since that moves the gap."
         if any(gap.straight for gap in gaps)
         else "",

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from auditlib.disclosure import shown_parts
+from auditlib.disclosure import is_merged, shown_parts
 from auditlib.measures.adjusted import by_job, over_parts
 from auditlib.measures.adjusted.models import GAP, WITHIN_EMPLOYERS, WITHIN_JOBS, raw_gaps
 from auditlib.measures.adjusted.rounding import Rounding
@@ -156,8 +156,12 @@ class Parts:
         """Among those whose part is given: each pooled gap, and the same within parts."""
         self.together: list[Claim] = []
         also, controls = _further(tally, fact, controls)
-        self.alone = [*by_job.gaps_by_job(tally, fact, by, known, controls, scale, min_share, also)]
-        self.held = [own.name for own in (also, *controls) if own]
+        true_part = _variable(tally, fact)
+        self.alone = [
+            *by_job.gaps_by_job(tally, fact, by, known, controls, scale, min_share, also, true_part)
+        ]
+        merged = any(is_merged(place(gap.raw.within)) for gap in self.alone)
+        self.held = [own.name for own in (also, *controls, true_part if merged else None) if own]
         self.without: list[tuple[Estimate, str]] = []
         """Each gap within parts that goes when a few of them are left out, and a sentence on it."""
         self._over_all(tally, by, known, min_share)

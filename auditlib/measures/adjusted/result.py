@@ -31,7 +31,7 @@ from auditlib.measures.adjusted.parts import (
     not_held_equal,
     same_groups,
 )
-from auditlib.measures.adjusted.rounding import Rounding, rounding_for
+from auditlib.measures.adjusted.rounding import Rounding, on_rounding, rounding_for
 from auditlib.measures.adjusted.wording import Fitted, Lacking, Scale
 from auditlib.measures.contrasts import (
     Contrasts,
@@ -110,10 +110,8 @@ def amount_gaps(tally: Tally, by: By, *, min_share: float | None = None) -> Resu
         np.all([known, *(own.known for own in rows.controls if own.attribute not in names)], axis=0)
         for names in groupings(by)
     ]
-    rounded, tables = (
-        rounding_for(tally, groupings(by), known, controlled + in_named_parts(tally)),
-        [],
-    )
+    rounded = rounding_for(tally, groupings(by), known, controlled + in_named_parts(tally))
+    tables = []
     for names in groupings(by):
         groups = Contrasts(tally, rows, names, known, share)
         lacking = _lacking(tally, rows, names, due, {rows.amount.name: rows.amount.known}, "amount")
@@ -361,6 +359,8 @@ class Gaps(Result):
             said = clearest.words(clearest.figure).headline + sure
             text = f"{said} {self.caveats.get(clearest.figure.key, '')}"
             yield Paragraph(text.strip(), "The clearest gap:")
+        if rounded := on_rounding(self.estimates):
+            yield Paragraph(rounded)
         yield from filter(None, [self.chart])
         for own in self.amounts:
             gaps = [gap.figure for gap in own.gaps]

@@ -1,6 +1,6 @@
 """Raw figures of an amount, rounded where exact ones would let someone's be worked out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from math import ceil, floor
 
@@ -12,7 +12,17 @@ from auditlib.results.figures import Estimate, defined
 from auditlib.stats.intervals import Mask
 from auditlib.tally import Tally
 
-NOTE = "Means and raw gaps are rounded, since exact ones would let someone's amount be worked out."
+
+def on_rounding(figures: Iterable[Estimate]) -> str:
+    """For the reader, if any of these figures is rounded."""
+    steps = sorted({figure.rounded_to for figure in figures if figure.rounded_to})
+    if not steps:
+        return ""
+    by = f"{steps[0]:,g}" + (f", or up to {steps[-1]:,g} for small groups" if steps[1:] else "")
+    return (
+        f"Means, raw gaps and the controls' parts of them are rounded to the nearest {by}, since "
+        "exact ones would let someone's amount be worked out. The other gaps are exact."
+    )
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from auditlib.measures.adjusted import rounding
 from auditlib.measures.adjusted.controls import Unlikeness
 from auditlib.measures.adjusted.models import MEAN, MEDIAN, Adjustment, GroupGap
 from auditlib.measures.contrasts import Contrasts, from_behind, sides
@@ -230,8 +229,7 @@ def amounts_table(
     ]
     among = f", among those who {scale.did}" if scale.did else ""
     better = f"{'Higher' if scale.higher_is_better else 'Lower'} is better for the person."
-    rounded = rounding.NOTE if averages[0].rounded_to else ""
-    note = w.sentences(better, _BRACKETS, groups.unassessed(), lacks, rounded)
+    note = w.sentences(better, _BRACKETS, groups.unassessed(), lacks)
     yield Table(f"{scale.name} by {by}{scale.in_unit}{among}", by_group(averages), columns, note)
 
 
@@ -350,10 +348,11 @@ def _parts_chart(scale: Scale, gaps: Sequence[GroupGap]) -> Iterator[Exhibit]:
         if scale.amount and not any(gap.bent for gap in gaps)
         else " They come from a simpler model, so the last can differ from the adjusted gap."
     )
+    but = ", but for rounding" if any(gap.raw.rounded_to for gap in gaps) else ""
     yield interval_chart(
         rows,
         caption=f"How much of the gap each control accounts for{some}. The parts add up to the "
-        f"raw gap.{simpler}",
+        f"raw gap{but}.{simpler}",
         alt="Each control's part of each gap. A table in the appendix has the figures.",
         axis=f"Part of the gap{scale.in_unit}",
         line=0,

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from auditlib.arguments import checked
-from auditlib.disclosure import is_a_mixture, is_merged, merged_parts, shown_parts
+from auditlib.disclosure import is_a_mixture, is_merged, merged_parts, on_merging, shown_parts
 from auditlib.errors import InputError
 from auditlib.measures.error_rates.confusion import Confusion, confusion
 from auditlib.measures.impact import wording
@@ -118,6 +118,9 @@ class Strata(Result):
         self.singly += small + [claim for table in errors for claim in table.claims(Family.STRATA)]
         if not any(is_named(place_of(table)) for table in tables):  # it is the whole data again
             self.singly, small = [], []
+        flags = sorted((c for c in self.singly if c.figure.status == "flag"), key=lambda c: c.p)
+        self.flagged = list(dict.fromkeys(place(claim.figure.within) for claim in flags))
+        """The places with a flag, the clearest first."""
         self.singly = [c for c in self.singly if not is_a_mixture(place(c.figure.within))]
         together = [claim for own in self.combined for claim in own.claims.values()]
         self.claims = together + self.singly
@@ -155,16 +158,11 @@ class Strata(Result):
     def jobs(self, verdicts: Verdicts) -> list[Job]:
         return jobs_of(self.main, self.tables, self.errors, self._established(verdicts))
 
-    def _flagged(self) -> list[str]:
-        """The places with a flag, the clearest first."""
-        flags = sorted((c for c in self.singly if c.figure.status == "flag"), key=lambda c: c.p)
-        return list(dict.fromkeys(place(claim.figure.within) for claim in flags))
-
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
         for row, text in self._misleading(verdicts):
             yield Finding("context", text, row.ratio.metric, row.ratio.group, row.ratio.within)
         real = {place(claim.figure.within) for claim in self._established(verdicts)}
-        if places := [name for name in self._flagged() if name not in real]:
+        if places := [name for name in self.flagged if name not in real]:
             yield Finding(
                 "possible",
                 f"By {self.terms.stratum}: taken singly, there are flags but nothing beyond chance "
@@ -193,10 +191,11 @@ class Strata(Result):
         yield Paragraph(
             w.sentences(
                 f"By {noun}, the data has {w.counted(len(names), 'part')}. Some group is flagged "
-                f"in {len(self._flagged()):,} of them.",
+                f"in {len(self.flagged):,} of them.",
                 f"Taken singly, a gap is more than chance in {singly:,}."
                 if verdicts.judged
                 else "",
+                on_merging(names, noun),
             )
         )
         yield overview(self.jobs(verdicts), OVERVIEW, rest="the appendix has the rest")
