@@ -41,3 +41,14 @@ class Singles:
     """A ground truth that is a number."""
     controls: Sequence[Variable] = ()
     search: Sequence[Variable] = ()
+
+    def __getitem__(self, which: np.ndarray) -> "Singles":
+        return Singles(
+            self.cell[which],
+            self.sample[which],
+            None if self.score is None else self.score[which],
+            self.amount and self.amount[which],
+            self.truth and self.truth[which],
+            [own[which] for own in self.controls],
+            [own[which] for own in self.search],
+        )

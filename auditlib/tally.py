@@ -139,7 +139,7 @@ class Tally:
     tool: str = ""
     """Its name, if it is one of several."""
     rows: Singles | None = None
-    """Only if the audit names a column that cannot be counted. A part of the Tally has none."""
+    """Only if the audit names a column that cannot be counted."""
 
     def __repr__(self) -> str:
         held = [*self.tools, *self.facts, *(["score"] if self.scores else []), *self._in_rows]
@@ -278,26 +278,38 @@ class Tally:
         return replace(self, facts=kept)._rows(first, count, scores, repeats)
 
     def split(self, by: "str | pd.Series[str]") -> dict[str, Self]:
-        """A Tally for each value of a categorical fact, leaving out rows where it is unknown."""
+        """A Tally for each value of a categorical fact, leaving out rows where it is unknown.
+        Each is as if the audit had been filtered to that value."""
         column = self.facts[by] if isinstance(by, str) else by
         labels, part = column.cat.categories, column.cat.codes.to_numpy()
-        rows = positions(part, len(labels))
-        renumber = np.zeros(len(part), dtype=np.int32)
-        for own in rows:
+        cells, renumber = positions(part, len(labels)), np.zeros(len(part), dtype=np.int32)
+        for own in cells:
             renumber[own] = np.arange(len(own))
+
+        def in_each(cell: np.ndarray) -> list[np.ndarray]:
+            return positions(part[cell], len(labels))
+
         scores: list[Scores | None] = [None] * len(labels)
         if self.scores:
-            parts = (self.scores[own] for own in positions(part[self.scores.row], len(labels)))
+            parts = (self.scores[own] for own in in_each(self.scores.row))
             scores = [replace(own, row=renumber[own.row]) for own in parts]
         repeats: list[Applications | None] = [None] * len(labels)
         if self.repeats:
-            places = positions(part[self.repeats.row], len(labels))
-            again = (self.repeats[own].of_repeaters() for own in places)
+            again = (self.repeats[own].of_repeaters() for own in in_each(self.repeats.row))
             repeats = [own and replace(own, row=renumber[own.row]) for own in again]
+        rows: list[Singles | None] = [None] * len(labels)
+        if self.rows:
+            singles = (self.rows[own] for own in in_each(self.rows.cell))
+            rows = [replace(own, cell=renumber[own.cell]) for own in singles]
+        tools = {name: own.split(by) for name, own in self.tools.items()}
         return {
-            label: self._rows(i, self.count[i], scored, repeated)
-            for label, i, scored, repeated in zip(labels, rows, scores, repeats, strict=True)
-            if len(i)
+            label: replace(
+                self._rows(cells[i], self.count[cells[i]], scores[i], repeats[i]),
+                rows=rows[i],
+                tools={name: own[label] for name, own in tools.items() if label in own},
+            )
+            for i, label in enumerate(labels)
+            if len(cells[i])
         }
 
 

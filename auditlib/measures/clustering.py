@@ -7,7 +7,7 @@ import numpy as np
 
 from auditlib.stats.intervals import Floats
 from auditlib.stats.repeats import design_effect, likeness, observed_effect
-from auditlib.tally import Applications, Tally, group_codes
+from auditlib.tally import Applications, Tally, codes, group_codes
 
 
 class Cut(NamedTuple):
@@ -57,9 +57,9 @@ def clustering(
     """For one outcome. Results are taken about everyone's mean, or about their stratum's."""
     if (rows := tally.repeats) is None:
         return Clustering()
-    asked = total.tobytes(), eligible.tobytes(), cut, within_strata
+    part = codes(tally.facts["stratum"]) if within_strata else np.zeros(len(total), int)
+    asked = total.tobytes(), eligible.tobytes(), part.tobytes(), cut
     if asked not in rows.known:
-        part = tally.facts["stratum"].cat.codes if within_strata else np.zeros(len(total), int)
         mean = (np.bincount(part, total) / np.maximum(np.bincount(part, eligible), 1))[part]
         rows.known[asked] = _measure(rows, total, eligible, cut, mean)
     return rows.known[asked]

@@ -14,6 +14,7 @@ from pypdf import PdfReader
 
 from auditlib.publish.document import Document
 from auditlib.publish.spreadsheet import results_csv
+from auditlib.report.authored import Authored
 
 
 def same(a: object, b: object) -> bool:
@@ -49,6 +50,14 @@ def results_faults(bundle: Path, saved: Document) -> Iterator[str]:
     a, b = ([[*map(_number, row)] for row in csv.reader(io.StringIO(text))] for text in texts)
     if not same(a, b):
         yield "results.json and results.csv disagree."
+
+
+def section_faults(saved: Document, authored: Authored) -> Iterator[str]:
+    """The code of the bundle's own sections against what its notebook ran. None of it is run."""
+    cells = [cell for notebook in authored.sections.values() for cell in notebook.cells]
+    ran = [p["source"] for own in saved.sections for p in own.payloads if "source" in p]
+    if ran != [cell.source for cell in cells if cell.cell_type == "code"]:
+        yield "The code in the auditor's notebooks is not the code that report.ipynb ran."
 
 
 def _number(text: str) -> float | str:

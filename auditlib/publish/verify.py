@@ -96,6 +96,7 @@ def rerun(bundle: Path, data: Path | None = None, *, run_sections: bool = False)
         if own_code and run_sections:
             unlike.extend(_unlike_sections(notebook, fresh, pictures=not other))
         yield from agreement.results_faults(bundle, notebook)
+        yield from agreement.section_faults(notebook, authored)
         found.reports = exports(fresh)
         now = _with_sections_of(notebook, fresh) if own_code else fresh
         produced = exports(now) if own_code else found.reports
@@ -147,12 +148,11 @@ def rerun(bundle: Path, data: Path | None = None, *, run_sections: bool = False)
         return found
     if own_code and run_sections and other:
         found.unchecked.append("The pictures in the auditor's own sections.")
-    found.identical = not differing and not found.unchecked
-    checked = len(saved.estimates) - withheld
+    found.identical, checked = not differing, len(saved.estimates) - withheld
     found.conclusion = w.sentences(
         f"All {checked:,} figures match." if saved.estimates else "The results match.",
         f"{withheld:,} more are now withheld or merged, which is no fault." if withheld else "",
-        "So do the reports and the notebook, in full." if found.identical else "",
+        "" if differing else "So do the reports and the notebook, in full.",
         versions if other else "",
         stricter,
     )

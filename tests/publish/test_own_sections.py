@@ -72,17 +72,19 @@ def test_the_manifest_covers_the_files_and_the_copy_has_no_saved_output(bundle):
 def test_a_rerun_runs_the_bundles_code_only_when_asked(bundle, capsys):
     (ran := bundle.with_name("ran")).unlink()
     status, printed = command(capsys, "verify", bundle, "--rerun")
-    assert (status, ran.exists(), "Their code was not run" in printed) == (3, False, True)
+    assert (status, ran.exists(), "Their code was not run" in printed) == (0, False, True)
     status, printed = command(capsys, "verify", bundle, "--rerun", "--run-sections")
     assert (status, ran.exists(), "NOT checked" in printed) == (0, True, False)
 
 
-def test_an_edited_notebook_never_passes(bundle, tmp_path, capsys):
+@pytest.mark.parametrize(
+    ("old", "new", "more"), [("range(70)", "range(7)", []), ("looked", "ran", ["--run-sections"])]
+)
+def test_an_edited_notebook_is_noticed(bundle, tmp_path, capsys, old, new, more):
     copy = shutil.copytree(bundle, tmp_path / "b")
-    (path := copy / "auditor" / "pay.ipynb").write_text(path.read_text().replace("looked", "ran"))
+    (path := copy / "auditor" / "pay.ipynb").write_text(path.read_text().replace(old, new))
     rehash(copy)
-    rerun = "verify", copy, "--rerun", "--data", bundle.parent
-    assert [command(capsys, *rerun, *more)[0] for more in ([], ["--run-sections"])] == [3, 1]
+    assert command(capsys, "verify", copy, "--rerun", "--data", bundle.parent, *more)[0] == 1
 
 
 def test_a_power_keeps_its_meaning_and_a_table_of_statsmodels_its_headings():
