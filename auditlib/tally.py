@@ -301,7 +301,8 @@ class Tally:
         if self.rows:
             singles = (self.rows[own] for own in in_each(self.rows.cell))
             rows = [replace(own, cell=renumber[own.cell]) for own in singles]
-        tools = {name: own.split(by) for name, own in self.tools.items()}
+        its_tools = self.tools if isinstance(by, str) else {}  # a Series fits no tool's own rows
+        tools = {name: own.split(by) for name, own in its_tools.items()}
         return {
             label: replace(
                 self._rows(cells[i], self.count[cells[i]], scores[i], repeats[i]),

@@ -1,6 +1,7 @@
 """What the first release made public still works: calls, commands, keys, names and files."""
 
 import json
+from dataclasses import replace
 
 import jsonschema
 import nbformat
@@ -11,6 +12,7 @@ from pytest import approx
 
 import auditlib
 from auditlib.cli import parser
+from auditlib.publish.earlier import still_shown
 from auditlib.publish.exporters import HTMLReport
 from auditlib.publish.verify import _no_longer_clear
 from auditlib.resources import EXAMPLES
@@ -122,3 +124,14 @@ def test_a_signed_vendors_bundle_of_the_second_edition_verifies_and_reruns(capsy
         capsys, "verify", folder / "bundle", "--trust", folder / "firm.pem", "--rerun"
     )
     assert (status, "Signed by" in out, "figures match" in out) == (0, True, True)
+
+
+@pytest.mark.parametrize(
+    ("persons", "field", "excused"), [(9, "low", True), (9, "value", False), (None, "low", False)]
+)
+def test_only_the_corrected_intervals_of_an_old_bundle_are_excused(persons, field, excused):
+    saved = read_results(FIXTURE.with_name("format-1-edition-2") / "bundle")
+    saved.rows.persons = persons or saved.rows.analysed
+    then = next(e for e in saved.estimates if e.metric == "selection_ratio_within_employers")
+    now = [replace(e, **{field: 0.123}) if e is then else e for e in saved.estimates]
+    assert (then not in still_shown(saved, now).estimates) == excused

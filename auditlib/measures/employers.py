@@ -364,7 +364,9 @@ def sources(tally: Tally, spans: Mapping[str, tuple[dt.date, dt.date]]) -> list[
         span = (min(days), max(days)) if days else None
         return Source(name, int(own.count.sum()), own.unknown, span)
 
-    parts = replace(tally, scores=None, repeats=None).split(shown_parts(tally, "employer"))
+    parts = replace(tally, scores=None, repeats=None, rows=None).split(
+        shown_parts(tally, "employer")
+    )
     return [source(name, own) for name, own in parts.items()]
 
 

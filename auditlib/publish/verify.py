@@ -151,7 +151,7 @@ def rerun(bundle: Path, data: Path | None = None, *, run_sections: bool = False)
     found.identical, checked = not differing, len(saved.estimates) - withheld
     found.conclusion = w.sentences(
         f"All {checked:,} figures match." if saved.estimates else "The results match.",
-        f"{withheld:,} more are now withheld or merged, which is no fault." if withheld else "",
+        f"{withheld:,} more are now withheld, merged or corrected: no fault." if withheld else "",
         "" if differing else "So do the reports and the notebook, in full.",
         versions if other else "",
         stricter,
