@@ -48,6 +48,11 @@ class Scores:
             return Scores(value, self.row[which], self.count[: len(value)])
         return Scores(self.value[which], self.row[which], self.count[which])
 
+    @cached_property
+    def in_each_row(self) -> np.ndarray:
+        weights = None if self.count.strides == (0,) else self.count
+        return np.bincount(self.row, weights).astype(np.int64)
+
     def reaching(self, cutoff: float, *, higher_is_better: bool, strictly: bool = False) -> slice:
         """Those at the cutoff or better, or only those strictly better."""
         if higher_is_better:
@@ -225,9 +230,8 @@ class Tally:
 
     def people(self, which: slice = slice(None)) -> np.ndarray:
         """How many people of each row have these scores."""
-        scores = self.scored[which]
-        weights = None if scores.count.strides == (0,) else scores.count
-        return np.bincount(scores.row, weights, minlength=len(self.count)).astype(np.int64)
+        found = (self.scored if which == slice(None) else self.scored[which]).in_each_row
+        return np.pad(found, (0, len(self.count) - len(found)))
 
     def better(self, higher_is_better: bool | None = None) -> bool:
         """Whether a higher score is better: as given, or else as the score was mapped."""

@@ -7,11 +7,13 @@ from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.api.extensions import ExtensionArray
 
 from auditlib.errors import InputError
 from auditlib.intake.bands import from_births, from_numbers
@@ -224,12 +226,12 @@ class BatchCounter:
         draws = self.draws.random(len(kept.people), dtype=np.float32)
         at = np.flatnonzero(draws < share)
 
-        def text(cells: pa.Array, rows: np.ndarray) -> np.ndarray:
-            return cells.take(rows).to_numpy(zero_copy_only=False)
+        def text(cells: pa.Array, rows: np.ndarray) -> ExtensionArray:
+            return pd.array(cells.take(rows), "str")  # with no Python object for each cell
 
         read = {*encoded, *each, *self.columns.having(Role.ID, Role.PERSON)}
-        used = {name: text(cells, at) for name, cells in kept.texts.items() if name not in read}
-        used |= {name: np.array(labels, object)[own[at]] for name, (own, labels) in encoded.items()}
+        used: dict[str, Any] = {n: text(own, at) for n, own in kept.texts.items() if n not in read}
+        used |= {name: text(pa.array(labels), own[at]) for name, (own, labels) in encoded.items()}
         used |= {name: own[at] for name, own in each.items()} | {"people": kept.people[at]}
         unused = {name: text(batch[i], kept.rows[at]) for name, i in self.unused.items()}
         return Excerpt(pd.DataFrame(used, draws[at]), pd.DataFrame(unused, draws[at]), share)
