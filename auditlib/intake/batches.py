@@ -48,7 +48,8 @@ class NumericTruth(Exception):
 
 
 class BatchCounter:
-    """One tool's reading of a sheet. `taken` are the columns that any tool uses."""
+    """One tool's reading of a sheet. `taken` are the columns that any tool uses. Its excerpt
+    is `thinner` than the usual by this factor."""
 
     def __init__(
         self,
@@ -56,6 +57,7 @@ class BatchCounter:
         columns: Columns,
         groups: Mapping[str, GroupReader],
         taken: Collection[str],
+        thinner: int,
     ) -> None:
         self.sifter = Sifter(sheet, columns, groups)
         self.sheet, self.columns, self.variables = sheet, columns, columns.variables
@@ -63,7 +65,7 @@ class BatchCounter:
         self.numbers, self.dates = self.sifter.numbers, self.sifter.dates
         others = {*map(key, taken)}
         self.unused = {name: i for i, name in enumerate(sheet.header) if key(name) not in others}
-        self.kept, self.draws = 0, np.random.default_rng(0)
+        self.kept, self.thinner, self.draws = 0, thinner, np.random.default_rng(0)
         self.spellings: dict[str, dict[float, str]] = {name: {} for name in self.variables}
         truth = columns.truth
         self.open_truth = bool(
@@ -222,7 +224,7 @@ class BatchCounter:
         encoded: Mapping[str, Encoded],
         each: Mapping[str, np.ndarray],
     ) -> Excerpt:
-        share = share_to_keep(self.kept, len(self.sheet.header))
+        share = share_to_keep(self.kept * self.thinner, len(self.sheet.header))
         draws = self.draws.random(len(kept.people), dtype=np.float32)
         at = np.flatnonzero(draws < share)
 

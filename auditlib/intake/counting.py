@@ -74,9 +74,11 @@ def count_file(
 def count_sheet(sheet: Sheet, tools: Tools, groups: Readers) -> dict[str, Counted]:
     counters, width = dict[str, BatchCounter](), len(sheet.header)
     for name, columns in tools.items():
+        # Tools that have every row would find the same repeats, so only the first looks in full.
+        again = not columns.tool_filters and any(not tools[n].tool_filters for n in counters)
         with naming(name):
             taken = wanted_columns(tools, groups).columns
-            counters[name] = BatchCounter(sheet, columns, groups, taken)
+            counters[name] = BatchCounter(sheet, columns, groups, taken, len(tools) if again else 1)
 
     def count(batch: list[pa.Array]) -> Iterator[tuple[str, Counted]]:
         for name, counter in counters.items():
