@@ -69,7 +69,7 @@ def verify_command(args: Namespace) -> int:
 
 def _rerun(args: Namespace, *, sound: bool) -> int:
     """The code of a bundle that is not `sound` is never run."""
-    from auditlib.publish.bundle import write_folder
+    from auditlib.publish.bundle import exports, write_folder
     from auditlib.publish.verify import rerun
 
     if args.run_sections and not sound:
@@ -87,10 +87,9 @@ def _rerun(args: Namespace, *, sound: bool) -> int:
     if found.unchecked and not found.faults:
         print("NOT checked:")
         _first_few(found.unchecked)
-    if args.out and found.reports:
-        folder = write_folder(
-            args.out.resolve().parent, iter([args.out.resolve().name]), found.reports
-        )
+    if args.out and found.fresh:
+        out = args.out.resolve()
+        folder = write_folder(out.parent, iter([out.name]), exports(found.fresh))
         say(f"The rerun's own reports are in {folder}.")
     if found.faults or not sound or found.identical or args.digest or args.trust:
         return int(bool(found.faults))

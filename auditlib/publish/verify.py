@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -49,8 +50,8 @@ class Rerun:
     faults: list[str] = field(default_factory=list)
     conclusion: str = ""
     unchecked: list[str] = field(default_factory=list)
-    reports: dict[str, bytes] = field(default_factory=dict)
-    """The rerun's own."""
+    fresh: Document | None = None
+    """The rerun's own, if it was on the same data."""
     identical: bool = False
     """Whether the bundle's documents are those. If not, nothing is known of them."""
 
@@ -97,9 +98,8 @@ def rerun(bundle: Path, data: Path | None = None, *, run_sections: bool = False)
             unlike.extend(_unlike_sections(notebook, fresh, pictures=not other))
         yield from agreement.results_faults(bundle, notebook)
         yield from agreement.section_faults(notebook, authored)
-        found.reports = exports(fresh)
         now = _with_sections_of(notebook, fresh) if own_code else fresh
-        produced = exports(now) if own_code else found.reports
+        found.fresh, produced = fresh, exports(now)
         known = {
             *produced,
             *authored.copies,
@@ -160,10 +160,8 @@ def rerun(bundle: Path, data: Path | None = None, *, run_sections: bool = False)
         found.unchecked.append(
             "Which findings are established: the first release's rules differed."
         )
-    asked = {own["id"] for own in fresh.results["questions"]} - {
-        own["id"] for own in saved.questions
-    }
-    if asked:
+    asked = {own["id"] for own in fresh.results["questions"]}
+    if asked := asked - {own["id"] for own in saved.questions}:
         found.unchecked.append(f"What this release would also ask: {', '.join(sorted(asked))}.")
     return found
 
@@ -274,9 +272,10 @@ def _without_pictures(blocks: list[Block]) -> str:
 def _with_sections_of(saved: Document, fresh: Document) -> Document:
     """The rerun, with the outputs of the auditor's sections taken from the bundle."""
     outputs = [own for cell in saved.notebook.cells if cell.id == _SECTIONS for own in cell.outputs]
-    for cell in (cell for cell in fresh.notebook.cells if cell.id == _SECTIONS):
+    notebook = deepcopy(fresh.notebook)
+    for cell in (cell for cell in notebook.cells if cell.id == _SECTIONS):
         cell.outputs = outputs
-    return Document(fresh.notebook)
+    return Document(notebook)
 
 
 def _is_the_same(path: Path, body: bytes) -> bool:

@@ -27,6 +27,10 @@ class Answered:
     declared: Answer
 
 
+def status_name(status: str) -> str:
+    return status.replace("_", " ")
+
+
 def answer_obligations(
     obligations: Sequence[Obligation],
     declared: Mapping[str, Answer],
@@ -41,9 +45,7 @@ def answer_obligations(
         if status and _WORST_FIRST.index(status) <= _WORST_FIRST.index(own.status or "met"):
             answers.append(Answered(obligation, status, "computed", finding, own))
         elif own.status:
-            beside = (
-                f"The results alone would make it {status.replace('_', ' ')}." if status else ""
-            )
+            beside = f"The results alone would make it {status_name(status)}." if status else ""
             answers.append(Answered(obligation, own.status, "declared", beside or finding, own))
         else:
             answers.append(Answered(obligation, "not_assessed", None, finding, own))

@@ -7,7 +7,14 @@ from typing import Any
 from auditlib.intake.statements import DATED
 from auditlib.measures.impact.result import tables_in
 from auditlib.measures.strata.result import Strata
-from auditlib.report.checks import Answered, Computed, answer_obligations, fact_checks, table_checks
+from auditlib.report.checks import (
+    Answered,
+    Computed,
+    answer_obligations,
+    fact_checks,
+    status_name,
+    table_checks,
+)
 from auditlib.report.data import NOT_STATED
 from auditlib.report.opening import OpenAudit
 from auditlib.report.record import facts_in
@@ -22,10 +29,6 @@ from auditlib.settings.framework import CHECKED, Mode
 from auditlib.settings.statements import Mitigation, Risk
 
 UNMET = "not_met", "partly_met"
-
-
-def status_name(status: str) -> str:
-    return status.replace("_", " ")
 
 
 def tally_of(statuses: Sequence[str]) -> str:

@@ -10,8 +10,9 @@ from auditlib.measures.impact.tables import RatioTable
 from auditlib.measures.outcomes import Outcome
 from auditlib.measures.validity.figures import AUC
 from auditlib.report import cover, listed
+from auditlib.report.checks import status_name
 from auditlib.report.headline import headline
-from auditlib.report.obligations import UNMET, status_name, tally_of
+from auditlib.report.obligations import UNMET, tally_of
 from auditlib.report.opening import OpenAudit
 from auditlib.report.overview import tools_table
 from auditlib.report.picture import front_picture
