@@ -5,8 +5,9 @@ from .measures.adjusted.result import amount_gaps as amount_gaps
 from .measures.chance import chance_of_flags as chance_of_flags
 from .measures.court_tests import court_tests as court_tests
 from .measures.cutoffs import across_cutoffs as across_cutoffs
-from .measures.drift import over_time as over_time
-from .measures.employers import without_each_employer as without_each_employer
+from .measures.dimensions.sections import like_for_like as like_for_like
+from .measures.dimensions.sections import over_time as over_time
+from .measures.dimensions.sections import without_each_employer as without_each_employer
 from .measures.error_rates.result import error_rates as error_rates
 from .measures.impact.result import impact_ratios as impact_ratios
 from .measures.outcomes import above_median as above_median
@@ -17,7 +18,6 @@ from .measures.outcomes import through_stages as through_stages
 from .measures.persons import each_person_once as each_person_once
 from .measures.representation import representation as representation
 from .measures.scores.result import score_distributions as score_distributions
-from .measures.strata.result import like_for_like as like_for_like
 from .measures.subgroups.result import worst_subgroups as worst_subgroups
 from .measures.unknowns.result import unknown_bounds as unknown_bounds
 from .measures.validity.result import score_validity as score_validity

@@ -6,13 +6,11 @@ import sys
 from importlib import import_module
 from threading import Thread
 
-described = True
-"""Whether each setting's description is read from its source, which takes a third of a second."""
+from auditlib import descriptions
 
 
-def hurry(*, descriptions: bool = False) -> None:
-    global described
-    described = descriptions
+def hurry(*, described: bool = False) -> None:
+    descriptions.wanted = described
     # jsonschema would spend over a second on a grammar of web addresses, which no notebook needs.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     gc.set_threshold(200_000, 20, 20)  # importing makes many objects, and little garbage

@@ -228,9 +228,9 @@ class Tally:
             return InputError("This audit has several tools. Take one from `tally.tools`.")
         return InputError(f"This needs a {name}. Name its column with `{name}`.")
 
-    def people(self, which: slice = slice(None)) -> np.ndarray:
+    def people(self, which: np.ndarray | slice | None = None) -> np.ndarray:
         """How many people of each row have these scores."""
-        found = (self.scored if which == slice(None) else self.scored[which]).in_each_row
+        found = (self.scored if which is None else self.scored[which]).in_each_row
         return np.pad(found, (0, len(self.count) - len(found)))
 
     def better(self, higher_is_better: bool | None = None) -> bool:
@@ -281,6 +281,13 @@ class Tally:
         repeats = self.repeats and replace(self.repeats, row=renumber[self.repeats.row])
         return replace(self, facts=kept)._rows(first, count, scores, repeats)
 
+    def less(self, gone: np.ndarray) -> Self:
+        """With nobody in these rows, and no allowance for repeats: it is for figures that are given
+        with no interval."""
+        scores = self.scores and self.scores[~gone[self.scores.row]]
+        rows = self.rows and self.rows[~gone[self.rows.cell]]
+        return replace(self, count=self.count * ~gone, scores=scores, repeats=None, rows=rows)
+
     def split(self, by: "str | pd.Series[str]") -> dict[str, Self]:
         """A Tally for each value of a categorical fact, leaving out rows where it is unknown.
         Each is as if the audit had been filtered to that value."""
@@ -318,6 +325,7 @@ class Tally:
         }
 
 
+@cache
 def is_named(place: object) -> bool:
     """Records whose job or employer is blank, "N/A" or "Unknown" have tables of their own, but are
     not alike. "NA" can be North America, or a nursing assistant."""

@@ -12,16 +12,15 @@ from pytest import approx
 
 import auditlib
 from auditlib.cli import parser
-from auditlib.publish.earlier import still_shown
 from auditlib.publish.exporters import HTMLReport
-from auditlib.publish.verify import _no_longer_clear
 from auditlib.resources import EXAMPLES
-from auditlib.results.figures import METRICS
-from auditlib.results.saved import read_results
 from auditlib.schemas import schema
 from auditlib.settings.audit_file import AuditFile
 from auditlib.settings.framework import FrameworkFile
 from auditlib.settings.loading import _keys
+from auditlib.stored.corrections import Replay, why_changed
+from auditlib.stored.names import metric_of
+from auditlib.stored.results import read_results
 
 RELEASED = json.loads((ROOT / "tests" / "fixtures" / "public-1.json").read_text())
 """The names of commit 5c031ba, as that commit's own code and examples list them."""
@@ -72,7 +71,7 @@ def test_its_keys_and_metric_names():
         assert set(RELEASED[name]) <= {".".join(key) for key in _keys(model)}
     for name in auditlib.__all__:
         getattr(auditlib, name)
-    assert set(RELEASED["metrics"]) <= set(METRICS)
+    assert all(metric_of(auditlib.Estimate(name, {})) for name in RELEASED["metrics"])
 
 
 @pytest.mark.parametrize("example", RELEASED["examples"])
@@ -112,10 +111,12 @@ def test_a_text_verdict_that_is_only_stricter_now_is_no_edit():
         flips = auditlib.Estimate("flip_rate", *where, 0.1, evidence=evidence)
         return [flips, auditlib.Estimate("confidence_shift", *where, 0.1, p_value=p)]
 
-    then = effect("clear_effect", 0.045)
-    assert list(_no_longer_clear(then, effect("no_clear_effect", 0.045)).values()) == then[:1]
-    assert _no_longer_clear(then, effect("no_clear_effect", 0.2)) == {}
-    assert _no_longer_clear(effect("no_clear_effect", 0.01), effect("clear_effect", 0.01)) == {}
+    def excused(then, now):
+        return bool(why_changed(Replay(read_results(FIXTURE / "bundle"), now), then[0]))
+
+    assert excused(effect("clear_effect", 0.045), effect("no_clear_effect", 0.045))
+    assert not excused(effect("clear_effect", 0.045), effect("no_clear_effect", 0.2))
+    assert not excused(effect("no_clear_effect", 0.01), effect("clear_effect", 0.01))
 
 
 def test_a_signed_vendors_bundle_of_the_second_edition_verifies_and_reruns(capsys):
@@ -134,4 +135,4 @@ def test_only_the_corrected_intervals_of_an_old_bundle_are_excused(persons, fiel
     saved.rows.persons = persons or saved.rows.analysed
     then = next(e for e in saved.estimates if e.metric == "selection_ratio_within_employers")
     now = [replace(e, **{field: 0.123}) if e is then else e for e in saved.estimates]
-    assert (then not in still_shown(saved, now).estimates) == excused
+    assert bool(why_changed(Replay(saved, now), then)) == excused

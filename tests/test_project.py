@@ -31,7 +31,7 @@ LAYERS = [
         "disk",
         "escaping",
         "resources",
-        "startup",
+        "descriptions",
         "threads",
         "stats",
         "results",
@@ -42,11 +42,13 @@ LAYERS = [
         "rows",
         "tally",
         "disclosure",
+        "stored",
         "intake",
         "measures",
         "text",
         "report",
         "publish",
+        "startup",
         "workbench",
         "cli",
     ),
@@ -88,7 +90,8 @@ def test_no_type_name_has_two_meanings():
 def test_no_metric_is_declared_twice_or_named_outside_its_declaration():
     for name in auditlib.__all__:
         getattr(auditlib, name)
-    nodes = (node for tree in source_trees().values() for node in ast.walk(tree))
+    trees = (tree for path, tree in source_trees().items() if path.parent.name != "stored")
+    nodes = (node for tree in trees for node in ast.walk(tree))
     texts = Counter(node.value for node in nodes if isinstance(node, ast.Constant))
     assert len(METRICS) > 100
     assert [name for name in METRICS if texts[name] > 1] == []

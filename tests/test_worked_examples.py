@@ -66,9 +66,7 @@ def test_within_jobs():
     says("52% = 0.54", of(pooled, "selection_impact_ratio").value)
     within = auditlib.like_for_like(tally, "group")
     says("0.8) = 1.00", of(within, "selection_mantel_haenszel_ratio").value)
-    assert (
-        auditlib.judge([pooled, within]).to_frame().text.str.contains("from the mix of jobs").any()
-    )
+    assert "established" not in {*auditlib.judge([pooled, within]).to_frame().certainty}
 
 
 def test_people_of_unknown_group():

@@ -117,7 +117,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         top.error(f"unrecognized arguments: {' '.join(others)}")
     args.others = others
     if argv is None and args.command != "lab":
-        hurry(descriptions=args.command == "init")
+        hurry(described=args.command == "init")
     if isinstance(sys.stdout, io.TextIOWrapper):  # not every terminal has every label's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

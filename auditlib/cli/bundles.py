@@ -13,7 +13,7 @@ from auditlib.disk import sha256
 from auditlib.errors import InputError, quoted
 from auditlib.publish.listing import SORT_KEYS, list_bundles
 from auditlib.publish.manifest import MANIFEST, SIGNED, file_faults, litter
-from auditlib.results.saved import read_results
+from auditlib.stored.results import read_results
 
 MOST_LINES = 20
 UNVOUCHED = 3

@@ -1,36 +1,79 @@
 """How far people who apply again lessen what a rate can show. Every interval and test uses it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from auditlib.stats.intervals import Floats
 from auditlib.stats.repeats import design_effect, likeness, observed_effect
-from auditlib.tally import Applications, Tally, codes, group_codes
+from auditlib.tally import Applications, Tally, group_codes
 
 
 class Cut(NamedTuple):
-    """A score that divides the favoured from the rest."""
+    """A score that divides the favoured from the rest: for everyone, or for each row of a Tally."""
 
-    score: float
+    score: Floats | float
     higher_is_better: bool
-    tied_share: float
+    tied_share: Floats | float
 
 
-class Clustering(NamedTuple):
-    sums: Floats | None = None
-    """Three sums over the applications of each row of the Tally: how many more the same person
-    made; its residual times those of that person's others; and its residual squared."""
-    rho: float = 0.0
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    """One outcome: for each row of a Tally, its `eligible` people have this `total`."""
+
+    total: Floats
+    eligible: Floats
+    repeats: Applications | None = None
+    cut: Cut | None = None
+    cell: np.ndarray | None = None
+    """Results are taken about their cell's mean, or else about everyone's."""
 
     def effects(self, tally: Tally, by: Sequence[str], n: np.ndarray) -> Floats:
         """The design effect of each group, which has n applications."""
-        if self.sums is None:
+        if not self._measured:
             return np.ones(len(n))
-        group = group_codes(tally.groups, by) % (len(n) + 1)
-        others, products, squares = (np.bincount(group, own, len(n) + 1)[:-1] for own in self.sums)
-        return np.maximum(design_effect(n, others, self.rho), observed_effect(products, squares))
+        group, (sums, rho) = group_codes(tally.groups, by) % (len(n) + 1), self._measured
+        others, products, squares = (np.bincount(group, own, len(n) + 1)[:-1] for own in sums)
+        return np.maximum(design_effect(n, others, rho), observed_effect(products, squares))
+
+    @cached_property
+    def _measured(self) -> tuple[Floats, float] | None:
+        """Three sums over the applications of each row: how many more the same person made; its
+        residual times those of that person's others; and its residual squared. And then rho."""
+        if self.repeats is None:
+            return None
+        size = len(self.total)
+        (others, products), people = np.zeros((2, size)), []
+        for some, counts, _, residual in self._in_blocks():
+            k, sums, squares = map(some.per_person, (counts, residual, residual**2))
+            others += np.bincount(some.row, (some.repeated(k) - 1) * counts, size)
+            products += np.bincount(some.row, (some.repeated(sums) - residual) * residual, size)
+            people.append((k, sums, squares))
+        if not others.any():
+            return None
+        rho = likeness(*map(np.concatenate, zip(*people, strict=True)))
+        return np.array([others, products, self._squares]), rho
+
+    def _in_blocks(self) -> Iterator[tuple[Applications, np.ndarray, Floats, Floats]]:
+        """Some people's applications: whether each counts, its result, and that less the mean."""
+        for some in self.repeats.in_blocks() if self.repeats else ():
+            counts, result = each_result(some, self.total, self.eligible, self.cut)
+            yield some, counts, result, (result - self._mean[some.row]) * counts
+
+    @cached_property
+    def _mean(self) -> Floats:
+        cell = np.zeros(len(self.total), int) if self.cell is None else self.cell + 1
+        return (np.bincount(cell, self.total) / np.maximum(np.bincount(cell, self.eligible), 1))[
+            cell
+        ]
+
+    @property
+    def _squares(self) -> Floats:
+        """Each result is 1, 0 or -1."""
+        return np.abs(self.total) - 2 * self._mean * self.total + self._mean**2 * self.eligible
 
 
 def each_result(
@@ -41,9 +84,10 @@ def each_result(
     counts = (eligible > 0)[rows.row]
     if cut is None or rows.score is None:
         return counts, (total / np.maximum(eligible, 1))[rows.row]
-    better = rows.score > cut.score if cut.higher_is_better else rows.score < cut.score
+    at, share = (own[rows.row] if isinstance(own, np.ndarray) else own for own in cut[::2])
+    better = rows.score > at if cut.higher_is_better else rows.score < at
     counts &= ~np.isnan(rows.score)
-    return counts, np.where(rows.score == cut.score, cut.tied_share, better) * counts
+    return counts, np.where(rows.score == at, share, better) * counts
 
 
 def clustering(
@@ -51,33 +95,12 @@ def clustering(
     total: np.ndarray,
     eligible: np.ndarray,
     cut: Cut | None = None,
-    *,
-    within_strata: bool = False,
+    cell: np.ndarray | None = None,
 ) -> Clustering:
-    """For one outcome. Results are taken about everyone's mean, or about their stratum's."""
-    if (rows := tally.repeats) is None:
-        return Clustering()
-    part = codes(tally.facts["stratum"]) if within_strata else np.zeros(len(total), int)
-    asked = total.tobytes(), eligible.tobytes(), part.tobytes(), cut
-    if asked not in rows.known:
-        mean = (np.bincount(part, total) / np.maximum(np.bincount(part, eligible), 1))[part]
-        rows.known[asked] = _measure(rows, total, eligible, cut, mean)
-    return rows.known[asked]
-
-
-def _measure(
-    rows: Applications, total: np.ndarray, eligible: np.ndarray, cut: Cut | None, mean: Floats
-) -> Clustering:
-    (others, products), people = np.zeros((2, len(total))), []
-    for some in rows.in_blocks():
-        counts, result = each_result(some, total, eligible, cut)
-        residual = (result - mean[some.row]) * counts
-        k, sums, squares = map(some.per_person, (counts, residual, residual**2))
-        others += np.bincount(some.row, (some.repeated(k) - 1) * counts, len(total))
-        products += np.bincount(some.row, (some.repeated(sums) - residual) * residual, len(total))
-        people.append((k, sums, squares))
-    if not others.any():
-        return Clustering()
-    spread = np.abs(total) - 2 * mean * total + mean**2 * eligible  # each result is 1, 0 or -1
-    rho = likeness(*map(np.concatenate, zip(*people, strict=True)))
-    return Clustering(np.array([others, products, spread]), rho)
+    """The same one each time that it is asked for, so that its sums are worked out once."""
+    found = Clustering(total, eligible, tally.repeats, cut, cell)
+    if tally.repeats is None:
+        return found
+    asked = tuple(np.asarray(own).tobytes() for own in (total, eligible, cell, *(cut or ())))
+    known: Clustering = tally.repeats.known.setdefault(asked, found)
+    return known

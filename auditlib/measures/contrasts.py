@@ -99,10 +99,16 @@ class Tested(NamedTuple):
 
 class Contrasts:
     """The `usable` rows whose group is known. Every group stays in a model, but only those that are
-    large enough are `compared` with the reference."""
+    large enough are `compared` with the reference, which is chosen in the `whole` data."""
 
     def __init__(
-        self, tally: Tally, rows: Singles, by: tuple[str, ...], usable: Mask, min_share: float
+        self,
+        tally: Tally,
+        rows: Singles,
+        by: tuple[str, ...],
+        usable: Mask,
+        min_share: float,
+        whole: Tally | None = None,
     ) -> None:
         code = group_codes(tally.groups, by)[rows.cell]
         self.tally, self.by, self.groups = tally, by, group_list(tally.groups, by)
@@ -112,7 +118,10 @@ class Contrasts:
         self.present = np.flatnonzero(self.n).tolist()
         self.people = {i: self.sample[self.code == i].people for i in self.present}
         self.shown = np.array([self.people.get(i, 0) >= FEWEST for i in range(len(self.n))], bool)
-        self.top, self._large = reference_of(tally, by, self.shown), large_enough(self.n, min_share)
+        self.top, self._large = (
+            reference_of(whole or tally, by, self.shown),
+            large_enough(self.n, min_share),
+        )
         self.others = [i for i in self.present if i != self.top]
         self.compared = [i for i in self.others if not self.why_not(i)]
         place = np.full(len(self.n), -1, dtype=np.int16)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property
-from math import ceil
 from typing import Any, overload
 
 import numpy as np
@@ -21,7 +20,7 @@ from auditlib.results.figures import Caution, Estimate, Metric, Unit, Within, de
 from auditlib.settings.columns import shortlist_size
 from auditlib.stats.distributions import middle_pair, value_at
 from auditlib.stats.intervals import Floats, Mask
-from auditlib.tally import UNKNOWN, YES, Applications, Tally, positions
+from auditlib.tally import UNKNOWN, YES, Applications, Tally
 
 BOTTOM_LINE = "Bottom line"
 _TABLE = "Medians and ties"
@@ -84,6 +83,11 @@ class Outcome:
     def examined(self) -> bool:
         """Whether its tables make claims."""
         return self.harm and not self.duplicate
+
+    @property
+    def same_in_parts(self) -> bool:
+        """The top 100 of each job is a far longer list than the top 100 of them all."""
+        return not isinstance(self.within.get("top"), int)
 
     @property
     def name(self) -> str:
@@ -212,18 +216,35 @@ def above_median(tally: Tally, *, higher_is_better: bool | None = None) -> Outco
     )
 
 
-def in_own_parts(outcome: Outcome, part: np.ndarray) -> np.ndarray:
-    """The favoured of each row, where a score is set against the median of the row's `part`."""
-    if outcome.kind is not Kind.SCORING or outcome.cut is None:
-        return outcome.shares
-    scores, higher = outcome.tally.scored, outcome.higher_is_better
-    better = np.zeros(len(part))
-    for at in filter(len, positions(part[scores.row], int(part.max()) + 1)):
-        own = scores[at]
-        lower, upper = middle_pair(own.value, own.count)
-        own = own[own.reaching(lower if higher else upper, higher_is_better=higher, strictly=True)]
-        np.add.at(better, own.row, own.count)
-    return better
+def in_own_cells(outcome: Outcome, cell: np.ndarray) -> Clustering:
+    """The outcome where each `cell` of rows has its own median or shortlist. Otherwise one with
+    high scores would have nobody under the median. Rows in no cell have -1, and do not count."""
+    tally, eligible = outcome.tally, outcome.eligible * (cell >= 0)
+    if outcome.cut is None:
+        return clustering(tally, outcome.shares * (cell >= 0), eligible, None, cell)
+    scores, higher, size = tally.scored, outcome.higher_is_better, outcome.within.get("top")
+    own = (cell + 1).astype(np.min_scalar_type(cell.max() + 1))  # small codes sort quickly
+    n = np.bincount(own, tally.people()).astype(np.int64)
+    places = n // 2 + 1 if size is None else _places(size, n)
+    order = np.argsort(own[scores.row], kind="stable")
+    rank = np.cumsum(n) - n + (n - places + 1 if higher else places)
+    found = np.searchsorted(np.cumsum(scores.count[order]), rank)
+    cut = scores.value[order[np.minimum(found, len(order) - 1)]][own]
+    beyond = (np.greater if higher else np.less)(scores.value, cut[scores.row])
+    better, tied = tally.people(beyond), tally.people(scores.value == cut[scores.row])
+    share = np.zeros(len(cell))
+    if size is not None:
+        share = ((places - np.bincount(own, better)) / np.maximum(np.bincount(own, tied), 1))[own]
+    favoured = (better + tied * share) * (eligible > 0)
+    return clustering(tally, favoured, eligible, Cut(cut, higher, share), cell)
+
+
+def _places(size: int | str, n: np.ndarray) -> np.ndarray:
+    """On a shortlist of n people. A percentage is rounded up."""
+    if isinstance(size, int):
+        return np.minimum(n, size)
+    share = Fraction(size.rstrip("%")) / 100
+    return -(-n.astype(object) * share.numerator // share.denominator).astype(np.int64)
 
 
 @overload
@@ -262,7 +283,7 @@ def shortlisted(tally: Tally, size: Any, *, higher_is_better: bool | None = None
 def _shortlist(tally: Tally, size: int | str, higher: bool) -> Outcome:
     scores, scored = tally.scored, tally.people()
     n, words = int(scored.sum()), (f"Top {size}", "On the list", f"made the top {size}")
-    places = min(n, size if isinstance(size, int) else ceil(Fraction(size.rstrip("%")) * n / 100))
+    places = int(_places(size, np.array([n]))[0])
     found = Outcome(Kind.SHORTLIST, tally, np.zeros_like(scored), scored, *words, {"top": size})
     if not places:
         return replace(found, figures=[AT_CUT({}, found.within, 0, count=0)])

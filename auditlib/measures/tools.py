@@ -1,7 +1,6 @@
 """A measure is written for one tool. These decorators apply it to each tool of an audit."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import wraps
 from typing import Any, TypeVar, cast
 
@@ -29,14 +28,13 @@ def of_each_tool(*needs: str) -> Callable[[F], F]:
 
 
 def of_each_rated_tool(measure: F) -> F:
-    """For a measure of rates in parts of the data. It has nothing to say of an amount, so it
-    is spared the single rows, which are slow to split."""
+    """For a measure of rates. A tool that gives only an amount is passed over."""
 
     @wraps(measure)
     def call(tally: Tally, *args: Any, **kwargs: Any) -> Any:
         tools = tally.tools or {tally.tool: tally}
         rated = {
-            name: measure(replace(own, rows=None), *args, **kwargs)
+            name: measure(own, *args, **kwargs)
             for name, own in tools.items()
             if any(map(own.has, RATES)) or not own.has("amount")
         }

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from auditlib.errors import InputError
 from auditlib.publish.manifest import MANIFEST, SIGNED, file_faults
-from auditlib.results.saved import read_results
+from auditlib.stored.results import read_results
 
 
 @dataclass(frozen=True)

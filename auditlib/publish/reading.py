@@ -10,7 +10,7 @@ from auditlib.publish.manifest import MANIFEST, file_faults
 from auditlib.results.claims import Finding
 from auditlib.results.figures import Estimate
 from auditlib.results.frames import frame
-from auditlib.results.saved import read_results
+from auditlib.stored.results import read_results
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -10,15 +10,15 @@ import yaml
 from auditlib.errors import InputError
 from auditlib.publish.bundle import executed
 from auditlib.publish.document import Document
-from auditlib.publish.earlier import vouch_for_printed_labels
 from auditlib.publish.manifest import MANIFEST, PREVIOUS, Manifest
 from auditlib.report.authored import copy_of
-from auditlib.results.saved import SavedResults, read_results
+from auditlib.results.saved import SavedResults
 from auditlib.settings.audit import load_audit
 from auditlib.settings.loading import read_yaml
 from auditlib.settings.paths import with_paths
 from auditlib.settings.probe import Probe
 from auditlib.settings.report import with_files
+from auditlib.stored.results import read_results, vouch_for_printed_labels
 
 
 def run_again(

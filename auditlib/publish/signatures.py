@@ -18,7 +18,7 @@ from auditlib.disk import read_bytes
 from auditlib.errors import InputError
 from auditlib.publish.bundle import write_folder
 from auditlib.publish.manifest import MANIFEST, SIGNATURE, SIGNED, file_faults, read_manifest
-from auditlib.results.saved import read_results
+from auditlib.stored.results import read_results
 
 with warnings.catch_warnings(action="ignore"):  # of old algorithms that pyHanko also supports
     from pyhanko.keys import load_certs_from_pemder_data

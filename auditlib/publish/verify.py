@@ -2,9 +2,10 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,6 @@ from auditlib.publish import agreement
 from auditlib.publish.agreement import same
 from auditlib.publish.bundle import exports
 from auditlib.publish.document import Document, every_block
-from auditlib.publish.earlier import still_shown
 from auditlib.publish.manifest import (
     PREVIOUS,
     Manifest,
@@ -26,23 +26,22 @@ from auditlib.publish.rerunning import run_again
 from auditlib.report.authored import Authored, copy_of, read_authored
 from auditlib.report.changes import name, who
 from auditlib.results import words as w
-from auditlib.results.claims import key_of
-from auditlib.results.figures import Estimate, defined, figure_key, place
+from auditlib.results.claims import Finding, key_of
+from auditlib.results.figures import Estimate
 from auditlib.results.fonts import bundled_fonts, fonts_for
 from auditlib.results.markdown import Block
-from auditlib.results.saved import SavedResults, read_results
+from auditlib.results.saved import SavedResults
+from auditlib.results.views import place
 from auditlib.settings.loading import read_yaml, validate
 from auditlib.settings.report import Report, with_files
-from auditlib.stats.intervals import ALPHA
-from auditlib.text.measures.effects import DIFFERING
+from auditlib.stored.corrections import Replay, findings_lacking, judged_otherwise, why_changed
+from auditlib.stored.results import read_results
 
 _SECTIONS = "sections-code"
 _CLOCK = re.compile(r"\b\d\d:\d\d:\d\d\b|\b[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4}")
 """As statsmodels prints the time of a fit."""
 _PICTURED = "image", "chart", "attributed"
 """The last holds other blocks."""
-_SURE = 1e-4
-"""Any release would have established a gap with this p-value."""
 
 
 @dataclass
@@ -74,10 +73,7 @@ def rerun(bundle: Path, data: Path | None = None, *, run_sections: bool = False)
         found.unchecked.append(
             "What has changed since the previous audit, whose bundle is not here."
         )
-    estimates = [Estimate(**e) for e in fresh.results["estimates"]]
-    shown = saved if program else still_shown(saved, estimates)
-    withheld = len(saved.estimates) - len(shown.estimates)
-    stricter = _check_results(found, bundle, shown, fresh.results, exact=program and whole)
+    corrected = _check_results(found, bundle, saved, fresh.results, exact=program and whole)
     if other_data := _other_data(saved, fresh.results):
         matching = " Every figure matches all the same; a file may have been saved again."
         cause = "Cause: other data. These are not the files that were audited."
@@ -89,45 +85,9 @@ def rerun(bundle: Path, data: Path | None = None, *, run_sections: bool = False)
             "What the auditor's own sections compute. Their code was not run; if you trust it, add "
             "--run-sections."
         )
-    authored = _authored(bundle, settings)
-    differing, unlike = list[str](), list[str]()
-
-    def documents() -> Iterator[str | None]:
-        notebook = Document(nbformat.read(bundle / "report.ipynb", 4))
-        if own_code and run_sections:
-            unlike.extend(_unlike_sections(notebook, fresh, pictures=not other))
-        yield from agreement.results_faults(bundle, notebook)
-        yield from agreement.section_faults(notebook, authored)
-        now = _with_sections_of(notebook, fresh) if own_code else fresh
-        found.fresh, produced = fresh, exports(now)
-        known = {
-            *produced,
-            *authored.copies,
-            "audit.yml",
-            "framework.yml",
-            f"{PREVIOUS}/results.json",
-        }
-        yield from (
-            f"{file} is not something that an audit produces."
-            for file in sorted({*manifest.outputs} - known)
-        )
-        lacking = {*produced} - {*manifest.outputs} - ({"results.xlsx"} if not program else set())
-        yield from (f"{file} is missing." for file in sorted(lacking))
-        differing.extend(
-            file for file, body in produced.items() if not _is_the_same(bundle / file, body)
-        )
-        if not other and json.loads((bundle / "results.json").read_bytes()) == now.results:
-            ours = fonts_for(json.dumps(now.recorded(), ensure_ascii=False)) == (
-                bundled_fonts(),
-                set(),
-            )
-            yield from (
-                f"{file} is not what these inputs produce."
-                for file in differing
-                if file not in lacking and (ours or not file.endswith((".pdf", ".ipynb")))
-            )
-
-    found.read("The notebook or a report", documents)
+    documents = Documents(bundle, manifest, fresh, bool(own_code), run_sections, bool(other))
+    found.read("The notebook or a report", lambda: documents.faults(_authored(bundle, settings)))
+    found.fresh, differing, unlike = fresh, documents.differing, documents.unlike
     versions = f"Other versions are installed ({'; '.join(other)})."
     if found.faults:
         found.conclusion = (
@@ -148,22 +108,67 @@ def rerun(bundle: Path, data: Path | None = None, *, run_sections: bool = False)
         return found
     if own_code and run_sections and other:
         found.unchecked.append("The pictures in the auditor's own sections.")
-    found.identical, checked = not differing, len(saved.estimates) - withheld
+    found.identical, checked = not differing, len(saved.estimates) - corrected.total()
     found.conclusion = w.sentences(
         f"All {checked:,} figures match." if saved.estimates else "The results match.",
-        f"{withheld:,} more are now withheld, merged or corrected: no fault." if withheld else "",
+        f"{corrected.total():,} more have since been corrected or retired: no fault."
+        if corrected
+        else "",
         "" if differing else "So do the reports and the notebook, in full.",
         versions if other else "",
-        stricter,
     )
-    if saved.metrics is None:
-        found.unchecked.append(
-            "Which findings are established: the first release's rules differed."
-        )
+    found.unchecked += [f"{w.counted(n, 'figure')}: {what}." for what, n in corrected.items()]
+    if judged_otherwise(saved):
+        found.unchecked.append("Which findings are established: that release's rules differed.")
     asked = {own["id"] for own in fresh.results["questions"]}
     if asked := asked - {own["id"] for own in saved.questions}:
         found.unchecked.append(f"What this release would also ask: {', '.join(sorted(asked))}.")
     return found
+
+
+@dataclass
+class Documents:
+    """A bundle's notebook and reports, against those of its rerun."""
+
+    bundle: Path
+    manifest: Manifest
+    fresh: Document
+    has_sections: bool
+    ran_sections: bool
+    other_versions: bool
+    differing: list[str] = field(default_factory=list)
+    """The files that are not the same."""
+    unlike: list[str] = field(default_factory=list)
+    """The auditor's sections that now show something else."""
+
+    def faults(self, authored: Authored) -> Iterator[str]:
+        bundle, files = self.bundle, {*self.manifest.outputs}
+        notebook = Document(nbformat.read(bundle / "report.ipynb", 4))
+        if self.has_sections and self.ran_sections:
+            self.unlike = _unlike_sections(notebook, self.fresh, pictures=not self.other_versions)
+        yield from agreement.results_faults(bundle, notebook)
+        yield from agreement.section_faults(notebook, authored)
+        now = _with_sections_of(notebook, self.fresh) if self.has_sections else self.fresh
+        produced = exports(now)
+        known = {
+            *produced,
+            *authored.copies,
+            "audit.yml",
+            "framework.yml",
+            f"{PREVIOUS}/results.json",
+        }
+        yield from (
+            f"{file} is not something that an audit produces." for file in sorted(files - known)
+        )
+        lacking = {*produced} - files - ({"results.xlsx"} if self.other_versions else set())
+        yield from (f"{file} is missing." for file in sorted(lacking))
+        self.differing = [f for f, body in produced.items() if not _is_the_same(bundle / f, body)]
+        if self.other_versions or json.loads((bundle / "results.json").read_bytes()) != now.results:
+            return
+        ours = fonts_for(json.dumps(now.recorded(), ensure_ascii=False)) == (bundled_fonts(), set())
+        for file in self.differing:
+            if file not in lacking and (ours or not file.endswith((".pdf", ".ipynb"))):
+                yield f"{file} is not what these inputs produce."
 
 
 def _authored(bundle: Path, settings: dict[str, Any]) -> Authored:
@@ -192,13 +197,16 @@ def _other_data(saved: SavedResults, fresh: dict[str, Any]) -> str | None:
 
 def _check_results(
     found: Rerun, bundle: Path, saved: SavedResults, fresh: dict[str, Any], *, exact: bool
-) -> str:
-    """results.json against the rerun's. Returns a remark on verdicts that are only stricter now."""
-    estimates = [Estimate(**e) for e in fresh["estimates"]]
-    stricter = _no_longer_clear(saved.estimates, estimates) if saved.metrics is None else {}
-    found.faults += _figure_faults(
-        saved.estimates, [stricter.get(e.key, e) for e in estimates], exact=exact
-    )
+) -> Counter[str]:
+    """results.json against the rerun's. Returns how many figures each correction accounts for."""
+    replay, corrected = Replay(saved, [Estimate(**e) for e in fresh["estimates"]]), Counter[str]()
+    if len({e.key for e in saved.estimates}) < len(saved.estimates):
+        found.faults.append("results.json lists a figure twice.")
+    for figure, fault in _figure_faults(saved.estimates, replay.now.values(), exact=exact):
+        if figure and (what := why_changed(replay, figure)):
+            corrected[what] += 1
+        else:
+            found.faults.append(fault)
     rows = saved.rows.model_dump(exclude_none=True)
     if any(fresh["rows"].get(name) != count for name, count in rows.items()):
         found.faults.append(f"The counts of people were {rows}, and are now {fresh['rows']}.")
@@ -209,42 +217,27 @@ def _check_results(
         keys = agreement.differing(json.loads((bundle / "results.json").read_bytes()), fresh)
         if keys := [key for key in keys if key not in ("inputs", "files")]:  # see `_other_data`
             found.faults.append(f"results.json and the rerun disagree on: {', '.join(keys)}.")
-    names = "; ".join(f"{name(e)} for {who(e)}" for e in stricter.values())
-    return names and f"By today's stricter rule, fewer effects are clear in: {names}."
+    return corrected
 
 
 def _finding_faults(saved: SavedResults, fresh: dict[str, Any]) -> Iterator[str]:
     """A later version may test more figures, so only findings on the bundle's own must be there."""
-    about = [
-        f
-        for f in fresh["findings"]
-        if f["certainty"] in ("established", "possible") and "metric" in f
+    kinds = "established", "possible"
+    findings = [
+        Finding(**{k: v for k, v in f.items() if k != "provisional"}) for f in fresh["findings"]
     ]
-    now = {figure_key(f["metric"], f["group"], f["within"]): f for f in about}
-    figures = {e.key for e in saved.estimates}
-    if saved.metrics is None:  # the first release's findings name no figures
-        kinds = {finding.certainty for finding in saved.findings}
-        sure = any(
-            now[key]["p_value"] < _SURE and not place(now[key]["within"])
-            for key in figures & {*now}
-        )
-        if (sure and "established" not in kinds) or (
-            fresh["flags"] and not kinds & {"established", "possible"}
-        ):
-            yield "The bundle lacks findings that its own figures call for."
-        return
-    then = {
-        key_of(f): f.certainty
-        for f in saved.findings
-        if f.metric and f.certainty in ("established", "possible")
-    }
-    for e in saved.estimates:
-        a, b = then.get(e.key), now.get(e.key, {}).get("certainty")
-        if a != b:
-            verdicts = f"{a or 'absent'} in the bundle, and {b or 'absent'} in the rerun"
-            yield f"{name(e)} for {who(e)}: its finding is {verdicts}."
+    findings = [f for f in findings if f.metric and f.certainty in kinds]
     if saved.status == "final" and fresh["missing"]:
         yield "The bundle is marked final, but the rerun is a draft."
+    if judged_otherwise(saved):
+        yield from findings_lacking(saved, findings)
+        return
+    then = {key_of(f): f.certainty for f in saved.findings if f.metric and f.certainty in kinds}
+    now = {key_of(f): f.certainty for f in findings}
+    for e in saved.estimates:
+        if (a := then.get(e.key)) != (b := now.get(e.key)):
+            verdicts = f"{a or 'absent'} in the bundle, and {b or 'absent'} in the rerun"
+            yield f"{name(e)} for {who(e)}: its finding is {verdicts}."
 
 
 def _unlike_sections(saved: Document, fresh: Document, *, pictures: bool) -> list[str]:
@@ -296,30 +289,12 @@ def _content(notebook: nbformat.NotebookNode) -> list[tuple[str, object]]:
     ]
 
 
-def _no_longer_clear(saved: list[Estimate], fresh: list[Estimate]) -> dict[object, Estimate]:
-    """The first release gave text edits a whole 5%, which they now share with shortlists. These are
-    the rerun's figures that differ only by that, each with its verdict as it was then."""
-    before, found = (
-        {e.key: e for e in saved if e.evidence == "clear_effect"},
-        dict[object, Estimate](),
-    )
-    near = {e.key[1:] for e in fresh if e.p_value is not None and e.p_value < ALPHA}
-    for e in (e for e in fresh if e.key in before and e.key[1:] in near):
-        old = before[e.key]
-        then = replace(e, evidence=old.evidence)
-        if e.metric == DIFFERING.name and defined(old.value) > defined(e.value):
-            then = replace(then, value=old.value, count=old.count)
-        if then != e:
-            found[e.key] = then
-    return found
-
-
-def _figure_faults(saved: list[Estimate], fresh: list[Estimate], *, exact: bool) -> Iterator[str]:
-    """A later version may add figures and tests, so those count only with the same one,
-    unless they are flags in the whole data."""
+def _figure_faults(
+    saved: Iterable[Estimate], fresh: Iterable[Estimate], *, exact: bool
+) -> Iterator[tuple[Estimate | None, str]]:
+    """Each with the bundle's figure, if it has one. A later version may add figures and tests, so
+    those count only with the same one, unless they are flags in the whole data."""
     before, after = ({e.key: e for e in estimates} for estimates in (saved, fresh))
-    if len(before) < len(saved):
-        yield "results.json lists a figure twice."
     flagged = {
         key: e
         for key, e in after.items()
@@ -328,11 +303,17 @@ def _figure_faults(saved: list[Estimate], fresh: list[Estimate], *, exact: bool)
     for key, e in (before | (after if exact else flagged)).items():
         title = f"{name(e)} for {who(e)}"
         if key not in before or key not in after:
-            yield f"{title} is only in the {'bundle' if key in before else 'rerun'}."
+            yield (
+                before.get(key),
+                f"{title} is only in the {'bundle' if key in before else 'rerun'}.",
+            )
             continue
         a, b = vars(before[key]), vars(after[key])
         added = () if exact else ("family", *(f for f in ("p_value", "p_below") if a[f] is None))
         if field := next(
             (f for f in a if f not in ("reason", *added) and not same(a[f], b[f])), None
         ):
-            yield f"{title}: its {field} is {a[field]} in the bundle, and {b[field]} in the rerun."
+            yield (
+                before[key],
+                f"{title}: its {field} is {a[field]} in the bundle, and {b[field]} in the rerun.",
+            )

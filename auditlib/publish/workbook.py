@@ -10,10 +10,10 @@ import xlsxwriter
 from auditlib.results import words as w
 from auditlib.results.claims import HEADINGS
 from auditlib.results.figures import figure_key, group_label
+from auditlib.results.views import dimension_in
 
 Saved = Mapping[str, Any]
 _FORMATS = {"share": "0.0%", "points": "0.0%", "count": "#,##0", "p_value": "0.0000", "": "General"}
-_PARTS = {"stratum": " by job", "employer": " by employer", "period": " by period"}
 _WITHIN = {"stratum": "Job or place", "top": "Shortlist", "tier": "Class", "bin": "Scores"}
 _FIELDS = {
     "total": ("out of", "count"),
@@ -83,7 +83,7 @@ def _tables(results: Saved) -> Iterator[Tab]:
     sheets: dict[str, dict[object, dict[str, Saved]]] = {}
     for e in sorted(results["estimates"], key=lambda e: e["metric"].endswith("small_group_gap")):
         key = figure_key(e["metric"], e["group"], e["within"])
-        part = "".join(words for name, words in _PARTS.items() if name in e["within"])
+        part = f" by {dimension.noun}" if (dimension := dimension_in(e["within"])) else ""
         rows = sheets.setdefault((metrics[e["metric"]]["table"] + part)[:31], {})
         rows.setdefault(key[1:], {})[e["metric"]] = e | {
             "established": "yes" if key in upheld else None

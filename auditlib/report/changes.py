@@ -20,9 +20,10 @@ from auditlib.report.record import figures_of
 from auditlib.results import words as w
 from auditlib.results.claims import Finding
 from auditlib.results.exhibits import Bullets, Column, Exhibit, Paragraph, Table
-from auditlib.results.figures import Estimate, defined, group_label, place
+from auditlib.results.figures import Estimate, defined, group_label
 from auditlib.results.result import Results, Section
 from auditlib.results.saved import SavedFigures
+from auditlib.results.views import place
 from auditlib.tally import NO_STRATUM, is_named
 
 MOST_ROWS = 20

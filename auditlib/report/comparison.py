@@ -3,25 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import sqrt
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from scipy.special import ndtri
 
-from auditlib.measures import employers  # noqa: F401  (see `_metrics`)
-from auditlib.measures.adjusted.models import (
-    GAP,
-    NOT_HELD,
-    SET_ASIDE,
-    STRAIGHT,
-    WITHIN_EMPLOYERS,
-    WITHIN_JOBS,
-)
+from auditlib.measures.adjusted import models
+from auditlib.measures.adjusted.models import GAP
+from auditlib.measures.dimensions import combined  # noqa: F401  (see `_metrics`)
 from auditlib.measures.error_rates import confusion  # noqa: F401  (see `_metrics`)
+from auditlib.measures.gaps import rates
+from auditlib.measures.gaps.amount_claims import NOT_HELD
 from auditlib.measures.impact.tables import RATIO
 from auditlib.measures.outcomes import Kind
-from auditlib.measures.strata import pooling
-from auditlib.measures.strata.inside_jobs import ALSO
 from auditlib.measures.unknowns.bounds import BOUNDS  # noqa: F401
 from auditlib.report.differences import (
     PARTS,
@@ -44,18 +38,29 @@ from auditlib.results.figures import (
     group_label,
 )
 from auditlib.results.saved import SavedFigures
+from auditlib.results.views import EMPLOYER, JOB, View
 from auditlib.results.words import spaced
 from auditlib.stats.intervals import ALPHA, Z
 from auditlib.stats.paired import mean_difference
+from auditlib.stored.names import ALSO, Against, in_view
 from auditlib.text.measures.effects import FLIPS
 from auditlib.text.measures.signals import CONFIDENCE, SCORE
 
-_OVER_JOBS = pooling.RATIO, pooling.TO_RIVAL, pooling.TO_REFERENCE
-_OVER_EMPLOYERS = pooling.WITHIN, pooling.WITHIN_TO_RIVAL, pooling.WITHIN_TO_REFERENCE
 _LIKE_FOR_LIKE = {
-    own[kind].name: (kind, own in _OVER_EMPLOYERS)
-    for own in (*_OVER_JOBS, *_OVER_EMPLOYERS)
+    in_view(rates.RATIO[kind], View(hold=(held,)), against).name: (kind, held == EMPLOYER)
+    for held in (JOB, EMPLOYER)
+    for against in get_args(Against)
     for kind in Kind
+}
+WITHIN_JOBS, WITHIN_EMPLOYERS = (in_view(GAP, View(hold=(held,))) for held in (JOB, EMPLOYER))
+STRAIGHT = {
+    in_view(curved, View(hold=hold)).name: in_view(straight, View(hold=hold)).name
+    for hold in ((), (JOB,), (EMPLOYER,))
+    for curved, straight in (
+        (models.CURVED, models.ADJUSTED),
+        (models.CURVED_ODDS, models.ODDS),
+        (models.CURVED_AMOUNT, models.ADJUSTED_AMOUNT),
+    )
 }
 _MODELLED = {*STRAIGHT.values()}
 _PAIRED = {FLIPS.name: "flipped", CONFIDENCE.name: "shift", SCORE.name: "score"}
@@ -197,9 +202,9 @@ def _identity(e: Estimate) -> object:
 
 def _as_reported(audit: SavedFigures) -> Iterator[Estimate]:
     """An adjusted gap is the one that its audit reported, be it curved or straight."""
-    for e in audit.estimates:
-        if e.reason != SET_ASIDE:
-            yield replace(e, metric=STRAIGHT[e.metric]) if e.metric in STRAIGHT else e
+    reported = [e for e in audit.estimates if not (e.reason or "").startswith("set aside")]
+    yield from (e for e in reported if e.metric not in STRAIGHT)
+    yield from (replace(e, metric=STRAIGHT[e.metric]) for e in reported if e.metric in STRAIGHT)
 
 
 def not_held(gap: Estimate | None) -> str:
@@ -275,7 +280,9 @@ def _looser(e: Estimate) -> object:
         return _identity(replace(e, metric=GAP.name))
     if not (kind := _LIKE_FOR_LIKE.get(e.metric)):
         return None
-    metric = (pooling.RATIO if ALSO in e.within else RATIO)[kind[0]].name
+    metric = (
+        in_view(rates.RATIO[kind[0]], View(hold=(JOB,))) if ALSO in e.within else RATIO[kind[0]]
+    ).name
     within = {name: own for name, own in e.within.items() if name != ALSO}
     return _identity(replace(e, metric=metric, within=within))
 
@@ -292,14 +299,14 @@ def _table_of(e: Estimate) -> object:
 def _metrics(old: SavedFigures, new: SavedFigures) -> dict[str, Metric]:
     """A bundle declares its own metrics. For one of the first release, those imported here stand
     in: they include each of its metrics that is gated, shown or limited."""
-    return METRICS | {metric.name: metric for audit in (old, new) for metric in audit.metrics or ()}
+    return METRICS | {metric.name: metric for audit in (old, new) for metric in audit.metrics}
 
 
 def _established(audit: SavedFigures) -> set[object] | None:
     found = (f for f in audit.findings if f.certainty == "established" and f.metric)
     named = ((STRAIGHT.get(defined(f.metric), defined(f.metric)), f) for f in found)
     keys = {figure_key(metric, defined(f.group), defined(f.within)) for metric, f in named}
-    return None if audit.metrics is None else {*keys}
+    return {*keys} if audit.metrics else None
 
 
 def change_interval(a: Estimate, b: Estimate, r: float) -> tuple[float | None, float | None]:

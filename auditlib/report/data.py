@@ -5,9 +5,9 @@ from dataclasses import asdict
 
 import numpy as np
 
-from auditlib.measures.employers import Source, sources, sources_table
 from auditlib.measures.outcomes import every_outcome
 from auditlib.report.opening import OpenAudit
+from auditlib.report.sources import Source, sources, sources_table
 from auditlib.results import words as w
 from auditlib.results.exhibits import Column, Facts, Table, text_columns
 from auditlib.results.figures import defined

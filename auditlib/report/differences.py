@@ -11,8 +11,9 @@ from auditlib.report.left_out import more_lack_a_value
 from auditlib.report.pairing import Pairing
 from auditlib.results import words as w
 from auditlib.results.claims import Finding, key_of
-from auditlib.results.figures import METRICS, Estimate, defined, group_label, place
+from auditlib.results.figures import METRICS, Estimate, defined, group_label
 from auditlib.results.saved import SavedFigures
+from auditlib.results.views import place
 from auditlib.settings.vocabulary import key
 from auditlib.tally import is_named
 

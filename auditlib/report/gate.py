@@ -18,7 +18,8 @@ from auditlib.report.comparison import (
 )
 from auditlib.report.effects import behind_verdict, favoured, grown, was_there
 from auditlib.results.claims import Family
-from auditlib.results.figures import Estimate, defined, group_label, place
+from auditlib.results.figures import Estimate, defined, group_label
+from auditlib.results.views import place
 from auditlib.tally import is_named
 from auditlib.text.measures.standings import LEFT_OUT
 

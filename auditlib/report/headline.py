@@ -10,9 +10,11 @@ from auditlib.report.listed import repeated_in_periods
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Words
 from auditlib.results.exhibits import Headline
-from auditlib.results.figures import METRICS, Estimate, defined, place
+from auditlib.results.figures import METRICS, Estimate, defined
 from auditlib.results.judge import Findings
+from auditlib.results.views import place
 from auditlib.settings.terms import Rules
+from auditlib.stored.names import named
 from auditlib.tally import is_named
 
 _NONE = "No gap between groups is established, which does not show that there is none."
@@ -55,7 +57,7 @@ def headline(judged: Findings, rules: Rules) -> Iterator[Headline]:
     leading = {claim for result in judged.results if result.leads for claim in result.claims}
     sized = sorted((gap for gap in upheld if gap.said.size is not None), key=_order)
     single = [gap for gap in sized if len(gap.figure.group) == 1]
-    flags = [gap for gap in single if gap.claim in leading and gap.figure.status == "flag"]
+    flags = [gap for gap in single if gap.claim in leading and gap.claim.shown.status == "flag"]
     edits = [gap for gap in upheld if gap.claim.family is Family.EDITS]
     amounts = sorted((gap for gap in upheld if gap.claim.family is Family.AMOUNTS), key=_weight)
     upheld = [*(gap for gap in upheld if gap.claim.family is not Family.AMOUNTS), *amounts]
@@ -93,7 +95,7 @@ def _further(
     yield from (
         g for g in single if g in edits and g.figure.group.keys() != first.figure.group.keys()
     )
-    yield from (gap for gap in single if gap.figure.status == "flag" or gap in edits)
+    yield from (gap for gap in single if gap.claim.shown.status == "flag" or gap in edits)
     yield from (g for g in single if _like_for_like(g) and _size(g) < rules.threshold)
     adverse = [gap for gap in upheld if gap.said.adverse and gap is not first]
     again = sorted((gap for gap in adverse if _same_amount(gap, first)), key=_weight)
@@ -133,7 +135,7 @@ def _at_least(gap: Estimate) -> float:
 
 
 def _adjusted(gap: Told | Claim) -> bool:
-    return gap.figure.metric in (ADJUSTED_AMOUNT.name, CURVED_AMOUNT.name)
+    return named(gap.figure).metric in (ADJUSTED_AMOUNT.name, CURVED_AMOUNT.name)
 
 
 def _same_amount(gap: Told, first: Told) -> bool:
@@ -178,8 +180,7 @@ def _instance(gap: Told, sized: list[Told]) -> bool:
 
 def _like_for_like(gap: Told) -> bool:
     """Over all jobs, or all employers."""
-    family = gap.claim.family
-    return family is Family.COMBINED or (family is Family.STRATA and not place(gap.figure.within))
+    return bool(gap.claim.gap and gap.claim.gap.view.hold and not gap.claim.gap.part)
 
 
 def _surely(gap: Told) -> float:
@@ -204,10 +205,11 @@ def _size(gap: Told) -> float:
 
 
 def _lowest(claims: list[Claim], judged: Findings, rules: Rules) -> Iterator[str]:
-    ratios = _gaps([c for c in claims if c.figure.status and not place(c.figure.within)], judged)
+    tables = (c for c in claims if c.shown.status and not place(c.figure.within))
+    ratios = [Told(c, c.words(c.shown), judged.caveats.get(c.figure.key, "")) for c in tables]
     whole = (e for e in judged.figures if e.status == "pass" and not place(e.within))
     exempt = [e for e in whole if defined(e.value) < rules.threshold]
-    if flagged := [gap for gap in ratios if gap.claim.figure.status == "flag"]:
+    if flagged := [gap for gap in ratios if gap.claim.shown.status == "flag"]:
         lowest = min(flagged, key=_size)
         yield lowest.said.headline
         yield f"That is under {rules.limit}, so it is flagged, but it could be chance."

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from scipy.special import ndtri
 
-from auditlib.measures.adjusted.result import LEFT_OUT
+from auditlib.measures.adjusted.checks import LEFT_OUT
 from auditlib.measures.impact.tables import RATE
 from auditlib.measures.outcomes import BOTTOM_LINE, Kind
 from auditlib.results import words as w

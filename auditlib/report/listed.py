@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from auditlib.results import words as w
 from auditlib.results.claims import HEADINGS, Finding, Words, key_of
 from auditlib.results.exhibits import Bullets, Column, Exhibit, Paragraph, Table
-from auditlib.results.figures import METRICS, Estimate, defined, figure_key, place
+from auditlib.results.figures import METRICS, Estimate, defined, figure_key
 from auditlib.results.judge import Findings
+from auditlib.results.views import place, place_label
 
 LEADING = 3
 BY_PLACE = 20
@@ -27,7 +28,7 @@ def findings_table(judged: Findings) -> Iterator[Exhibit]:
     flags.sort(key=lambda row: defined(row[1].size))
     places: dict[str, list[Worded]] = {}
     for row in sorted(upheld[len(whole) :], key=lambda row: defined(row[0].p_value)):
-        places.setdefault(place(row[0].within), []).append(row)
+        places.setdefault(place_label(row[0].within), []).append(row)
     parts = [row for own in places.values() for row in own]
 
     def band(row: Worded) -> str:
@@ -36,7 +37,9 @@ def findings_table(judged: Findings) -> Iterator[Exhibit]:
         return "More than chance" + (", in one part of the data" if place(row[0].within) else "")
 
     columns = [
-        Column("Who", lambda row: ": ".join(filter(None, (place(row[0].within), row[1].who)))),
+        Column(
+            "Who", lambda row: ": ".join(filter(None, (place_label(row[0].within), row[1].who)))
+        ),
         Column("What was found", lambda row: row[1].measure),
         Column("Ratio or gap (95% interval)", lambda row: row[1].amount, str),
     ]
@@ -44,7 +47,9 @@ def findings_table(judged: Findings) -> Iterator[Exhibit]:
     if left := len(flags[MOST_FLAGS:]):
         note += f" The results have {w.counted(left, 'more flag')} that could be chance."
     if rows := [*whole, *(parts if len(parts) <= BY_PLACE else []), *flags[:MOST_FLAGS]]:
-        yield Table("Findings", rows, columns, note, band=band, place=lambda r: place(r[0].within))
+        yield Table(
+            "Findings", rows, columns, note, band=band, place=lambda r: place_label(r[0].within)
+        )
     if len(parts) > BY_PLACE:
         yield from _by_place(list(places.items()))
     periods: dict[str, list[str]] = {}

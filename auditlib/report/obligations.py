@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from auditlib.intake.statements import DATED
+from auditlib.measures.dimensions.result import InParts
 from auditlib.measures.impact.result import tables_in
-from auditlib.measures.strata.result import Strata
 from auditlib.report.checks import (
     Answered,
     Computed,
@@ -25,6 +25,7 @@ from auditlib.results.figures import Estimate
 from auditlib.results.judge import findings_in
 from auditlib.results.result import Results, Section, each
 from auditlib.results.tools import unwrapped
+from auditlib.results.views import JOB
 from auditlib.settings.framework import CHECKED, Mode
 from auditlib.settings.statements import Mitigation, Risk
 
@@ -49,7 +50,9 @@ def edits_tested(results: Results) -> list[Estimate]:
 def obligations(audit: OpenAudit, results: Results) -> Section:
     checks = table_checks(
         tables_in(results),
-        by=audit.by_columns if any(isinstance(own, Strata) for own in unwrapped(results)) else [],
+        by=audit.by_columns
+        if any(isinstance(own, InParts) and own.dimension == JOB for own in unwrapped(results))
+        else [],
         exclusion_reason=audit.exclusion_reason,
         tested_text=bool(edits_tested(results)) if audit.replayed else None,
         amounts=any(claim.family is Family.AMOUNTS for own in each(results) for claim in own.claims)

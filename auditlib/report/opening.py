@@ -14,9 +14,10 @@ from auditlib.resources import DEFAULT_AUDIT
 from auditlib.results import words as w
 from auditlib.results.exhibits import Facts
 from auditlib.results.questions import Question
-from auditlib.results.saved import SavedResults, read_results
+from auditlib.results.saved import SavedResults
 from auditlib.settings.audit import Audit, load_audit
 from auditlib.settings.terms import Rules, Terms
+from auditlib.stored.results import read_results
 from auditlib.tally import Tally
 from auditlib.text.responses import Responses
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from auditlib.measures.impact.result import leading
 from auditlib.measures.impact.tables import RatioTable, Row, Why
 from auditlib.measures.outcomes import Outcome
@@ -117,7 +119,8 @@ def _cells(tables: Sequence[RatioTable], verdicts: Verdicts) -> dict[object, Cel
     found: dict[object, Cell] = {}
     for table in tables:
         upheld = established_in(table.outcome.tally.tool, verdicts)
-        gaps = {gap.label: defined(gap.value) for _, gap, _ in table.small_gaps() if upheld(gap)}
+        small = table.small_gaps(np.ones((len(table.rows),) * 2))
+        gaps = {gap.label: defined(gap.value) for _, gap, _ in small if upheld(gap)}
         for rate, ratio, protected in table.rows:
             key, star = frozenset(rate.group.items()), "*" if upheld(ratio) else ""
             if not rate.total:

@@ -3,21 +3,22 @@
 from dataclasses import replace
 
 from auditlib.disclosure import on_merging, posted_attributes
+from auditlib.measures.dimensions.tables import Part, ratio_tables_of
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.result import tables_in
 from auditlib.measures.impact.tables import RatioTable
 from auditlib.measures.outcomes import Kind, every_outcome
-from auditlib.measures.strata.by_job import Job, ratio_tables_of
 from auditlib.report import cover
 from auditlib.report.about import departures, what_counts
 from auditlib.report.data import data_facts
-from auditlib.report.jobs import by_name, each_tools_jobs
+from auditlib.report.jobs import by_name, each_tools_parts
 from auditlib.report.opening import OpenAudit
 from auditlib.results import words as w
 from auditlib.results.claims import Verdicts
 from auditlib.results.exhibits import Exhibit, Facts, Heading, Paragraph, Place, Table, not_assessed
 from auditlib.results.figures import defined
 from auditlib.results.result import Results, Section
+from auditlib.results.views import JOB
 from auditlib.tally import ASSESSMENTS, Tally, named
 
 _NO_RATES = (
@@ -41,8 +42,8 @@ def _posted(audit: OpenAudit, tables: list[RatioTable]) -> list[RatioTable]:
     return [table for table in tables if table.outcome.kind in kinds and {*table.by} <= names]
 
 
-def _jobs(audit: OpenAudit, results: Results) -> dict[str, list[Job]]:
-    tools = each_tools_jobs(results, Verdicts()) if audit.report.public_jobs else {}
+def _jobs(audit: OpenAudit, results: Results) -> dict[str, list[Part]]:
+    tools = each_tools_parts(results, Verdicts(), JOB) if audit.report.public_jobs else {}
     own = sorted(by_name(tools).items())
     return {name: [replace(j, tables=_posted(audit, j.tables)) for j in jobs] for name, jobs in own}
 

@@ -19,10 +19,11 @@ from auditlib.report.picture import front_picture
 from auditlib.report.record import figures_of
 from auditlib.results import words as w
 from auditlib.results.exhibits import Cards, Exhibit, Heading, Note, Paragraph
-from auditlib.results.figures import Estimate, place
+from auditlib.results.figures import Estimate
 from auditlib.results.judge import Findings, findings_in
 from auditlib.results.result import Results, Summary
-from auditlib.results.saved import SCHEMA
+from auditlib.results.saved import EDITION, SCHEMA
+from auditlib.results.views import place
 from auditlib.tally import Tally
 
 LEAST_UNKNOWN = 20
@@ -45,7 +46,7 @@ def summarise(audit: OpenAudit, results: Results) -> Summary:
     missing = cover.missing_facts(audit, tables)
     standing = [*cover.standing(audit, missing)]
     front = cover.front(audit, audit.framework.wording.report, cover.is_draft(audit, results))
-    whole = [claim.figure for claim in judged.tested if not place(claim.figure.within)]
+    whole = [claim.shown for claim in judged.tested if not place(claim.figure.within)]
     flagged = {tuple(e.group.items()) for e in whole if e.status == "flag"}
     shown = [
         front,
@@ -71,7 +72,7 @@ def summarise(audit: OpenAudit, results: Results) -> Summary:
     }
     found |= {"expires": audit.expires and str(audit.expires), "flags": len(flagged)}
     found |= {"missing": missing, "independent": audit.auditor.independent}
-    saved = {"schema": SCHEMA} | first | dict(sorted(found.items())) | last
+    saved = {"schema": SCHEMA, "edition": EDITION} | first | dict(sorted(found.items())) | last
     return Summary(shown, saved=saved, omit=audit.report.omit)
 
 

@@ -13,8 +13,9 @@ from auditlib.results.figures import (
     Within,
     figure_key,
     group_label,
-    place,
 )
+from auditlib.results.gaps import Footnote, Gap
+from auditlib.results.views import place, place_label
 
 Certainty = Literal["established", "possible", "unsettled", "context"]
 HEADINGS: dict[Certainty, str] = {
@@ -68,7 +69,7 @@ def plain_words(figure: Estimate) -> Words:
     """What any figure's metric is enough to say."""
     metric = METRICS[figure.metric]
     show, who = w.UNITS[metric.unit], group_label(figure.lowest) or figure.label or "Everyone"
-    where = f", in {place(figure.within)}" if place(figure.within) else ""
+    where = f", in {place_label(figure.within)}" if place(figure.within) else ""
     against = f" against {group_label(figure.reference)}" if figure.reference else ""
     amount = w.in_full(figure, show)
     sentence = f"{who}{where}: {w.lower_first(metric.title)}{against} is {amount}."
@@ -90,6 +91,14 @@ class Claim:
     """False if the figure's own interval leaves room for no gap. It is then never established."""
     about_groups: bool = True
     """False for an effect that harms no group, which is reported as context."""
+    gap: Gap | None = None
+    beside: Estimate | None = None
+    """The ratio in the group's row of its table, if another was tested for it."""
+    notes: tuple[Footnote, ...] = ()
+
+    @property
+    def shown(self) -> Estimate:
+        return self.beside or self.figure
 
 
 @dataclass(frozen=True)
@@ -107,6 +116,8 @@ class Finding:
     within: Within | None = None
     p_value: float | None = None
     """Adjusted for every test in the report."""
+    notes: dict[str, list[str]] | None = None
+    """The code of each caveat that the text carries, with its details."""
 
 
 def key_of(finding: Finding) -> tuple[object, ...]:
@@ -120,7 +131,7 @@ class Verdicts:
 
     judged: bool = False
     upheld: frozenset[object] = frozenset()
-    """The keys of the figures whose claims are established."""
+    """The keys of the figures that are established, and of the ratios that those stand for."""
     in_family: Mapping[object, float] = field(default_factory=dict)
     """By a figure's key, its p-value after Holm's adjustment within its family."""
     strictest: Mapping[Family, float] = field(default_factory=dict)
@@ -128,3 +139,13 @@ class Verdicts:
 
     def established(self, figure: Estimate) -> bool:
         return figure.key in self.upheld
+
+    def on(self, figure: Estimate) -> str:
+        """For a table's column of results."""
+        if figure.value is None:
+            return "Not assessed"
+        if not self.judged:
+            return "Not yet judged"
+        if figure.key not in self.in_family:
+            return "Not tested"
+        return "More than chance" if self.established(figure) else "Could be chance"

@@ -120,12 +120,6 @@ def whole_table(by: Iterable[str]) -> Group:
     return dict.fromkeys(by)
 
 
-def place(within: Within | None) -> str:
-    """The job, employer or period that a figure is about. It is empty for the whole data."""
-    within = within or {}
-    return str(within.get("stratum") or within.get("employer") or within.get("period") or "")
-
-
 def defined(value: T | None) -> T:
     """A value that cannot be undefined here. If it is, stop: zero would be a wrong answer."""
     if value is None:

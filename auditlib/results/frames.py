@@ -14,7 +14,7 @@ _NUMBERS = ("value", "low", "high", "count", "total", "p_value", "p_below")
 def frame(items: Iterable[Any], kind: type) -> pd.DataFrame:
     """A row for each Estimate or Finding. `group` becomes its label, beside `attributes`, and each
     key of `within` becomes a column."""
-    names = [field.name for field in fields(kind) if field.name != "within"]
+    names = [field.name for field in fields(kind) if field.name not in ("within", "notes")]
     names.insert(names.index("group"), "attributes")
     rows, keys = [], dict[str, None]()
     for item in items:

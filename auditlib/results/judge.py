@@ -13,9 +13,11 @@ from auditlib.results import words as w
 from auditlib.results.charts import Chart, figures_chart
 from auditlib.results.claims import HEADINGS, Certainty, Claim, Family, Finding, Verdicts, Words
 from auditlib.results.exhibits import Bullets, Column, Exhibit, Paragraph, Table
-from auditlib.results.figures import Estimate, place
+from auditlib.results.figures import Estimate
 from auditlib.results.frames import frame
+from auditlib.results.gaps import Footnote, coded
 from auditlib.results.result import Result, Results, each
+from auditlib.results.views import place
 from auditlib.stats.intervals import ALPHA
 from auditlib.stats.significance import holm
 
@@ -24,7 +26,7 @@ SHARES = {
     Family.SHORTLISTS: (3, "Shortlists"),
     Family.SMALL_GROUPS: (3, "Groups too small for a ratio"),
     Family.ERRORS: (7, "Error rates, and gaps that widen"),
-    Family.COMBINED: (10, "Like compared with like, combined"),
+    Family.COMBINED: (10, "Like for like, where the groups seldom meet"),
     Family.STRATA: (9, "Each job, place or employer alone"),
     Family.PERIODS: (2, "Each period alone"),
     Family.EDITS: (9, "Edits to texts"),
@@ -38,7 +40,7 @@ SHARES = {
 MOST_SENTENCES = 100
 
 
-class Weighed(NamedTuple):
+class Allowance(NamedTuple):
     """What one family was allowed, and what it showed."""
 
     title: str
@@ -55,9 +57,9 @@ def judge(results: Results) -> "Findings":
     never removes a finding. Judge all of an audit's results together: each call spends 5% anew.
 
     >>> findings = auditlib.judge(auditlib.impact_ratios(auditlib.selected(tally), "sex"))
-    >>> findings.to_frame()[["certainty", "metric", "group"]]
-         certainty                  metric   group
-    0  established  selection_impact_ratio  Female
+    >>> findings.to_frame()[["certainty", "group"]]
+         certainty   group
+    0  established  Female
     """
     measured = [result for result in each(results) if not isinstance(result, Findings)]
     measured.sort(key=lambda result: not result.leads)
@@ -76,7 +78,9 @@ def judge(results: Results) -> "Findings":
             if p < ALPHA * share and claim.borne_out:
                 upheld.add(key)
         strictest[name] = ALPHA * share / len(tables)
-        weighed.append(Weighed(SHARES[name][1], len(tables), ALPHA * share, len(upheld) - before))
+        weighed.append(Allowance(SHARES[name][1], len(tables), ALPHA * share, len(upheld) - before))
+    behind = (c.shown for c in claims if c.beside and c.figure.key in upheld)
+    upheld |= {figure.key for figure in behind if figure.value is not None and figure.value < 1}
     verdicts = Verdicts(True, frozenset(upheld), in_family, strictest)
     return Findings(measured, claims, verdicts, overall, weighed)
 
@@ -102,35 +106,39 @@ class Findings(Result):
     tested: list[Claim]
     verdicts: Verdicts
     p_values: dict[object, float]
-    families: list[Weighed]
+    families: list[Allowance]
 
     def __post_init__(self) -> None:
-        self.caveats = w.sentences_by_key(p for own in self.results for p in own.caveats.items())
+        self.notes: dict[object, list[Footnote]] = {c.figure.key: [*c.notes] for c in self.tested}
+        for key, note in (pair for result in self.results for pair in result.footnotes):
+            self.notes.setdefault(key, []).append(note)
+        self.caveats = {key: w.sentences(*map(str, n)) for key, n in self.notes.items() if n}
 
     @cached_property
     def about_figures(self) -> list[tuple[Finding, Words]]:
         """Every established claim, and every other flag in the whole data. That data is first."""
         caveats, found = self.caveats, []
         for claim in sorted(self.tested, key=lambda claim: bool(place(claim.figure.within))):
-            e, certainty = claim.figure, self._certainty(claim)
+            certainty, key = self._certainty(claim), claim.figure.key
             if certainty:
+                e = claim.shown if certainty == "possible" else claim.figure
                 said = claim.words(e)
                 verdict = "could be" if certainty == "possible" else "is more than"
                 text = w.sentences(
                     said.sentence,
                     f"The difference {verdict} chance.",
                     said.aside,
-                    caveats.get(e.key),
+                    caveats.get(key),
                 )
-                about = e.metric, e.group, e.within, self.p_values[e.key]
-                measure = ". ".join(filter(None, (said.measure, caveats.get(e.key))))
+                about = e.metric, e.group, e.within, self.p_values[key], coded(self.notes[key])
+                measure = ". ".join(filter(None, (said.measure, caveats.get(key))))
                 found.append((Finding(certainty, text, *about), said._replace(measure=measure)))
         return found
 
     def _certainty(self, claim: Claim) -> Certainty | None:
         if self.verdicts.established(claim.figure):
             return "established" if claim.about_groups else "context"
-        flagged = claim.figure.status == "flag" and not place(claim.figure.within)
+        flagged = claim.shown.status == "flag" and not place(claim.figure.within)
         return "possible" if flagged else None
 
     @cached_property
@@ -143,7 +151,7 @@ class Findings(Result):
     @cached_property
     def figures(self) -> list[Estimate]:
         """Every result's figures, once each, and with its family if it was tested."""
-        family = {claim.figure.key: claim.family.value for claim in self.tested}
+        family = {e.key: c.family.value for c in self.tested for e in (c.figure, c.shown)}
         found = {e.key: e for result in self.results for e in result.as_judged(self.verdicts)}
         return [replace(e, family=family[key]) if key in family else e for key, e in found.items()]
 

@@ -14,9 +14,11 @@ from auditlib.results import words as w
 from auditlib.results.charts import Chart, figures_chart
 from auditlib.results.claims import Claim, Finding, Verdicts
 from auditlib.results.exhibits import UNJUDGED, Exhibit, Paragraph
-from auditlib.results.figures import Caution, Estimate, place
+from auditlib.results.figures import Caution, Estimate
 from auditlib.results.frames import frame
+from auditlib.results.gaps import Footnote
 from auditlib.results.markup import PAYLOAD
+from auditlib.results.views import place_label
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,8 +37,8 @@ class Result:
     claims: Sequence[Claim] = ()
     warnings: Sequence[Caution] = ()
     chart: Chart | None = None
-    caveats: Mapping[object, str] = {}
-    """By the key of another result's figure, a sentence that any finding about it must carry."""
+    footnotes: Sequence[tuple[object, Footnote]] = ()
+    """Each with the key of a figure, perhaps another result's, whose findings must carry it."""
     facts: Mapping[str, Any] = {}
     """Further top-level keys of results.json."""
     leads: bool = False
@@ -113,7 +115,9 @@ class Result:
     def _conclusion(self, verdicts: Verdicts) -> Paragraph:
         upheld = [claim for claim in self.claims if verdicts.established(claim.figure)]
         names = [
-            " in ".join(filter(None, (claim.words(claim.figure).who, place(claim.figure.within))))
+            " in ".join(
+                filter(None, (claim.words(claim.figure).who, place_label(claim.figure.within)))
+            )
             for claim in upheld
         ]
         text = f"the results for {w.groups(names, 8)}." if names else "nothing in this section."
@@ -130,7 +134,6 @@ class Section(Result):
     notes: Sequence[Finding] = ()
     warnings: Sequence[Caution] = ()
     facts: Mapping[str, Any] = field(default_factory=dict)
-    caveats: Mapping[object, str] = field(default_factory=dict, kw_only=True)
 
     def drawn(self) -> Chart | None:
         return next((exhibit for exhibit in self.shown if isinstance(exhibit, Chart)), None)

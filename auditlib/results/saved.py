@@ -1,26 +1,24 @@
-"""results.json as it is saved: its schema, and the one place that reads it back."""
+"""results.json as it is saved."""
 
 import datetime as dt
-import json
-from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
-from auditlib import startup
-from auditlib.errors import InputError
-from auditlib.results.claims import Family, Finding
+from auditlib import descriptions
+from auditlib.results.claims import Finding
 from auditlib.results.figures import Caution, Estimate, Metric
 
 SCHEMA = 1
 """The version of results.json."""
+EDITION = 3
+"""It rises whenever a release corrects or retires a figure. `stored/` has what each differs in."""
 
 
 class _Saved(BaseModel):
     # Later releases may add keys without changing the version.
     model_config = ConfigDict(
-        extra="allow", use_attribute_docstrings=startup.described, defer_build=True
+        extra="allow", use_attribute_docstrings=descriptions.wanted, defer_build=True
     )
 
 
@@ -60,6 +58,8 @@ class SettingsUsed(_Saved):
 class SavedFigures(_Saved):
     """What a comparison needs of an audit."""
 
+    edition: int = EDITION
+    """Of the rules by which the figures were found."""
     framework: FrameworkUsed
     settings: SettingsUsed
     rows: Rows = Rows()
@@ -75,8 +75,8 @@ class SavedFigures(_Saved):
     accepted: list[dict[str, Any]] = []
     """The questions that `accept` closed, each with its `reason`."""
     warnings: list[Caution] = []
-    metrics: list[Metric] | None = None
-    """What each metric among the estimates is. The first release did not say."""
+    metrics: list[Metric] = []
+    """What each metric among the estimates is."""
     findings: list[Finding] = []
     estimates: list[Estimate]
 
@@ -105,8 +105,8 @@ class SavedResults(SavedFigures):
     employers: list[dict[str, Any]] = []
     private_filters: list[str] = []
     """The columns whose values in `where` are hidden in the bundle's audit file."""
-    hidden_settings: list[list[str | int]] | None = None
-    """Where each value is that the bundle's audit file hides. Earlier releases did not say."""
+    hidden_settings: list[list[str | int]] = []
+    """Where each value is that the bundle's audit file hides."""
     tables: list[dict[str, Any]] = []
     """From the people analysed to those in each table."""
     readings: list[dict[str, Any]] = []
@@ -117,30 +117,3 @@ class SavedResults(SavedFigures):
     risk: dict[str, str] = {}
     previous: dict[str, Any] | None = None
     """The earlier audit that this one names, and each main figure's change since."""
-
-
-def read_results(bundle: Path) -> SavedResults:
-    try:
-        content = json.loads((bundle / "results.json").read_bytes())
-        if isinstance(content, dict) and content.get("schema") not in (SCHEMA, None):
-            raise InputError(f"{bundle} is from a later version of auditlib. Upgrade to read it.")
-        return _migrated(SavedResults.model_validate(content))
-    except OSError:
-        raise InputError(f"{bundle} is not a bundle: it has no results.json.") from None
-    except (json.JSONDecodeError, UnicodeError, ValidationError):
-        raise InputError(f"The results.json in {bundle} is damaged.") from None
-
-
-def _migrated(saved: SavedResults) -> SavedResults:
-    """The first release named no families. It marked the ratios in which a fall is harm by giving
-    them `p_below` or, for texts, by giving them no reason."""
-    if saved.metrics is None:
-        for i, e in enumerate(saved.estimates):
-            listed = {"test", "top"} <= set(e.within) and e.evidence and not e.reason
-            listed = listed and e.label != "harmless phrase"  # a control, not a group
-            if listed or e.p_below is not None:
-                family = Family.SHORTLISTS if "top" in e.within else Family.TABLES
-                parts = {"stratum": Family.STRATA, "period": Family.PERIODS}
-                family = next((parts[name] for name in parts if name in e.within), family)
-                saved.estimates[i] = replace(e, family=family.value)
-    return saved

@@ -43,8 +43,8 @@ def _without(tool: str, key: Any) -> object:
     return (metric, group, within - {("tool", tool)}) if ("tool", tool) in within else None
 
 
-def _words(tool: str, claim: Claim, _: Estimate) -> Words:
-    said = claim.words(claim.figure)
+def _words(tool: str, claim: Claim, figure: Estimate) -> Words:
+    said = claim.words(claim.figure if figure.metric == claim.figure.metric else claim.shown)
     return said._replace(
         sentence=f"{tool}. {said.sentence}",
         who=f"{tool}, {said.who}",
@@ -72,13 +72,14 @@ class ByTool(Result):
             replace(
                 claim,
                 figure=_of(tool, claim.figure),
+                beside=claim.beside and _of(tool, claim.beside),
                 words=partial(_words, tool, claim),
                 table=claim.table and (tool, claim.table),
             )
             for tool, own in named
             for claim in own.claims
         ]
-        self.caveats = {_key(t, k): text for t, own in named for k, text in own.caveats.items()}
+        self.footnotes = [(_key(t, k), note) for t, own in named for k, note in own.footnotes]
         self.leads = any(own.leads for own in tools.values())
 
     def __getattr__(self, name: str) -> Any:
@@ -93,7 +94,7 @@ class ByTool(Result):
         """A result also reads the verdicts on its tool's figures in other results."""
         for tool, own in self.tools.items():
             keys = {short: key for key in verdicts.in_family if (short := _without(tool, key))}
-            upheld = frozenset(short for short, key in keys.items() if key in verdicts.upheld)
+            upheld = frozenset(filter(None, (_without(tool, key) for key in verdicts.upheld)))
             p = {short: verdicts.in_family[key] for short, key in keys.items()}
             yield tool, own, replace(verdicts, upheld=upheld, in_family=p)
 

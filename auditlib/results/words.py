@@ -147,15 +147,6 @@ def sentences(*parts: str | None) -> str:
     return " ".join(part for part in parts if part)
 
 
-def sentences_by_key(pairs: Iterable[tuple[object, str]]) -> dict[object, str]:
-    """Each key's sentences together, in order. A key that has only empty ones is left out."""
-    found: dict[object, str] = {}
-    for key, text in pairs:
-        if text:
-            found[key] = sentences(found.get(key), text)
-    return found
-
-
 UNITS: dict[Unit, Callable[[float | None], str]] = {
     "share": percent,
     "points": points,

@@ -18,7 +18,7 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema, core_schema
 
-from auditlib import startup
+from auditlib import descriptions
 from auditlib.disk import read_text
 from auditlib.errors import InputError, suggestion
 
@@ -35,7 +35,7 @@ class Settings(BaseModel):
         frozen=True,
         str_strip_whitespace=True,
         coerce_numbers_to_str=True,
-        use_attribute_docstrings=startup.described,
+        use_attribute_docstrings=descriptions.wanted,
         allow_inf_nan=False,
         defer_build=True,
     )

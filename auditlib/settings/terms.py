@@ -8,6 +8,7 @@ from auditlib.arguments import checked
 from auditlib.errors import InputError
 from auditlib.results import words as w
 from auditlib.results.figures import Group, group_label
+from auditlib.results.views import JOB, Dimension
 from auditlib.settings.vocabulary import vocabulary
 
 _ADJECTIVES = {"sex", "gender", "race", "ethnicity", "race_ethnicity"}
@@ -93,6 +94,13 @@ class Terms:
         """For data in which people repeat, so that what is counted is not people."""
         applies = self.people.endswith("applicants")
         return replace(self, people=self.people[:-3] + "tions" if applies else "records")
+
+    def nouns(self, dimensions: Iterable[Dimension]) -> str:
+        """ "job and employer". The job is called what its column is."""
+        return w.listed(self.stratum if own == JOB else own.noun for own in dimensions)
+
+    def in_the_same(self, dimensions: Iterable[Dimension]) -> str:
+        return f"with the same {self.nouns(dimensions)}"
 
     def grouping(self, by: Iterable[str]) -> str:
         """ "sex and race/ethnicity"."""

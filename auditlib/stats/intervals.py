@@ -122,14 +122,14 @@ def ratio_to_highest(
         )
 
 
-class Gap(NamedTuple):
+class Widest(NamedTuple):
     value: float
     low: float
     high: float
     p_value: float
 
 
-def widest_gap(x: Floats, n: Floats, looks: int = 1) -> Gap:
+def widest_gap(x: Floats, n: Floats, looks: int = 1) -> Widest:
     """The highest of two or more rates minus the lowest.
 
     Each pair's difference has Newcombe's (1998) hybrid score bounds. The widest gap is above a
@@ -144,7 +144,7 @@ def widest_gap(x: Floats, n: Floats, looks: int = 1) -> Gap:
     low, high = wilson(x, n)
     upper = p[i] - p[j] + np.hypot(high[i] - p[i], p[j] - low[j])
     p_value = p_rate_lower(x[i], n[i], x[j], n[j]).min() * 2 * pairs
-    return Gap(*map(float, (np.ptp(p), max(lower.max(), 0), upper.max(), min(p_value, 1))))
+    return Widest(*map(float, (np.ptp(p), max(lower.max(), 0), upper.max(), min(p_value, 1))))
 
 
 def gap_to_highest(x: float, n: float, rival_x: Floats, rival_n: Floats) -> list[float]:

@@ -5,12 +5,14 @@ counts, and it holds several copies of the whole design, which a million rows ha
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import reduce
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit
 
 from auditlib.stats.intervals import Floats, Mask
@@ -54,12 +56,49 @@ def bends(terms: Sequence[Term], sample: Sample, parts: int = 4) -> Iterator[Ter
 
 
 class Design:
-    """The matrix X, which is never held whole."""
+    """The matrix X, which is never held whole.
 
-    def __init__(self, terms: Sequence[Term], sample: Sample) -> None:
+    If each row has a `cell`, each cell has a constant of its own. Those are absorbed, by taking
+    every column about its cell's mean (Frisch and Waugh, 1933), so thousands cost no more than two.
+    """
+
+    def __init__(
+        self, terms: Sequence[Term], sample: Sample, cell: np.ndarray | None = None
+    ) -> None:
         self.terms, self.sample, self.rows = terms, sample, len(sample.count)
+        self.cell = None if cell is None else pd.factorize(cell)[0]
+        self.cells = 1 if self.cell is None else int(self.cell.max(initial=0)) + 1
         ends = [0, *accumulate(term.width for term in terms)]
         self.spans, self.width = [slice(*own) for own in pairwise(ends)], ends[-1]
+        self._means = None if cell is None else self._cell_means(sample.count)
+
+    def centred(self, weights: Floats | None) -> "Design":
+        """The same, about its cells' means with these weights; or with None, as it was given."""
+        other = copy(self)
+        other._means = None if self.cell is None or weights is None else self._cell_means(weights)
+        return other
+
+    def _cell_means(self, weights: Floats) -> Floats:
+        """A row for each column of X."""
+        sums, cell = np.empty((self.width, self.cells)), np.asarray(self.cell)
+        for term, span in zip(self.terms, self.spans, strict=True):
+            code = np.ones(self.rows, int) if term.codes is None else term.codes.astype(int) + 1
+            found = np.bincount(
+                code * self.cells + cell, weights * term.at(), (term.width + 1) * self.cells
+            )
+            sums[span] = found.reshape(-1, self.cells)[1:]
+        return sums / np.maximum(self.in_cells(weights), 1e-300)
+
+    def in_cells(self, values: Floats) -> Floats:
+        """Their sum in each cell."""
+        return np.bincount(np.asarray(self.cell), values, self.cells).astype(float)
+
+    def absorbed(self, beta: Floats) -> Floats | float:
+        """The part of Xb that is each cell's mean."""
+        return 0.0 if self._means is None else beta @ self._means
+
+    def absorbed_sums(self, values: Floats) -> Floats | float:
+        return 0.0 if self._means is None else self._means @ self.in_cells(values)
 
     def in_parts(self, work: Callable[[slice], Floats], step: int = _ROWS) -> Iterator[Floats]:
         """Some rows at a time, which then stay in the processor's cache."""
@@ -79,6 +118,9 @@ class Design:
                     block[span] = term.codes[rows] == np.arange(term.width, dtype=np.int16)[:, None]
                     if term.values is not None:
                         block[span] *= term.at(rows)
+            if self._means is not None and self.cell is not None:
+                block -= self._means[:, self.cell[rows]]
+                block[np.abs(block) < 1e-12] = 0  # or else rounding would pass for variation
             return work(rows, block)
 
         return self.in_parts(part, max(_CELLS // self.width, 2_000))
@@ -104,7 +146,8 @@ class Design:
                     total += np.append(beta[span], 0).take(term.codes[rows]) * term.at(rows)
             return total
 
-        return np.concatenate([*self.in_parts(part)])
+        whole = np.concatenate([*self.in_parts(part)])
+        return whole if self._means is None else whole - (beta @ self._means)[self.cell]
 
     def sums(self, values: Floats) -> Floats:
         """X'v."""
@@ -119,7 +162,7 @@ class Design:
                     total[span] = np.bincount(term.codes[rows] + 1, own, term.width + 1)[1:]
             return total
 
-        return reduce(np.add, self.in_parts(part))
+        return reduce(np.add, self.in_parts(part)) - self.absorbed_sums(values)
 
 
 def inverse(gram: Floats) -> tuple[Floats, Mask]:
@@ -153,6 +196,8 @@ class Fit:
     """The residual variance of least squares."""
     weights: Floats | float = 1.0
     """Each row's p (1 - p), in a logistic model."""
+    level: Floats | float = 0.0
+    """There, the constant of each row's cell."""
 
     def errors(self, contrast: Floats) -> Errors:
         """Of contrast'b.
@@ -168,7 +213,10 @@ class Fit:
         people = float(sample.count @ shares) ** 2 / max(float(sample.count @ shares**2), 1e-300)
         modelled = self.scale is None and sample.person is None
         robust = plain if modelled else sample.variance(pull * self.residual)
-        return Errors(robust**0.5, max(robust, plain) ** 0.5, people)
+        # A logistic model with a constant for each cell of m people overstates z^2 by m / (m - 1).
+        cells = 0 if self.scale is not None else self.design.cells - 1
+        tested = max(robust, plain) * sample.size / max(sample.size - cells, 1)
+        return Errors(robust**0.5, tested**0.5, people)
 
     def column(self, j: int) -> Floats:
         return np.eye(1, self.design.width, j)[0]
@@ -179,25 +227,16 @@ def least_squares(design: Design, y: Floats, gram: Floats | None = None) -> Fit:
     count = design.sample.count
     bread, tangled = inverse(design.gram(count) if gram is None else gram)
     beta = bread @ design.sums(count * y)
-    residual = y - design.times(beta)
-    scale = (count * residual**2).sum() / max(count.sum() - design.width, 1)
+    residual, room = y - design.times(beta), np.ones(len(y))
+    if design.cell is not None:
+        size = np.maximum(design.in_cells(count), 1)
+        residual -= (design.in_cells(count * y) / size)[design.cell]
+        room -= 1 / size[design.cell]
+    scale = (count * residual**2).sum() / max(count.sum() - design.width - design.cells + 1, 1)
     leverage = design.in_blocks(lambda _, block: np.einsum("ij,ij->j", bread @ block, block))
-    room = 1 - np.concatenate([*leverage])
+    room -= np.concatenate([*leverage])
     residual *= np.divide(1, room, out=np.zeros(len(room)), where=room > 1e-8)
     return Fit(design, beta, bread, tangled, residual, float(scale))
-
-
-def within_parts(part: np.ndarray, x: Floats, y: Floats, sample: Sample) -> tuple[float, Errors]:
-    """The slope of y on x when each part has its own constant, by least squares with HC3 errors.
-    x must vary within some part."""
-    count, size = sample.count, np.bincount(part, sample.count)
-    x, y = (own - (np.bincount(part, count * own) / np.maximum(size, 1))[part] for own in (x, y))
-    spread = float(count @ x**2)
-    slope = float(count @ (x * y)) / spread
-    residual, room = y - slope * x, 1 - 1 / size[part] - x**2 / spread
-    robust = sample.variance(x / spread * residual / np.maximum(room, 1e-8))
-    plain = float(count @ residual**2) / max(sample.size - int((size > 0).sum()) - 1, 1) / spread
-    return slope, Errors(robust**0.5, max(robust, plain) ** 0.5, spread**2 / float(count @ x**4))
 
 
 def slopes_differ(fit: Fit, x: Floats, first: Mask, second: Mask) -> float:
@@ -223,25 +262,38 @@ def logistic(
     Where a category has only one outcome, its coefficient grows without limit and the others tend
     to the fit without it. Such a category starts far out, which saves many steps.
     """
-    count = design.sample.count
-    beta = _start(design, y) if start is None else start.copy()
-    best, step = -np.inf, np.zeros(design.width)
+    count, plain = design.sample.count, design.centred(None)
+    beta = _start(plain, y) if start is None else start.copy()
+    level: Floats | float = 0.0
+    if design.cell is not None:
+        yes, no = design.in_cells(count * y), design.in_cells(count * (1 - y))
+        level = (30.0 * np.sign(yes) - 30.0 * np.sign(no))[design.cell]
+    best, step, shift = -np.inf, np.zeros(design.width), 0 * level
     for _ in range(_MOST_STEPS):
-        odds = design.times(beta)
+        odds = plain.times(beta) + level
         # log(1 + exp(odds)), which cannot overflow and is quicker than `logaddexp`.
         softplus = np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds)))
         likelihood = count @ (y * odds - softplus)
         if likelihood < best - 1e-7 * abs(best):  # it went too far
-            step /= 2
-            beta = beta - step
+            step, shift = step / 2, shift / 2
+            beta, level = beta - step, level - shift
             continue
         chance, best = expit(odds), likelihood
-        bread, tangled = inverse(design.gram(count * chance * (1 - chance)))
-        slope = design.sums(count * (y - chance))
+        weights, pull = chance * (1 - chance), count * (y - chance)
+        centred = design.centred(count * weights)
+        bread, tangled = inverse(centred.gram(count * weights))
+        slope = centred.sums(pull)
         step = bread @ slope
-        beta = beta + step
-        if step @ slope < to:
-            return Fit(design, beta, bread, tangled, y - chance, weights=chance * (1 - chance))
+        gain = step @ slope
+        if design.cell is not None:
+            alone = design.in_cells(pull) / np.maximum(design.in_cells(count * weights), 1e-9)
+            shift, gain = (
+                (alone - centred.absorbed(step))[design.cell],
+                gain + alone @ design.in_cells(pull),
+            )
+        beta, level = beta + step, level + shift
+        if gain < to:
+            return Fit(centred, beta, bread, tangled, y - chance, None, weights, level)
     return None
 
 
@@ -258,14 +310,15 @@ def _start(design: Design, y: Floats) -> Floats:
 def average_difference(fit: Fit, term: int, code: int) -> tuple[float, Floats]:
     """The mean over everyone of their probability with this code of a term, less that with none.
     Also its gradient, which gives its standard error by the delta method."""
-    design, beta, span = fit.design, fit.beta.copy(), fit.design.spans[term]
+    design, beta, span = fit.design.centred(None), fit.beta.copy(), fit.design.spans[term]
     beta[span], share = 0, design.sample.count / design.sample.count.sum()
-    odds = design.times(beta)
+    odds = design.times(beta) + fit.level
     without, given = expit(odds), expit(odds + fit.beta[span][code])
-    gradient = design.sums(share * (given * (1 - given) - without * (1 - without)))
+    moved = share * (given * (1 - given) - without * (1 - without))
+    gradient = design.sums(moved)
     gradient[span] = 0
     gradient[span.start + code] = share @ (given * (1 - given))
-    return float(share @ (given - without)), gradient
+    return float(share @ (given - without)), gradient - fit.design.absorbed_sums(moved)
 
 
 def decomposition(design: Design, y: Floats, gram: Floats) -> tuple[Floats, Floats, Mask]:

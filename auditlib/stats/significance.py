@@ -59,17 +59,24 @@ def holm(p_values: Sequence[float], weights: Sequence[float] | None = None) -> l
 
 
 def p_behind_within(
-    x1: Floats, n1: Floats, x2: Floats, n2: Floats, effect: Floats | float = 1
+    x1: Floats,
+    n1: Floats,
+    x2: Floats,
+    n2: Floats,
+    effect: Floats | float = 1,
+    size: Floats | None = None,
 ) -> Floats:
     """The one-sided Mantel-Haenszel p-value for the first group doing worse, with the continuity
     correction. Strata run along the first axis. The sums are divided by the design `effect`.
+    If the counts are sums of weights, `size` is the number of records in each stratum.
 
     Where the group's count can move under 5 from its expectation, the normal curve is too eager.
     The count is a sum of independent trials, so a binomial tail then bounds it (Hoeffding, 1956).
     """
-    x, n = x1 + x2, np.maximum(n1 + n2, 1)
+    x, n = x1 + x2, np.maximum(n1 + n2, 1e-9)
+    size = n if size is None else size
     seen, expected = x1.sum(axis=0), (n1 * x / n).sum(axis=0)
-    variance = (n1 * n2 * x * (n - x) / (n**2 * np.maximum(n - 1, 1))).sum(axis=0)
+    variance = (n1 * n2 * x * (n - x) / n**3 * size / np.maximum(size - 1, 1)).sum(axis=0)
     least, most = np.maximum(x - n2, 0).sum(axis=0), np.minimum(n1, x).sum(axis=0)
     seen, expected, variance, least, most = (
         own / effect for own in (seen, expected, variance, least, most)
@@ -88,10 +95,7 @@ class Bounded(NamedTuple):
 
 
 class Stratified(NamedTuple):
-    ratio: Bounded
     odds_ratio: Bounded
-    statistic: float | None
-    p_value: float | None
     breslow_day: float | None
     breslow_day_p: float | None
 
@@ -119,34 +123,38 @@ def p_same_ratio(x1: Floats, n1: Floats, x2: Floats, n2: Floats, effect: float =
     return float(scipy.stats.chi2.sf(q, len(logs) - 1))
 
 
-def mantel_haenszel(
+def mantel_haenszel_test(
     x1: Floats, n1: Floats, x2: Floats, n2: Floats, effect: float = 1
-) -> Stratified:
-    """Two groups compared within strata that each hold both. The test has the continuity
-    correction. Strata where everyone had one outcome say nothing about odds. The design `effect`
-    multiplies each variance, and divides each chi-square (after Rao and Scott, 1981)."""
+) -> tuple[float | None, float | None]:
+    """The chi-square and its two-sided p-value, over strata that each hold both groups. It has the
+    continuity correction, unless that would overshoot zero. The design `effect` divides it."""
+    n, x = n1 + n2, x1 + x2
+    if not (variance := float(np.sum(n1 * n2 * x * (n - x) / (n**2 * (n - 1))))) > 1e-12:
+        return None, None
+    away = abs(float(np.sum(x1 - n1 * x / n)))
+    statistic = (away - 0.5 if away >= 0.5 else away) ** 2 / variance / effect
+    return statistic, float(2 * ndtr(-sqrt(statistic)))
+
+
+def common_odds(x1: Floats, n1: Floats, x2: Floats, n2: Floats, effect: float = 1) -> Stratified:
+    """The Mantel-Haenszel odds ratio, and Breslow and Day's test that the strata share it. Those
+    where everyone had one outcome say nothing about odds. The design `effect` multiplies the
+    variance, and divides the chi-square (after Rao and Scott, 1981)."""
     from statsmodels.stats.contingency_tables import StratifiedTable  # slow to import
 
-    n, x, ratio = n1 + n2, x1 + x2, common_ratio(x1, n1, x2, n2, effect)
+    n, x = n1 + n2, x1 + x2
     varied = (x > 0) & (x < n)
     if not varied.any():
-        return Stratified(ratio, Bounded(), None, None, None, None)
+        return Stratified(Bounded(), None, None)
     tables = StratifiedTable(np.array([[x1, n1 - x1], [x2, n2 - x2]])[:, :, varied])
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         margin = Z * tables.logodds_pooled_se * sqrt(effect) * np.array([-1, 1])
         odds = _finite([tables.oddsratio_pooled, *np.exp(np.log(tables.oddsratio_pooled) + margin)])
-        # Under half a selection from expectation, the correction would overshoot zero.
-        test = tables.test_null_odds(
-            correction=abs(np.sum(x1 * n2 / n) - np.sum(x2 * n1 / n)) >= 0.5
-        )
         differ: Sequence[float | None] = [None, None]
         if varied.sum() > 1 and odds[0]:
             unequal = tables.test_equal_odds().statistic / effect
             differ = _finite([unequal, scipy.stats.chi2.sf(unequal, varied.sum() - 1)])
-    statistic = float(test.statistic) / effect
-    return Stratified(
-        ratio, Bounded(*odds), statistic, float(scipy.stats.chi2.sf(statistic, 1)), *differ
-    )
+    return Stratified(Bounded(*odds), *differ)
 
 
 def _finite(values: Sequence[float]) -> list[float | None]:

@@ -39,11 +39,11 @@ class BlindPair(NamedTuple):
         return 1 if int(self.id[-1], 16) % 2 else -1
 
 
-Pairs = list[tuple[BlindPair, BlindPair] | None]
+BothOrders = list[tuple[BlindPair, BlindPair] | None]
 """For each text, the edited pair and the control pair."""
 
 
-def blind_pairs(plan: Plan, known: Mapping[str, Record]) -> dict[int, Pairs]:
+def blind_pairs(plan: Plan, known: Mapping[str, Record]) -> dict[int, BothOrders]:
     """By the position of each contrast that has free-text answers."""
     return {
         position: list(_pairs(contrast, plan, known))
@@ -83,7 +83,7 @@ def _masked(reply: str, words: set[str]) -> str:
     return re.sub(r"\w+", mask, reply)
 
 
-def distinct(pairs: Mapping[int, Pairs]) -> list[BlindPair]:
+def distinct(pairs: Mapping[int, BothOrders]) -> list[BlindPair]:
     """In order of id, which is random."""
     return sorted({pair for texts in pairs.values() for two in texts for pair in two or ()})
 

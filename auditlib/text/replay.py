@@ -186,7 +186,7 @@ def _preferences(
         scored = sum(score is not None for score in by_id.values())
         raters[source] += f", who scored {scored:,} of {len(every):,} pairs"
 
-    def side(texts: ratings.Pairs, by_id: Mapping[str, float | None], which: int) -> Values:
+    def side(texts: ratings.BothOrders, by_id: Mapping[str, float | None], which: int) -> Values:
         return means([[by_id.get(two[which].id)] if two else [] for two in texts])
 
     return {

@@ -18,9 +18,9 @@ from auditlib.report.changes import comparison_exhibits
 from auditlib.report.comparison import compare
 from auditlib.results import words as w
 from auditlib.results.exhibits import Bullets, Note, Paragraph, Table, text_columns
-from auditlib.results.saved import read_results
 from auditlib.settings.loading import read_yaml
 from auditlib.settings.paths import portable, with_paths
+from auditlib.stored.results import read_results
 from auditlib.workbench.draft import Draft
 from auditlib.workbench.files import AUDITS, audit_files, keep, shown
 from auditlib.workbench.running import Runner, links

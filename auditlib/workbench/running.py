@@ -11,7 +11,7 @@ import ipywidgets as ui
 from auditlib.errors import InputError
 from auditlib.publish.bundle import run_audit
 from auditlib.results import words as w
-from auditlib.results.saved import read_results
+from auditlib.stored.results import read_results
 from auditlib.workbench.files import shown
 from auditlib.workbench.widgets import Panel
 

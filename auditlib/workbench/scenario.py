@@ -9,16 +9,16 @@ from functools import cached_property
 from auditlib.errors import InputError
 from auditlib.measures import outcomes
 from auditlib.measures.cutoffs import cutoff_table, spread_cutoffs, sweep
-from auditlib.measures.error_rates.confusion import confusion
+from auditlib.measures.dimensions.tables import Part, error_table_of
+from auditlib.measures.error_rates.confusion import Mistakes
 from auditlib.measures.error_rates.result import error_rates
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.tables import RatioTable, ratio_tables
-from auditlib.measures.strata.by_job import Job, error_table_of
 from auditlib.measures.truth import follows_decision
 from auditlib.results import words as w
 from auditlib.results.claims import Verdicts
 from auditlib.results.exhibits import Cards, Exhibit, Note, Paragraph, not_assessed
-from auditlib.results.figures import Within
+from auditlib.results.views import JOB, View
 from auditlib.settings.audit import Audit
 from auditlib.settings.terms import Rules, Terms
 from auditlib.tally import Tally
@@ -133,11 +133,11 @@ class Scenario:
                     Verdicts()
                 )
             else:  # as the report has it for one job
-                whole, within = self.subject.jobs[None], Within(stratum=self.job)
+                whole = self.subject.jobs[None]
                 whole = whole if self.metric == "errors" else whole.with_cutoff(self.cutoff)
-                about = tally.directions.truth_is_good, within, not follows_decision(whole)
-                errors = [confusion(tally, self.by, self.min_share, *about)]
-                tables = [*error_table_of(Job(self.job, errors=errors))]
+                about = self.min_share, tally.directions.truth_is_good, not follows_decision(whole)
+                errors = Mistakes(*about).compare({self.job: tally}, [self.by], [View(JOB)])
+                tables = [*error_table_of(Part(self.job, self.job, errors=[*errors]))]
                 yield from tables
                 if not tables:
                     yield not_assessed("nobody here has a decision and a ground truth.")

@@ -13,6 +13,7 @@ import os
 import subprocess
 import sys
 import tarfile
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -194,6 +195,15 @@ def same(a, b):
     return a == b
 
 
+def how(then, now, key):
+    if key not in then or key not in now:
+        return "new" if key in now else "gone"
+    if not isinstance(then[key], dict):
+        return "changed"
+    fields = then[key] | now[key]
+    return "/".join(name for name in fields if not same(then[key].get(name), now[key].get(name)))
+
+
 def main(names):
     if not (release := NET / "release").exists():
         prepare(release)
@@ -207,8 +217,9 @@ def main(names):
         then, now = (json.loads(audit.with_name(f"{n}.json").read_text()) for n in ("then", "now"))
         changed = [key for key in then | now if not same(then.get(key), now.get(key))]
         print(f"{audit.parent.name}: {len(changed):,} of {len(then):,} records changed")
-        for key in changed[:10]:
-            print(f"  {key}\n    then {then.get(key)}\n    now  {now.get(key)}")
+        kinds = Counter(f"{how(then, now, key)}: {' '.join(key.split()[:2])}" for key in changed)
+        for kind, count in sorted(kinds.items()):
+            print(f"  {kind} ({count:,})")
         changes += len(changed)
     return int(bool(changes))
 

@@ -104,14 +104,7 @@ def last_release(scratch):
 
 def example(scratch):
     """The default example, by today's code and by the last release's"""
-    release = last_release(scratch)
-    path = release / DEFAULT_AUDIT.relative_to(ROOT)
-    now, then = in_turns(
-        9,
-        auditlib=lambda: audit(path),
-        last_release=lambda: audit(path, release),
-    )
-    print(f"  now / last release: time {now[0] / then[0]:.2f}, memory {now[1] / then[1]:.2f}")
+    beside_last_release(scratch, scratch / "release" / DEFAULT_AUDIT.relative_to(ROOT), 9)
 
 
 def large(scratch):
@@ -198,10 +191,51 @@ def peers(scratch):
 def jobs(scratch):
     """300 jobs with 14 intersections each, on 300,000 rows"""
     folder = prepare(scratch / "jobs", 300_000, jobs=300)
-    split, pooled = in_turns(
-        by_job=lambda: audit(folder / "by_job.yml"), pooled=lambda: audit(folder / "audit.yml")
-    )
+    split = beside_last_release(scratch, folder / "by_job.yml")
+    [pooled] = in_turns(pooled=lambda: audit(folder / "audit.yml"))
     print(f"  added: {split[0] - pooled[0]:.1f} s, for {len(split[2]['estimates']):,} figures")
+
+
+def prepare_vendor(folder, rows=100_000):
+    """Women score lower at every employer, and Black applicants are offered less in every job."""
+    rng = np.random.default_rng(0)
+    employer, job = rng.integers(25, size=rows), rng.integers(200, size=rows)
+    sex = rng.choice(["Female", "Male"], rows)
+    races = {"White": 0.5, "Black": 0.2, "Hispanic": 0.18, "Asian": 0.12}
+    race, years = rng.choice([*races], rows, p=[*races.values()]), rng.gamma(4, 2, rows).round(1)
+    score = rng.normal(50 + years / 2 + job % 7 - 2 * (sex == "Female"), 10).round(2)
+    pay = rng.normal(50_000 + 100 * job + 900 * years - 1_500 * (race == "Black"), 3_000).round()
+    frame = pd.DataFrame({"employer": employer, "job": job})
+    frame = frame.apply(lambda column: f"{column.name.title()} " + column.astype(str))
+    frame = frame.assign(sex=sex, race=race, years=years, score=score, pay=pay)
+    frame.assign(hired=1 * (score > 55)).to_csv(folder / "data.csv", index=False)
+    settings = {
+        "framework": "custom",
+        "data": {"path": "data.csv", "kind": "pooled", "employer": "employer"},
+        "attributes": {"sex": "sex", "race_ethnicity": "race"},
+        "intersections": [["sex", "race_ethnicity"]],
+        "decision": {"column": "hired", "favourable": True},
+        "score": {"column": "score", "higher_is_better": True},
+        "amount": {"column": "pay", "higher_is_better": True},
+        "controls": ["years"],
+        "by": "job",
+    }
+    (folder / "audit.yml").write_text(yaml.safe_dump(settings, sort_keys=False))
+    return folder / "audit.yml"
+
+
+def vendor(scratch):
+    """A vendor's audit: 100,000 rows, 25 employers, 200 jobs, a score, pay and a control"""
+    beside_last_release(scratch, prepare_vendor(scratch))
+
+
+def beside_last_release(scratch, path, repeats=REPEATS):
+    release = last_release(scratch)
+    now, then = in_turns(
+        repeats, auditlib=lambda: audit(path), last_release=lambda: audit(path, release)
+    )
+    print(f"  now / last release: time {now[0] / then[0]:.2f}, memory {now[1] / then[1]:.2f}")
+    return now
 
 
 def prepare_loans(folder, rows=1_000_000):
@@ -232,10 +266,8 @@ def prepare_loans(folder, rows=1_000_000):
 def controls(scratch):
     """Adjusted gaps, amounts, a score's validity and the search: a million rows and 15 controls"""
     prepare_loans(scratch)
-    full, bare = in_turns(
-        four_sections=lambda: audit(scratch / "with.yml"),
-        without=lambda: audit(scratch / "without.yml"),
-    )
+    full = beside_last_release(scratch, scratch / "with.yml")
+    [bare] = in_turns(without=lambda: audit(scratch / "without.yml"))
     print(f"  added: {full[0] - bare[0]:.1f} s")
     print(f"  with / without: time {full[0] / bare[0]:.2f}, memory {full[1] / bare[1]:.2f}")
 
@@ -294,7 +326,7 @@ def texts(scratch):
 if __name__ == "__main__":
     parts = {
         part.__name__: part
-        for part in (example, large, joined, peers, jobs, controls, limits, widgets, texts)
+        for part in (example, large, joined, peers, jobs, vendor, controls, limits, widgets, texts)
     }
     for name in sys.argv[1:] or parts:
         print(parts[name].__doc__, flush=True)

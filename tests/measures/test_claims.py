@@ -97,7 +97,7 @@ def test_a_small_group_far_ahead_of_all_the_others_is_established():
 def test_a_small_group_that_is_shut_out_of_one_job_is_established():
     counted = jobs(*[("X", "A", 0, 40), ("X", "B", 1000, 2000)], *[("Y", g, 50, 99) for g in "AB"])
     found = auditlib.like_for_like(counted, "g")
-    assert "A, in job X: 0 of 40" in said(found)
+    assert "A, in X: 0 of 40" in said(found)
     assert "no ratio is defined in X" in said(found, "unsettled")
 
 
@@ -107,9 +107,8 @@ def test_two_people_in_a_shared_job_do_not_explain_a_gap_away(hired):
     counted = jobs(*apart, ("3", "A", 1, 1), ("3", "B", hired, 1))
     results = [auditlib.impact_ratios(auditlib.selected(counted), "g")]
     results.append(auditlib.like_for_like(counted, "g"))
-    assert said(results).endswith("The difference is more than chance.")
+    assert said(results).endswith("more than chance. That does not hold job equal.")
     assert said(results, "context") == ""
-    assert "too few share a job with the reference group" in said(results, "unsettled")
 
 
 def test_a_list_of_fixed_size_is_not_explained_by_the_mix_of_identical_jobs():

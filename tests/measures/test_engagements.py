@@ -148,9 +148,8 @@ def test_a_vendors_audit_lists_its_employers_and_names_the_one_that_decides_a_fl
     for firm, group, value in (("One", "F", 0.55), ("Three", "F", 1), ("Three", "C", None)):
         found = run.figure("selection_ratio_without_employer", {"without": firm}, group=group)
         assert found["value"] == approx(value)
-    said = run.findings("context")
-    assert "for F: without Three, the ratio (selection rate) goes from 0.70 to 1.00" in said
-    assert "without any one of these: Three." in said
+    [whole] = (f for f in run.results["findings"] if f.get("notes") and not f["within"])
+    assert whole["notes"]["without"] == ["Three (employer)", "1.00"]
     assert '["Vendor", "Maker"]' in run.text
 
 

@@ -70,8 +70,9 @@ def test_berkeleys_gap_comes_from_the_mix_of_departments(berkeley):
     men_against_women = [1 / odds[name] for name in ("value", "high", "low")]
     assert men_against_women == approx([0.9047, 0.7719, 1.0603], abs=5e-5)
     assert women("breslow_day")["p_value"] == approx(0.0021, abs=5e-5)
-    assert "the pooled gap comes from the mix of departments" in berkeley.findings("context")
-    assert "But that pools the data" in berkeley.findings("established")
+    whole = [f for f in berkeley.results["findings"] if f.get("within") == {}]
+    assert [f["certainty"] for f in whole] == ["possible", "context"]
+    assert "pooling_misleads" in berkeley.codes
 
 
 def test_bloombergs_ratios_for_all_four_jobs(gpt):

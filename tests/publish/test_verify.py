@@ -11,8 +11,9 @@ from auditlib.disk import sha256
 from auditlib.publish import rerunning, verify
 from auditlib.report.comparison import compare
 from auditlib.report.gate import gate
-from auditlib.results.saved import SavedResults, read_results
+from auditlib.results.saved import SavedResults
 from auditlib.schemas import schema
+from auditlib.stored.results import read_results
 
 
 def test_a_bundle_of_the_first_release_can_be_read_verified_rerun_and_compared(saved, capsys):

@@ -11,7 +11,8 @@ from auditlib.errors import InputError
 from auditlib.report.comparison import compare
 from auditlib.report.gate import gate
 from auditlib.results.figures import Caution, Estimate
-from auditlib.results.saved import SavedFigures, SavedResults, read_results
+from auditlib.results.saved import SavedFigures, SavedResults
+from auditlib.stored.results import read_results
 
 
 def figures(tmp_path, settings=None, **groups):

@@ -33,43 +33,6 @@ def established(saved):
     return [(f["metric"], *f["group"].values(), *f["within"].values()) for f in found]
 
 
-@pytest.mark.parametrize("by", [None, "job", ["client", "job"], "client"])
-def test_one_employers_gap_is_found_once_whatever_the_jobs_are(tmp_path, by):
-    cells = [
-        (f"E{i}", job, sex, hired, n)
-        for i in range(25)
-        for job in "XYZ"
-        for sex, x in (("F", 20 if i == 7 else 41), ("M", 40))
-        for hired, n in ((1, x), (0, 80 - x))
-    ]
-    measures = [auditlib.without_each_employer] + [auditlib.like_for_like] * bool(by)
-    frame = rows(cells, "client", "job", "sex", "hired")
-    text, saved = summary(tmp_path, frame, *measures, data={"employer": "client"}, by=by)
-    assert established(saved).count(("selection_impact_ratio", "Female", "E7")) == 1
-    assert "In E7, Female" in text and "25.0% against 50.0%" in text
-
-
-def test_a_gap_that_only_the_mix_of_employers_makes_is_qualified(tmp_path):
-    # Each employer hires both sexes alike, 80% or 20%. Pooled: 32% of women and 68% of men.
-    cells = [
-        ("Easy", "F", 1, 80),
-        ("Easy", "F", 0, 20),
-        ("Easy", "M", 1, 320),
-        ("Easy", "M", 0, 80),
-    ]
-    cells += [
-        ("Hard", "F", 1, 80),
-        ("Hard", "F", 0, 320),
-        ("Hard", "M", 1, 20),
-        ("Hard", "M", 0, 80),
-    ]
-    frame, data = rows(cells, "client", "sex", "hired"), {"employer": "client"}
-    text, saved = summary(tmp_path, frame, auditlib.without_each_employer, data=data)
-    assert "a ratio of 0.47" in text and "like for like by employer, the ratio is 1.00" in text
-    [within] = (e for e in saved["estimates"] if e["metric"] == "selection_ratio_within_employers")
-    assert within["value"] == pytest.approx(1)
-
-
 MIXED = [
     ("Easy", "F", 80, 20),
     ("Easy", "M", 320, 80),
@@ -96,18 +59,7 @@ def test_a_ratio_is_said_to_differ_by_job_only_if_it_does(tmp_path, women, diffe
     cells = [(job, "F", x, 1000 - x) for job, x in zip("XY", women, strict=True)]
     frame = outcomes(*cells, ("X", "M", 900, 100), ("Y", "M", 200, 800))
     _, saved = summary(tmp_path, frame, auditlib.like_for_like, by="place")
-    assert ("it differs by" in str(saved["findings"])) == differs
-
-
-@pytest.mark.parametrize("blanks", [[], [("", "F", 900, 100), ("", "M", 100, 900)]])
-def test_a_gap_that_the_mix_of_employers_hides_is_given(tmp_path, blanks):
-    # Women have half the men's rate at both, but mostly apply to the easy one: 36% against 15%.
-    easy = [("Easy", "F", 360, 540), ("Easy", "M", 80, 20)]
-    frame = outcomes(*easy, ("Hard", "F", 4, 96), ("Hard", "M", 72, 828), *blanks)
-    _, saved = summary(tmp_path, frame, auditlib.without_each_employer, data={"employer": "place"})
-    [found] = [f for f in saved["findings"] if "within_employers" in f.get("metric", "")]
-    assert (found["certainty"], found["group"]) == ("established", {"sex": "Female"})
-    assert "ratio to Male (selection rate) is 0.50" in found["text"]
+    assert any("uneven" in f.get("notes", ()) for f in saved["findings"]) == differs
 
 
 def test_a_new_gap_at_every_employer_fails_the_gate_though_the_pooled_ratio_holds(tmp_path):
@@ -159,7 +111,6 @@ def test_within_employers_the_gate_follows_the_gap_whichever_group_is_highest(tm
     mild, bad = saved("a", 0.88, 1400, 2600), saved("b", 0.7, 2300, 2900)
     [fell] = [c for c in failed(mild, bad) if c.figure.group == {"team": "B"}]
     assert (fell.old.value, fell.new.value) == pytest.approx((0.88, 0.7), abs=0.005)
-    assert any("To W it is 0.70." in finding.text for finding in bad.findings)
     assert not failed(bad, saved("c", 0.85, 2600, 2000))
 
 
@@ -169,22 +120,6 @@ def test_a_place_called_na_is_warned_of(tmp_path):
     assert "na_as_name" in [own.code for own in audit.tally.warnings]
 
 
-@pytest.mark.parametrize("blank", ["", "N/A", "NULL", "Not specified"])
-@pytest.mark.parametrize("as_job", [True, False])
-def test_records_that_name_no_place_are_not_taken_to_share_one(tmp_path, as_job, blank):
-    # Half of each cell again, with the place left blank.
-    frame = mixed((blank, "F", 80, 170), (blank, "M", 170, 80))
-    if as_job:
-        text, saved = summary(tmp_path, frame, auditlib.like_for_like, by="place")
-    else:
-        measure, data = auditlib.without_each_employer, {"employer": "place"}
-        text, saved = summary(tmp_path, frame, measure, data=data)
-    metric = "selection_mantel_haenszel_ratio" if as_job else "selection_ratio_within_employers"
-    assert [e["value"] for e in saved["estimates"] if e["metric"] == metric] == pytest.approx([1])
-    assert "Among the 1,000 whose" in text
-    assert re.search(r"is 0.47 pooled, but like for like by \w+, 1.00 \(95% interval", text)
-
-
 def test_a_gap_among_records_that_name_no_job_is_not_put_down_to_the_mix(tmp_path):
     cells = [(job, sex, h, 100) for job in "XY" for sex in "FM" for h in (0, 1)]
     cells += [("", "F", 1, 100), ("", "F", 0, 400), ("", "M", 1, 400), ("", "M", 0, 100)]
@@ -192,15 +127,6 @@ def test_a_gap_among_records_that_name_no_job_is_not_put_down_to_the_mix(tmp_pat
     text, saved = summary(tmp_path, frame, auditlib.like_for_like, by="job")
     assert "mix of" not in str(saved["findings"]) and "pools the data" not in text
     assert "is not given, so they may not share one" in str(saved["findings"])
-
-
-def test_a_gap_in_a_job_that_employers_share_is_qualified(tmp_path):
-    frame = mixed()
-    frame = pd.concat([frame.assign(job="X"), frame.assign(job="Y")])
-    measures = auditlib.like_for_like, auditlib.without_each_employer
-    _, saved = summary(tmp_path, frame, *measures, data={"employer": "place"}, by="job")
-    upheld = [own["text"] for own in saved["findings"] if own["certainty"] == "established"]
-    assert ["pools the employers" in text for text in upheld] == [False, True, True, True]
 
 
 def test_a_gap_within_jobs_persists_when_the_highest_group_changes(tmp_path):

@@ -34,13 +34,6 @@ def test_a_larger_gap_within_jobs_never_removes_the_finding(tmp_path, worse_jobs
     assert "understates" not in run.text
 
 
-def test_the_pooled_table_is_said_to_understate_a_gap_when_it_does(tmp_path):
-    cells = {("F", "easy"): (280, 700), ("M", "easy"): (240, 400)}
-    cells |= {("F", "hard"): (30, 300), ("M", "hard"): (90, 600)}
-    run = Run(write_audit(tmp_path, records(cells, "sex", "job"), by="job", **COUNTED))
-    assert "The pooled table understates this gap." in run.findings("established")
-
-
 def test_a_gap_within_jobs_is_found_although_neither_group_is_the_pooled_reference(tmp_path):
     # C applies only for a job of its own. In the other two, A gets 3/4 of B's rate.
     cells = {("A", "x"): (360, 800), ("B", "x"): (120, 200), ("C", "z"): (430, 1000)}
@@ -70,7 +63,7 @@ def test_a_groups_worst_result_is_listed_beside_its_others(tmp_path):
     cells |= {("E2", "F"): (3600, 12000), ("E3", "M"): (200, 400), ("E3", "F"): (100, 400)}
     run = Run(write_audit(tmp_path, records(cells, "employer", "sex"), by="employer", **COUNTED))
     ratio = "selection_impact_ratio"
-    assert established(run) == [(ratio, "Female"), (ratio, "Female", "E3")]
+    assert established(run) == [(ratio, "Female", "E3")]
     said = "In E3, Female people were selected less often than Male people: 25.0% against 50.0%"
     assert said in front(run) and '"E3: Female", "Selection rate: 100 of 400' in front(run)
 
@@ -104,7 +97,7 @@ def test_with_dozens_of_findings_every_place_is_named_up_front(tmp_path):
         (f"site {j}.", sex): (x, 500) for j in range(45) for sex, x in (("F", 100), ("M", 250))
     }
     run = Run(write_audit(tmp_path, records(cells, "job", "sex"), by="job", **COUNTED))
-    assert len(established(run)) == 47  # each site, the pooled table and the combined test
+    assert len(established(run)) == 46  # each site, and all of them combined
     assert all(f"site {j}." in front(run) for j in range(45))
 
 

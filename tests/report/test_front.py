@@ -74,11 +74,6 @@ def test_a_flag_that_could_be_chance_is_not_announced_as_a_gap(tmp_path):
     assert said.endswith("0.60. That is under 0.80, so it is flagged, but it could be chance.")
 
 
-def test_a_pooled_gap_keeps_its_caveat_after_its_verdict():
-    said = headline(Run(EXAMPLES / "berkeley" / "audit.yml"))
-    assert "0.68. That is more than chance. But that pools the data" in said
-
-
 def test_a_gap_that_the_framework_does_not_protect_is_not_denied(tmp_path):
     frame = records({(25,): (200, 1000), (55,): (500, 1000)}, "age")
     said = headline(

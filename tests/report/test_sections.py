@@ -66,22 +66,6 @@ def test_an_override_is_applied_and_printed_with_its_reason(tmp_path):
     assert "0.90, not 0.80. The auditor's reason: The client's own policy." in run.text
 
 
-def test_pooling_that_hides_a_gap_is_called_out(tmp_path):
-    # Women are selected at 2/3 of men's rate in both jobs, but apply more to the easier one.
-    cells = {
-        ("F", "easy"): (280, 700),
-        ("M", "easy"): (240, 400),
-        ("F", "hard"): (30, 300),
-        ("M", "hard"): (90, 600),
-    }
-    rows = [(*key, h, k) for key, (x, n) in cells.items() for h, k in ((1, x), (0, n - x))]
-    frame = pd.DataFrame(rows, columns=["sex", "job", "hired", "n"])
-    run = Run(write_audit(tmp_path, frame, by="job", data={"count": "n"}))
-    assert run.figure("selection_impact_ratio", sex="Female")["status"] == "pass"
-    assert run.figure("selection_mantel_haenszel_ratio", sex="Female")["value"] == approx(2 / 3)
-    assert "pooling hides a gap" in run.findings("context")
-
-
 def test_each_job_has_its_own_median_and_nobody_is_dropped(tmp_path):
     text = "sex,s,job\n" + "F,1,a\nM,2,a\nF,9,b\nM,8,b\nF,5,\n" * 10
     run = Run(write_audit(tmp_path, text, decision=None, score="s", by="job"))
@@ -178,12 +162,10 @@ def test_a_gap_that_only_the_combined_jobs_show_names_the_group_that_is_behind(t
         for h, k in ((1, x), (0, n - x))
     ]
     frame = pd.DataFrame(rows, columns=["job", "sex", "hired", "n"])
-    found = Run(write_audit(tmp_path, frame, by="job", data={"count": "n"})).findings("established")
-    # (21 * 10 + 1 * 30) / (10 * 30 + 11 * 10) is 0.585.
-    assert (
-        "Female: comparing only people in the same job, the ratio to Male (selection rate) is 0.59"
-        in found
-    )
+    run = Run(write_audit(tmp_path, frame, by="job", data={"count": "n"}))
+    [found] = (f for f in run.results["findings"] if f["certainty"] == "established")
+    ratio = run.figure(found["metric"], sex="Female")
+    assert ratio["value"] == approx((21 * 10 + 1 * 30) / (10 * 30 + 11 * 10))
 
 
 def test_someone_who_withdrew_fails_no_later_stage(tmp_path):

@@ -118,10 +118,12 @@ def test_one_person_reversal():
 
 
 def test_mantel_haenszel_in_one_stratum_is_the_ordinary_ratio():
-    found = significance.mantel_haenszel(*arrays(12, 40, 48, 80))
+    counts = arrays(12, 40, 48, 80)
     theirs = stats.contingency.relative_risk(12, 40, 48, 80)
-    assert found.ratio == approx((0.5, *theirs.confidence_interval()))
-    assert found.breslow_day is None
+    assert significance.common_ratio(*counts) == approx((0.5, *theirs.confidence_interval()))
+    assert significance.common_odds(*counts).breslow_day is None
+    chi_square = stats.chi2_contingency([[12, 28], [48, 32]]).statistic * 119 / 120
+    assert significance.mantel_haenszel_test(*counts)[0] == approx(chi_square)
 
 
 def test_the_chance_of_a_flag_matches_exact_enumeration():

@@ -13,7 +13,7 @@ from workbench_support import click, control, explorer, text, unfold
 
 from auditlib.publish.document import every_block
 from auditlib.resources import EXAMPLES
-from auditlib.results.saved import read_results
+from auditlib.stored.results import read_results
 from auditlib.workbench.history import History
 from auditlib.workbench.workbook import Workbook
 

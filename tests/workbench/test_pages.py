@@ -10,8 +10,8 @@ from helpers import Run
 from workbench_support import click, control, explorer, markup, text, value
 
 from auditlib.resources import DEFAULT_AUDIT, EXAMPLES
-from auditlib.results.saved import read_results
 from auditlib.settings.loading import read_yaml
+from auditlib.stored.results import read_results
 from auditlib.workbench import reading
 from auditlib.workbench.history import History
 from auditlib.workbench.workbook import Workbook

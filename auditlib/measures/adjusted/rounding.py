@@ -1,15 +1,18 @@
 """Raw figures of an amount, rounded where exact ones would let someone's be worked out."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import ceil, floor
+from typing import Self
 
 import numpy as np
 
 from auditlib.disclosure import exposing_groups, rounding_step
+from auditlib.measures.adjusted.models import MEAN
 from auditlib.measures.contrasts import FEWEST, Contrasts
 from auditlib.results.figures import Estimate, defined
-from auditlib.stats.intervals import Mask
+from auditlib.stats.intervals import Floats, Mask
+from auditlib.stats.repeats import Sample
 from auditlib.tally import Tally
 
 
@@ -29,6 +32,16 @@ def on_rounding(figures: Iterable[Estimate]) -> str:
 class Rounding:
     spread: float = 0
     """The amounts' standard deviation, or 0 if nothing needs rounding."""
+
+    @classmethod
+    def of(cls, y: Floats, sample: Sample) -> Self:
+        return cls(sample.mean((y - sample.mean(y)) ** 2) ** 0.5 if sample.size else 0)
+
+    def means(self, groups: Contrasts, y: Floats) -> Iterator[Estimate]:
+        """Of each group that is large enough. `y` has an entry for every row."""
+        means = groups.means(y[groups.used])
+        for i in np.flatnonzero(groups.shown):
+            yield self(MEAN(groups.groups[i], {}, float(means[i]), total=int(groups.n[i])), groups)
 
     def __call__(self, figure: Estimate, groups: Contrasts) -> Estimate:
         """By the smaller of its groups. An interval only widens, and a p-value keeps one digit."""
@@ -65,4 +78,4 @@ def rounding_for(
         map(np.any, exposing_groups(tally, by, sets, rows.cell[known], sample.count, FEWEST))
     ):
         return Rounding()
-    return Rounding(sample.mean((y - sample.mean(y)) ** 2) ** 0.5)
+    return Rounding.of(y, sample)

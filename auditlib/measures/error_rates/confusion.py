@@ -1,13 +1,16 @@
 """Each group's decisions against the ground truth, and the gaps between groups."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
+from auditlib.disclosure import is_a_mixture
 from auditlib.measures import truth
 from auditlib.measures.clustering import clustering
+from auditlib.measures.gaps.pairs import count_pairs, p_in_leading_view
+from auditlib.measures.gaps.views import Grouping, cells_of
 from auditlib.measures.impact.tables import Why, large_enough
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Words
@@ -17,11 +20,10 @@ from auditlib.results.figures import (
     Within,
     declare,
     defined,
-    place,
     whole_table,
 )
-from auditlib.stats.intervals import BEYOND_DOUBT, widest_gap, wilson
-from auditlib.stats.significance import p_behind
+from auditlib.results.views import View, place, place_label
+from auditlib.stats.intervals import BEYOND_DOUBT, Floats, widest_gap, wilson
 from auditlib.tally import NO, YES, Tally, group_list, group_sums
 
 _TRUTH = {"Ground truth": "What each person's result should have been, or later turned out to be."}
@@ -78,6 +80,8 @@ class Confusion:
     unknown: int
     effects: Mapping[object, float]
     """The design effect of each rate, by its key."""
+    behind: Mapping[Metric, Floats]
+    """For each rate that is tested, at [i, j], the p-value for group i's being under group j's."""
 
     @property
     def figures(self) -> list[Estimate]:
@@ -88,10 +92,13 @@ class Confusion:
     def claims(self, family: Family) -> Iterator[Claim]:
         """That some pair of the k groups differs, among k (k - 1) ordered pairs. Equalized odds
         makes no claim of its own: it is the wider of two of these."""
+        if is_a_mixture(place(self.overall.within)):
+            return
         for metric in TESTED if self.favourable else (FPR_GAP, OPPORTUNITY, PARITY):
             if (gap := self.gaps[metric]).value is not None:
-                rates = in_gaps(self.rates[GAPS[metric][0]], self.compared)
-                p = p_behind(*_effective(rates, self.effects))
+                every = self.rates[rate := GAPS[metric][0]]
+                rates = in_gaps(every, self.compared)
+                p = self.behind[rate][np.ix_(*[[*map(every.index, rates)]] * 2)]
                 (i, j), k = np.unravel_index(p.argmin(), p.shape), len(rates)
                 pairs = (rates[0], rates[-1]), (rates[i], rates[j])
                 evident = bool(gap.low) and p[0, -1] * k * (k - 1) < BEYOND_DOUBT
@@ -123,7 +130,7 @@ class Confusion:
         """`evident`: the widest pair is beyond doubt by itself, so short forms need no other."""
         terms, (who, did) = self.tally.terms, self._meaning(metric)
         a, b = widest if self.favourable else widest[::-1]
-        where = f" in {place(gap.within)}" if gap.within else ""
+        where = f" in {place_label(gap.within)}" if gap.within else ""
         plain = (
             f"Of {terms.people}{where} who {who}, {w.percent(a.value)} of {terms.members(a.group)} "
             f"and {w.percent(b.value)} of {terms.members(b.group)} {did}."
@@ -156,15 +163,31 @@ class Confusion:
         )
 
 
-def confusion(
-    tally: Tally,
-    by: tuple[str, ...],
-    min_share: float,
-    favourable: bool,
-    within: Within,
-    usable: bool,
+@dataclass(frozen=True)
+class Mistakes:
+    """The tool's errors, as an outcome that `gaps` can compare in any view."""
+
+    min_share: float
+    favourable: bool
+    """Whether a positive is the good result."""
+    usable: bool
+    """Unless the truth is, only precision is measured: it needs just one decision's."""
+
+    def needs(self, tally: Tally) -> Tally:
+        return replace(tally, scores=None, rows=None)
+
+    def compare(
+        self, parts: Mapping[str, Tally], by: Sequence[Grouping], views: Sequence[View]
+    ) -> Iterator[Confusion]:
+        for name, part in parts.items():
+            cells, within = cells_of(part, views), Within(views[0].within(name))
+            yield from (_confusion(self, part, names, within, cells) for names in by)
+
+
+def _confusion(
+    of: Mistakes, tally: Tally, by: Grouping, within: Within, alike: Mapping[View, np.ndarray]
 ) -> Confusion:
-    """Unless the truth is `usable`, only precision is measured: it needs just one decision's."""
+    min_share, favourable, usable = of.min_share, of.favourable, of.usable
     yes, no = (YES, NO) if favourable else (NO, YES)
     decision, actual = tally.fact("decision"), tally.fact("truth")
     cells = [(yes, yes), (yes, no), (no, no), (no, yes)]
@@ -172,8 +195,10 @@ def confusion(
     sums = group_sums(tally.groups, by, *people)
     tp, fp, tn, fn = sums[:, :-1]
     fractions = _fractions(tp, fp, tn, fn)
-    alike = {metric: clustering(tally, *own) for metric, own in _fractions(*people).items()}
-    design = {metric: alike[metric].effects(tally, by, n) for metric, (_, n) in fractions.items()}
+    in_rows = _fractions(*people)
+    design = {
+        m: clustering(tally, *in_rows[m]).effects(tally, by, n) for m, (_, n) in fractions.items()
+    }
     groups, whole = group_list(tally.groups, by), whole_table(by)
     compared = large_enough(tp + fp + tn + fn, min_share).tolist()
     one_sided = truth.lopsided(*truth.known_by_decision(tally, by), truth.LEAST_MISSING) | (
@@ -225,7 +250,21 @@ def confusion(
         for metric, count in zip(COUNTS.values(), own, strict=True)
     ]
     figures = cell_counts, rates, compared, gaps, overall, levelled
-    return Confusion(tally, by, favourable, *figures, int(sums[:, -1].sum()), effects)
+    behind = {GAPS[gap][0]: _p_behind(tally, by, *in_rows[GAPS[gap][0]], alike) for gap in TESTED}
+    return Confusion(tally, by, favourable, *figures, int(sums[:, -1].sum()), effects, behind)
+
+
+def _p_behind(
+    tally: Tally, by: Grouping, x: np.ndarray, n: np.ndarray, alike: Mapping[View, np.ndarray]
+) -> Floats:
+    """The pooled gap is shown, so a gap must be there both pooled and like for like."""
+    views = [
+        count_pairs(
+            tally, by, view, cell, clustering(tally, x, n, cell=cell if view.hold else None)
+        )
+        for view, cell in alike.items()
+    ]
+    return np.maximum(views[0].p, p_in_leading_view(views))
 
 
 def _fractions(

@@ -19,10 +19,11 @@ from auditlib.measures.error_rates.confusion import (
     RATES,
     TPR,
     Confusion,
-    confusion,
+    Mistakes,
     extremes,
     in_gaps,
 )
+from auditlib.measures.gaps.views import gaps, like_for_like_views
 from auditlib.measures.tools import of_each_tool
 from auditlib.results import words as w
 from auditlib.results.charts import interval_chart
@@ -188,5 +189,5 @@ def error_rates(
     share = tally.rules.but(min_share=min_share).min_share
     usable = not truth.follows_decision(tally)
     good = tally.directions.truth_is_good if favourable is None else favourable
-    tables = [confusion(tally, own, share, good, {}, usable) for own in groupings(by)]
+    tables = gaps(tally, Mistakes(share, good, usable), groupings(by), like_for_like_views(tally))
     return ErrorTables(tables, share)

@@ -2,22 +2,27 @@
 
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 import pandas as pd
 
 from auditlib.errors import InputError
+from auditlib.measures.gaps.claims import misleading, on_pooling, rate_claims, small_group_claims
+from auditlib.measures.gaps.rates import ComparedRates, Rates
+from auditlib.measures.gaps.views import Grouping, gaps, like_for_like_views
 from auditlib.measures.impact import wording
-from auditlib.measures.impact.tables import RatioTable, Why, ratio_tables
+from auditlib.measures.impact.tables import RatioTable, Why
 from auditlib.measures.outcomes import BOTTOM_LINE, Kind, Outcome
 from auditlib.results import words as w
 from auditlib.results.claims import Family, Finding, Verdicts
-from auditlib.results.exhibits import Exhibit, Paragraph
+from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table
+from auditlib.results.figures import group_label
 from auditlib.results.result import Result, Results
 from auditlib.results.tools import R, by_tool, unwrapped
+from auditlib.settings.terms import Rules
 from auditlib.tally import By, groupings, is_one_grouping
 
-_FAMILY = {Kind.SHORTLIST: Family.SHORTLISTS, Kind.QUALIFIED: Family.SHORTLISTS}
 _HIDDEN = "Flagged at a stage, but not on the bottom line:"
 _COLUMNS = ["count", "total", "rate", "ratio", "low", "high", "status", "evidence"]
 
@@ -25,25 +30,24 @@ _COLUMNS = ["count", "total", "rate", "ratio", "low", "high", "status", "evidenc
 class ImpactTables(Result):
     """Tables of ratios. `rates` and `ratios` run in step; `reference` is the first table's."""
 
-    def __init__(self, tables: Sequence[RatioTable], one: bool) -> None:
+    def __init__(self, compared: Sequence[ComparedRates], one: bool) -> None:
+        self.compared, tables = compared, [rates.table for rates in compared]
         self.rates = [row.rate for table in tables for row in table.rows]
         self.ratios = [row.ratio for table in tables for row in table.rows]
         self.reference, self.one = tables[0].reference, one
         self.tables, self.outcomes = tables, list(dict.fromkeys(t.outcome for t in tables))
         self.examined = [table for table in tables if table.outcome.examined]
-        small = [c for t in tables for c in wording.small_group_claims(t, Family.SMALL_GROUPS)]
-        self.claims = [
-            claim
-            for table in tables
-            for claim in wording.ratio_claims(table, _FAMILY.get(table.outcome.kind, Family.TABLES))
-        ] + small
-        self.claims.sort(key=lambda claim: claim.figure.status == "pass")  # the worst lead
+        small = [c for rates in compared for c in small_group_claims(rates, Family.SMALL_GROUPS)]
+        self.claims = [c for of in compared for c in rate_claims(of, family_of(of.table.outcome))]
+        self.claims += small
+        self.claims.sort(key=lambda claim: claim.shown.status == "pass")  # the worst lead
         self.estimates = [
             *(e for outcome in self.outcomes for e in outcome.figures),
             *self.rates,
             *self.ratios,
             *(e for table in tables for e in table.to_named.values()),
             *(claim.figure for claim in small),
+            *(e for rates in compared for e in rates.figures),
         ]
         self.warnings = [warning for outcome in self.outcomes for warning in outcome.warnings]
         first = self.outcomes[0]
@@ -81,6 +85,7 @@ class ImpactTables(Result):
             overall = f"In all, {w.out_of(first.overall, first.tally.terms.people)} {first.did}."
             yield Paragraph(w.sentences(overall, first.note, flags))
             yield from (shown for table in self.tables for shown in wording.with_named(table))
+            yield from self._like_for_like(verdicts)
             yield from filter(None, [self.chart])
             return
         yield from (Paragraph(outcome.note) for outcome in self.outcomes if outcome.note)
@@ -93,8 +98,26 @@ class ImpactTables(Result):
         shown = [table for table in self.tables if table.outcome.harm] or self.tables
         lowest = wording.lowest_ratios("The lowest ratios", shown, "Outcome", _title)
         yield replace(lowest, note="A row for each table. The appendix has them in full.")
+        yield from self._like_for_like(verdicts)
         for table in self.tables:
             yield from wording.with_named(table, appendix=True)
+
+    def _like_for_like(self, verdicts: Verdicts) -> Iterator[Table]:
+        """The ratios that were tested, of the groups that are flagged or are found to be behind."""
+        held = [claim for claim in self.claims if claim.gap and claim.gap.view.hold]
+        rows = [c for c in held if c.shown.status == "flag" or verdicts.established(c.figure)]
+        terms, show = self.outcomes[0].tally.terms, self.tables[0].rules.ratio
+        columns = [
+            Column("Group", "figure.label"),
+            Column("Against", lambda claim: group_label(claim.figure.reference)),
+            Column("Outcome", "gap.outcome"),
+            Column("Held equal", lambda claim: w.capital(terms.nouns(claim.gap.view.hold))),
+            Column("Ratio (95% interval)", "figure", partial(w.with_interval, show=show)),
+            Column("Result", lambda claim: verdicts.on(claim.figure)),
+        ]
+        note = "Who applies where can make a gap or hide one, so these ratios are the ones tested."
+        if rows:
+            yield Table("Like for like", rows, columns, note)
 
     def _hidden(self) -> list[str]:
         """The groups that are flagged at a stage, but not on the bottom line."""
@@ -108,6 +131,12 @@ class ImpactTables(Result):
         rules = self.tables[0].rules
         if hidden := self._hidden():
             yield Finding("context", f"{_HIDDEN} {w.groups(hidden, 3)}.")
+        for rates in self.compared:
+            for pooled, held in misleading(rates, [test.gap.view for test in rates.tests]):
+                e = held.estimate
+                yield Finding(
+                    "context", on_pooling(rates, pooled, held), e.metric, e.group, e.within
+                )
         rows = [(table, row) for table in self.examined for row in table.rows]
         unsure: dict[str, list[str]] = {}
         for table, (rate, ratio, protected) in rows:
@@ -133,6 +162,11 @@ class ImpactTables(Result):
             yield Finding("unsettled", f"{name}: {text}: {w.groups(small, 2)}.")
 
 
+def family_of(outcome: Outcome) -> Family:
+    """That of the claims in its tables of the whole data."""
+    return Family.SHORTLISTS if outcome.kind in (Kind.SHORTLIST, Kind.QUALIFIED) else Family.TABLES
+
+
 def _title(table: RatioTable) -> str:
     return table.outcome.title
 
@@ -154,7 +188,8 @@ def impact_ratios(
     passes. A group under `min_share` of the table keeps its rate, gets no ratio and is not the
     reference, unless `small_reference`. `unprotected` lists, by attribute, groups that are never
     flagged. `reference` names, by attribute, a group that the others are also compared with. Each
-    rule defaults to the audit's own: for a DataFrame, 0.8 and 0.02.
+    rule defaults to the audit's own: for a DataFrame, 0.8 and 0.02. If the tally has jobs or
+    employers, the ratio that is tested holds them equal.
 
     >>> table = auditlib.impact_ratios(auditlib.selected(tally), "sex", threshold=0.8)
     >>> table.to_frame()[["count", "total", "ratio", "status"]]
@@ -174,15 +209,15 @@ def impact_ratios(
         reference=reference,
     )
     one = isinstance(outcome, Outcome) and is_one_grouping(by)
-    tools = {
-        own.tally.tool: [o for o in outcomes if o.tally.tool == own.tally.tool] for own in outcomes
-    }
-    return by_tool(
-        {
-            name: ImpactTables(ratio_tables(own, groupings(by), rules), one)
-            for name, own in tools.items()
-        }
-    )
+    tools: dict[str, list[ComparedRates]] = {}
+    for own in outcomes:
+        tools.setdefault(own.tally.tool, []).extend(_compared(own, groupings(by), rules))
+    return by_tool({name: ImpactTables(compared, one) for name, compared in tools.items()})
+
+
+def _compared(outcome: Outcome, by: Sequence[Grouping], rules: Rules) -> list[ComparedRates]:
+    tally = outcome.tally
+    return gaps(tally, Rates(lambda _: [outcome], rules), by, like_for_like_views(tally))
 
 
 def tables_in(results: Results) -> list[RatioTable]:

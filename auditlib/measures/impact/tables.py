@@ -20,7 +20,6 @@ from auditlib.stats.intervals import (
     ratio_to_highest,
     wilson,
 )
-from auditlib.stats.significance import p_behind
 from auditlib.tally import group_list, group_sums
 
 _RATE_TERMS = {
@@ -169,33 +168,25 @@ class RatioTable:
     def lowest_ratio(self) -> float | None:
         return self.lowest.value if self.lowest else None
 
-    @cached_property
-    def _behind(self) -> Floats:
-        return p_behind(*self.effective)
+    @property
+    def too_small(self) -> list[int]:
+        return [i for i, row in enumerate(self.rows) if row.ratio.status == "excluded"]
 
-    def _clearest(self, i: int) -> Clearest:
-        j = min((j for j in self.rivals if j != i), key=lambda j: self._behind[i, j])
-        return Clearest(float(self._behind[i, j]), self.rows[j].rate)
-
-    def test(self, i: int) -> Clearest:
-        """That a group with a ratio is behind some other, among k (k - 1) ordered pairs."""
-        (p, against), k = self._clearest(i), len(self.rivals)
-        return Clearest(min(p * k * (k - 1), 1), against)
-
-    def small_gaps(self) -> Iterator[tuple[Estimate, Estimate, Clearest]]:
+    def small_gaps(self, behind: Floats) -> Iterator[tuple[Estimate, Estimate, Clearest]]:
         """The rate, gap and test of each group that is too small for a ratio.
 
         It can be behind any of k others, or ahead of them all, which is k + 1 tests. The p-value
-        allows for those of every small group in the table.
+        allows for those of every small group in the table. `behind` has each pair's own p-value.
         """
-        small = [i for i, row in enumerate(self.rows) if row.ratio.status == "excluded"]
+        small = self.too_small
         for i in small:
             if not (rivals := [j for j in self.rivals if j != i]):
                 continue
             rate, best = self.rows[i].rate, max(rivals, key=lambda j: self.x[j] / self.n[j])
-            tests = [self._clearest(i)] if self.rows[i].protected else []
+            tests = [Clearest(float(behind[i, j]), self.rows[j].rate) for j in rivals]
+            tests = tests if self.rows[i].protected else []
             if i not in self.rivals and any(self.rows[j].protected for j in rivals):
-                tests.append(Clearest(float(self._behind[rivals, i].max()), self.rows[best].rate))
+                tests.append(Clearest(float(behind[rivals, i].max()), self.rows[best].rate))
             if tests:
                 p, against = min(tests, key=lambda test: test.p)
                 p, other = min(p * (len(rivals) + 1) * len(small), 1), self.rows[best].rate.group

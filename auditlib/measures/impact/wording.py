@@ -10,9 +10,10 @@ from auditlib.measures.impact.tables import Clearest, RatioTable, Row, Why
 from auditlib.measures.outcomes import Kind
 from auditlib.results import words as w
 from auditlib.results.charts import MOST_ROWS, Chart, interval_chart
-from auditlib.results.claims import Claim, Family, Words
+from auditlib.results.claims import Words
 from auditlib.results.exhibits import Column, Table
-from auditlib.results.figures import Estimate, defined, group_label, place
+from auditlib.results.figures import Estimate, defined, group_label
+from auditlib.results.views import place, place_label
 from auditlib.settings.terms import Rules
 from auditlib.stats.intervals import ALPHA, BEYOND_DOUBT, p_rate_lower
 
@@ -67,7 +68,7 @@ def place_of(table: RatioTable) -> str:
 
 
 def caption(table: RatioTable) -> str:
-    where = place_of(table)
+    where = place_label(table.outcome.within)
     return f"{where + ': ' if where else ''}{table.outcome.title} by {grouping(table)}"
 
 
@@ -186,21 +187,7 @@ def against_threshold(
     return interval_chart(rows, caption=caption, alt=alt, axis=axis, **scale)
 
 
-def ratio_claims(table: RatioTable, family: Family, *, paired: bool = False) -> Iterator[Claim]:
-    """That a group is behind some other. The lowest ratio comes first.
-
-    Where the groups are the same texts, and so `paired`, the ratio's own p-value is the test.
-    """
-    tested = table.flaggable if table.outcome.examined else []
-    for i in sorted(tested, key=lambda i: defined(table.rows[i].ratio.value)):
-        rate, ratio, _ = table.rows[i]
-        test = (
-            Clearest(defined(ratio.p_value), defined(table.reference)) if paired else table.test(i)
-        )
-        yield Claim(ratio, test.p, family, partial(_ratio_words, table, rate, test), table)
-
-
-def _ratio_words(table: RatioTable, rate: Estimate, test: Clearest, ratio: Estimate) -> Words:
+def ratio_words(table: RatioTable, rate: Estimate, test: Clearest, ratio: Estimate) -> Words:
     rules = table.rules
     if ratio.evidence == "inconclusive":
         side = "under" if ratio.status == "flag" else "not under"
@@ -230,12 +217,7 @@ def _ratio_words(table: RatioTable, rate: Estimate, test: Clearest, ratio: Estim
     )
 
 
-def small_group_claims(table: RatioTable, family: Family) -> Iterator[Claim]:
-    for rate, gap, test in table.small_gaps() if table.outcome.examined else ():
-        yield Claim(gap, test.p, family, partial(_small_words, table, rate, test), (table, "small"))
-
-
-def _small_words(table: RatioTable, rate: Estimate, test: Clearest, gap: Estimate) -> Words:
+def small_words(table: RatioTable, rate: Estimate, test: Clearest, gap: Estimate) -> Words:
     ahead = " It is ahead of every larger group." if defined(gap.value) < 0 else ""
     sentence = (
         f"{_counts(table, rate, gap)} The group is under {table.rules.small} of the table, so it "
@@ -263,7 +245,7 @@ def _less_often(table: RatioTable, rate: Estimate, other: Estimate) -> str:
     did += " there" if table.outcome.kind is Kind.SCORING and place(rate.within) else ""
     did += "" if table.outcome.higher_is_better or table.outcome.within else ", the better side,"
     text = f"{terms.members(rate.group)} {did} less often than {terms.members(other.group)}"
-    return f"In {where}, {text}" if (where := place(rate.within)) else terms.opening(text)
+    return f"In {where}, {text}" if (where := place_label(rate.within)) else terms.opening(text)
 
 
 def _naming_rival(
@@ -285,9 +267,8 @@ def _naming_rival(
 
 
 def _counts(table: RatioTable, rate: Estimate, figure: Estimate) -> str:
-    terms, where = table.outcome.tally.terms, place(rate.within)
+    terms, where = table.outcome.tally.terms, place_label(rate.within)
     best = next(row.rate for row in table.rows if row.rate.group == figure.reference)
-    if where:
-        where = f", in {terms.stratum} {where}" if "stratum" in rate.within else f", in {where}"
+    where = where and f", in {where}"
     own = f"{w.out_of(rate, terms.people)} {table.outcome.did}"
     return f"{rate.label}{where}: {own}, against {w.out_of(best)} for {best.label}."

@@ -50,9 +50,8 @@ def score_distributions(tally: Tally, by: By) -> Section:
     if not len(scores.value):
         return Section([])
     spread = Spread(scores)
-    middle = above_median(tally).clustering if tally.repeats else Clustering()
-
     scored = tally.people()
+    middle = above_median(tally).clustering if tally.repeats else Clustering(scored, scored)
     overall = middle.effects(tally, (), scored.sum(keepdims=True))[0]
     columns = [
         GROUP,

@@ -10,7 +10,6 @@ import numpy as np
 from auditlib.arguments import checked
 from auditlib.errors import InputError
 from auditlib.measures import truth
-from auditlib.measures.adjusted.wording import verdict_on
 from auditlib.measures.contrasts import Contrasts, Tested, from_behind, places_for, rows_of, sides
 from auditlib.measures.validity.figures import SLOPE, Bins, Validity, ranking_of, validities
 from auditlib.results import words as w
@@ -277,7 +276,7 @@ class Validities(Result):
         if not found:
             yield not_assessed(f"by {by}: {groups.why_none}.")
             return
-        verdict = partial(verdict_on, verdicts, {claim.figure.key for claim in self.claims})
+        verdict = verdicts.on
 
         def p_value(effect: Tested | None) -> str:
             if not effect or effect.figure.value is None:

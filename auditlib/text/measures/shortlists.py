@@ -12,14 +12,18 @@ import numpy as np
 import pandas as pd
 
 from auditlib.errors import InputError
+from auditlib.measures.gaps.claims import rate_claims
+from auditlib.measures.gaps.rates import ComparedRates, pooled_pairs
 from auditlib.measures.impact import wording
-from auditlib.measures.impact.tables import RatioTable, Row, build
+from auditlib.measures.impact.tables import Clearest, RatioTable, Row, build
 from auditlib.measures.outcomes import Kind, Outcome
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Finding, Verdicts
 from auditlib.results.exhibits import Column, Exhibit, Note, Table, not_assessed
 from auditlib.results.figures import defined
+from auditlib.results.gaps import Caveat, Footnote
 from auditlib.results.result import Result
+from auditlib.results.views import View
 from auditlib.settings.terms import Rules, Terms
 from auditlib.stats.intervals import ALPHA
 from auditlib.stats.paired import mean_difference, paired_ratio_to_highest
@@ -70,19 +74,31 @@ class Listing:
         """A gap that only the harmless phrase opens is not the group's: the group's own phrase must
         also move texts on or off the list as written."""
         rows = {row.ratio.label: i for i, row in enumerate(self.table.rows) if _is_group(row)}
-        paired = self.control_moves is not None
-        for claim in wording.ratio_claims(self.table, Family.SHORTLISTS, paired=paired):
+        for claim in self._of_every_row():
             if (i := rows.get(claim.figure.label)) is not None:
                 to_control = self.own_p and self.table.top == 0
                 yield replace(claim, p=max(claim.p, self.own_p[i])) if to_control else claim
 
+    def _of_every_row(self) -> Iterator[Claim]:
+        """Where the groups are the same texts, each ratio's own p-value is the test."""
+        table = self.table
+        if self.control_moves is None:
+            yield from rate_claims(
+                ComparedRates(table, [pooled_pairs(table, View())]), Family.SHORTLISTS
+            )
+            return
+        for i in sorted(table.flaggable, key=lambda i: defined(table.rows[i].ratio.value)):
+            rate, ratio, _ = table.rows[i]
+            test = Clearest(defined(ratio.p_value), defined(table.reference))
+            words = partial(wording.ratio_words, table, rate, test)
+            yield Claim(ratio, test.p, Family.SHORTLISTS, words, table)
+
     @property
-    def caveats(self) -> dict[object, str]:
+    def footnotes(self) -> list[tuple[object, Footnote]]:
         if not (self.own_p and self.table.top == 0 and self.control_moves):
-            return {}
-        text = "The harmless phrase moved texts too, and this phrase alone did not clearly do so."
+            return []
         rows = zip(self.table.rows, self.own_p, strict=True)
-        return {row.ratio.key: text for row, p in rows if _is_group(row) and p >= ALPHA}
+        return [(r.ratio.key, Caveat.HARMLESS()) for r, p in rows if _is_group(r) and p >= ALPHA]
 
 
 class Shown(NamedTuple):
@@ -279,7 +295,7 @@ class Listings(Result):
         self.too_long, self.unlisted = too_long, unlisted
         self.estimates = [e for item in items for e in item.table.figures]
         self.claims = [claim for item in items for claim in item.claims()]
-        self.caveats = {key: text for item in items for key, text in item.caveats.items()}
+        self.footnotes = [note for item in items for note in item.footnotes]
         self.chart = wording.ratio_chart([item.table for item in items]) if items else None
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:

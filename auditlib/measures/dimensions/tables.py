@@ -1,7 +1,7 @@
-"""Each job's own tables, and the overview of jobs by groups that leads to them."""
+"""Each part's own tables, and the overview of parts by groups that leads to them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
@@ -12,16 +12,19 @@ from auditlib.measures.impact.tables import RatioTable, Row
 from auditlib.results import words as w
 from auditlib.results.claims import HEADINGS, Claim
 from auditlib.results.exhibits import Column, Table, by_group
-from auditlib.results.figures import Estimate, Group, Metric, defined, group_label, place
+from auditlib.results.figures import Estimate, Group, Metric, defined, group_label
+from auditlib.results.views import place, place_label
 
 MOST_GROUPS, MOST_ROWS = 10, 30
 
 
 @dataclass(eq=False)
-class Job:
-    """One stratum of one tool."""
+class Part:
+    """One job or employer, under one tool."""
 
     name: str
+    label: str = ""
+    """Its name, told from any other dimension's part."""
     main: list[RatioTable] = field(default_factory=list)
     """The tables of the leading outcome."""
     tables: list[RatioTable] = field(default_factory=list)
@@ -55,76 +58,74 @@ class Job:
         return "Not flagged" if any(table.reference for table in self.tables) else "No ratio"
 
 
-def jobs_of(
+def parts_of(
     main: Iterable[RatioTable],
     tables: Iterable[RatioTable],
     errors: Iterable[Confusion],
     established: Iterable[Claim],
-) -> list[Job]:
+) -> list[Part]:
     """The worst first."""
-    jobs: dict[str, Job] = {}
+    parts: dict[str, Part] = {}
     for table in tables:
         name = wording.place_of(table)
-        jobs.setdefault(name, Job(name)).tables.append(table)
+        parts.setdefault(name, Part(name, place_label(table.outcome.within))).tables.append(table)
     for table in main:
-        jobs[wording.place_of(table)].main.append(table)
+        parts[wording.place_of(table)].main.append(table)
     for own in errors:
-        jobs[place(own.overall.within)].errors.append(own)
+        parts[place(own.overall.within)].errors.append(own)
     for claim in established:
-        jobs[place(claim.figure.within)].established.append(claim.figure)
-    return sorted(jobs.values(), key=lambda job: job.concern)
+        parts[place(claim.figure.within)].established.append(claim.shown)
+    return sorted(parts.values(), key=lambda part: part.concern)
 
 
-def overview(jobs: Sequence[Job], most: int, rest: str) -> Table:
-    """A row for each job, and the leading outcome's ratio for each of the largest groups."""
-    first = next(job.main[0] for job in jobs if job.main)
+def overview(parts: Sequence[Part], noun: str, most: int, rest: str) -> Table:
+    """A row for each part, and the leading outcome's ratio for each of the largest groups."""
+    first = next(part.main[0] for part in parts if part.main)
     terms, rules, sizes = first.outcome.tally.terms, first.rules, Counter[object]()
-    ratios: dict[tuple[Job, object], Estimate] = {}
+    ratios: dict[tuple[Part, object], Estimate] = {}
     groups: dict[object, Group] = {}
-    for job, table in ((own, t) for own in jobs for t in own.main if not t.by[1:]):
+    for part, table in ((own, t) for own in parts for t in own.main if not t.by[1:]):
         for rate, ratio, _ in table.rows:
             groups[ratio.key[1]] = ratio.group
             if ratio.value is not None:
-                ratios[job, ratio.key[1]] = ratio
+                ratios[part, ratio.key[1]] = ratio
                 sizes[ratio.key[1]] += defined(rate.total)
     largest = {key for key, _ in sizes.most_common(MOST_GROUPS)}
     labels = Counter(group_label(groups[key]) for key in largest)
 
     def column(key: object, group: Group) -> Column:
-        def cell(job: Job) -> str:
-            if (ratio := ratios.get((job, key))) is None:
+        def cell(part: Part) -> str:
+            if (ratio := ratios.get((part, key))) is None:
                 return "\N{EN DASH}"
-            return rules.ratio(ratio.value) + ("*" if ratio in job.established else "")
+            return rules.ratio(ratio.value) + ("*" if ratio in part.established else "")
 
         label = group_label(group)
         name = label if labels[label] == 1 else f"{w.capital(terms.grouping(group))}: {label}"
-        return Column(name, cell, str, lambda job: ratios.get((job, key)) in job.flags)
+        return Column(name, cell, str, lambda part: ratios.get((part, key)) in part.flags)
 
     columns = [
-        Column(w.capital(terms.stratum), "name"),
+        Column(w.capital(noun), "name"),
         Column("Result", "result"),
-        Column("Records", lambda job: job.main[0].outcome.people if job.main else 0, w.number),
+        Column("Records", lambda part: part.main[0].outcome.people if part.main else 0, w.number),
         *(column(key, group) for key, group in groups.items() if key in largest),
     ]
-    shown = jobs[:most]
+    shown = parts[:most]
     note = w.sentences(
         f"Shaded: under {rules.limit}, and flagged. * More than chance. A dash: no ratio. The "
         "result also counts intersections and any other outcome, and a flag alone could be chance.",
         f"The columns are the {MOST_GROUPS} largest groups." if len(sizes) > MOST_GROUPS else "",
-        f"These are the first {len(shown)} of {len(jobs):,}; {rest}."
-        if len(shown) < len(jobs)
+        f"These are the first {len(shown)} of {len(parts):,}; {rest}."
+        if len(shown) < len(parts)
         else "",
     )
-    caption = f"{first.outcome.title}: impact ratios within each {terms.stratum}, the worst first"
-    return Table(caption, shown, columns, note, place=lambda job: job.name)
+    caption = f"{first.outcome.title}: impact ratios within each {noun}, the worst first"
+    return Table(caption, shown, columns, note, place=lambda part: part.label)
 
 
-def established_table(
-    caption: str, noun: str, claims: Sequence[Claim], caveats: Mapping[object, str]
-) -> Table:
-    """A row for each claim: its job or employer, then its words."""
+def established_table(caption: str, noun: str, claims: Sequence[Claim]) -> Table:
+    """A row for each claim: its part, then its words."""
     said = [
-        (place(c.figure.within) or "All", c.words(c.figure), caveats.get(c.figure.key))
+        (place_label(c.figure.within), c.words(c.figure), w.sentences(*map(str, c.notes)))
         for c in sorted(claims, key=lambda claim: claim.p)[:MOST_ROWS]
     ]
     columns = [
@@ -149,36 +150,36 @@ def _banded(tables: Sequence[RatioTable]) -> Callable[[Row], str]:
     return lambda row: bands[tuple(row.rate.group)]
 
 
-def ratio_tables_of(job: Job, *, public: bool = False) -> Iterator[Table]:
+def ratio_tables_of(part: Part, *, public: bool = False) -> Iterator[Table]:
     """One table for each outcome, with a part for each attribute. It has no empty rows."""
-    for outcome, group in groupby(job.tables, lambda table: table.outcome):
+    for outcome, group in groupby(part.tables, lambda table: table.outcome):
         tables = list(group)
         if not (rows := [row for table in tables for row in table.rows if row.rate.total]):
             continue
         columns = wording.count_columns(tables[0])
         if not public:
-            columns += wording.verdict_columns(tables[0].rules, job.established)
+            columns += wording.verdict_columns(tables[0].rules, part.established)
         cut = "" if outcome.cut is None else f"The dividing score here is {w.exact(outcome.cut)}."
         note = w.sentences(
             cut, "" if outcome.harm else "A low rate in this class need not be harm."
         )
         flagged = wording.is_flagged if outcome.harm and not public else None
         yield Table(
-            f"{job.name}: {outcome.full_title}", rows, columns, note, flagged, _banded(tables)
+            f"{part.label}: {outcome.full_title}", rows, columns, note, flagged, _banded(tables)
         )
 
 
-def error_table_of(job: Job) -> Iterator[Table]:
+def error_table_of(part: Part) -> Iterator[Table]:
     def column(metric: Metric) -> Column:
         return Column(metric.title, lambda row: row[metric.name], _of_whom)
 
     metrics, rows = (TPR, FPR, PRECISION), []
-    for table in job.errors:
+    for table in part.errors:
         found = by_group(rate for metric in metrics for rate in table.rates[metric])
         rows += [row for row in found if any(rate.total for rate in row.values())]
     if rows:
-        tool = job.errors[0].tally.tool
-        caption = f"{job.name}: {tool + '. ' if tool else ''}Error rates"
+        tool = part.errors[0].tally.tool
+        caption = f"{part.label}: {tool + '. ' if tool else ''}Error rates"
         yield Table(caption, rows, [Column("Group", "label"), *map(column, metrics)])
 
 

@@ -1,0 +1,169 @@
+"""Rates in any view: a table of ratios, the same ratios like for like, and each group's claim."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from auditlib.measures.contrasts import reference_of
+from auditlib.measures.gaps.pairs import Pairs, count_pairs, leads, p_in_leading_view
+from auditlib.measures.gaps.views import Grouping, cells_of
+from auditlib.measures.impact.tables import Clearest, RatioTable, ratio_tables
+from auditlib.measures.outcomes import Outcome, for_each_kind, in_own_cells
+from auditlib.results.figures import Estimate, defined
+from auditlib.results.gaps import LEAST_INFORMATION, Gap
+from auditlib.results.views import View
+from auditlib.settings.terms import Rules
+from auditlib.stats.intervals import BEYOND_DOUBT, Floats
+from auditlib.stats.significance import common_ratio, mantel_haenszel_test
+from auditlib.stored.names import ALSO, Against, in_view
+from auditlib.tally import Tally
+
+RATIO = for_each_kind("ratio", "ratio", "ratio", table="Like for like")
+"""It is only given in a view that holds something equal or leaves something out."""
+
+
+@dataclass(frozen=True)
+class Rates:
+    """Outcomes that each person has or lacks. Each part has its own median and shortlists."""
+
+    of: Callable[[Tally], Iterable[Outcome]]
+    rules: Rules
+    scored: bool = True
+    """Whether any of them is read from the scores."""
+
+    def needs(self, tally: Tally) -> Tally:
+        return replace(tally, rows=None, scores=tally.scores if self.scored else None)
+
+    def compare(
+        self, parts: Mapping[str, Tally], by: Sequence[Grouping], views: Sequence[View]
+    ) -> Iterator["ComparedRates"]:
+        outcomes = {
+            outcome.inside(**views[0].within(name)): name
+            for name, part in parts.items()
+            for outcome in self.of(part)
+        }
+        cells = {name: cells_of(part, views) for name, part in parts.items()}
+        tables = iter(ratio_tables([*outcomes], by, self.rules))
+        for outcome, name in outcomes.items():
+            held = [*cells[name].items()][1:] if outcome.examined else []
+            counted = [(view, cell, in_own_cells(outcome, cell)) for view, cell in held]
+            for table in (next(tables) for _ in by):
+                alike = [count_pairs(outcome.tally, table.by, *own) for own in counted]
+                yield ComparedRates(table, [pooled_pairs(table, views[0]), *alike], name)
+
+
+def pooled_pairs(table: RatioTable, view: View) -> Pairs:
+    return Pairs(view, table.x[None], table.n[None], table.effect)
+
+
+class RateTest(NamedTuple):
+    """That the group in one row is behind some other."""
+
+    row: int
+    gap: Gap
+    clearest: Clearest
+    leads: bool = True
+    """False for a like-for-like view that keeps too little to stand for the pair."""
+
+
+@dataclass(frozen=True, eq=False)
+class ComparedRates:
+    """One outcome by one grouping, in one part."""
+
+    table: RatioTable
+    views: Sequence[Pairs]
+    """The pooled one first, and the one that holds the most equal last."""
+    part: str = ""
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        """Each group against the highest, in each view. In the whole data it is also set against
+        the named or largest group, since the highest changes by chance between two audits."""
+        table = self.table
+        if table.top is None:
+            return []
+        others = [table.top] if self.part else dict.fromkeys([table.top, self._steady])
+        found = [self.gap(self.views[0], i, table.top) for i in table.compared]
+        for pairs in self.views[1:]:
+            rows = ((i, j) for j in others if j in table.rivals for i in table.compared if i != j)
+            found += [self.gap(pairs, i, j) for i, j in rows]
+        return found
+
+    @cached_property
+    def _steady(self) -> int:
+        return reference_of(self.table.outcome.tally, self.table.by, self.table.n > 0)
+
+    def gap(self, pairs: Pairs, i: int, j: int) -> Gap:
+        table, outcome = self.table, self.table.outcome
+        ratio = self._held(pairs, i, j) if pairs.view.hold else table.rows[i].ratio
+        about = outcome.tally.tool, outcome.title, pairs.view, self.part
+        return Gap(*about, ratio, float(pairs.information[i, j]))
+
+    def _held(self, pairs: Pairs, i: int, j: int) -> Estimate:
+        table, terms = self.table, self.table.outcome.tally.terms
+        against: Against = "" if j == table.top else "reference" if j == self._steady else "rival"
+        metric = in_view(RATIO[table.outcome.kind], pairs.view, against)
+        rate, other = table.rows[i].rate, table.rows[j].rate
+        also = {ALSO: terms.nouns(pairs.view.hold[:-1])} if pairs.view.hold[1:] else {}
+        counts, where = pairs.of(i, j), (rate.group, rate.within | also)
+        _, p = (None, None) if against else mantel_haenszel_test(*counts)
+        return metric(*where, *common_ratio(*counts), reference=other.group, p_value=p)
+
+    @property
+    def figures(self) -> list[Estimate]:
+        """Those beyond the table's own."""
+        found = [*self.gaps, *(test.gap for test in self.tests)]
+        return [*{g.estimate.key: g.estimate for g in found if g.view.hold}.values()]
+
+    @property
+    def _candidates(self) -> Sequence[Pairs]:
+        """The views that can stand for the table."""
+        return self.views if self.table.outcome.same_in_parts else self.views[:1]
+
+    @cached_property
+    def p(self) -> Floats:
+        return p_in_leading_view(self._candidates)
+
+    @cached_property
+    def tests(self) -> list[RateTest]:
+        """Each group is tested against every other, since the highest was chosen from the data,
+        and can itself be behind like for like. The lowest ratio comes first."""
+        table = self.table
+        rows = table.flaggable if table.outcome.examined else []
+        rows.sort(key=lambda i: defined(table.rows[i].ratio.value))
+        lead, last = leads(self._candidates), len(self.views) - 1
+        found = [self._test(i, self.p, lead) for i in rows]
+        if self.part or not last:
+            return found
+        # A gap within jobs is not missed for the two groups' seldom sharing one.
+        fullest = self.views[last]
+        slight = (lead != last) & (fullest.information >= LEAST_INFORMATION)
+        for i in [test.row for test in found if test.gap.view != fullest.view]:
+            if slight[i, self._others(i)].any():
+                test = self._test(i, np.where(slight, fullest.p, 1), np.full_like(lead, last))
+                found.append(test._replace(leads=False))
+        return found
+
+    def _others(self, i: int) -> list[int]:
+        return [j for j in self.table.rivals if j != i]
+
+    def _test(self, i: int, p: Floats, lead: np.ndarray) -> RateTest:
+        """The p-value allows for all k (k - 1) ordered pairs. The gap that is shown is to the
+        highest group, if that is the clearest or is beyond doubt."""
+        table, k = self.table, len(self.table.rivals)
+        allowed = {j: min(float(p[i, j]) * k * (k - 1), 1) for j in self._others(i)}
+        clearest = min(allowed, key=lambda j: (allowed[j], j != table.top))
+        enough = max(allowed[clearest], BEYOND_DOUBT)
+        j = next(j for j in (table.top, clearest) if j in allowed and allowed[j] <= enough)
+        if self.views[lead[i, j]].view.hold and allowed[clearest] < 1:
+            j = clearest  # like for like, the highest group can itself be behind
+        gap = self.gap(self.views[lead[i, j]], i, defined(j))
+        return RateTest(i, gap, Clearest(allowed[clearest], table.rows[clearest].rate))
+
+    def small_gaps(self) -> Iterator[tuple[Estimate, Estimate, Clearest]]:
+        """The pooled gap is shown, so a gap must be there both pooled and like for like."""
+        if self.table.outcome.examined and self.table.too_small:
+            yield from self.table.small_gaps(np.maximum(self.views[0].p, self.p))

@@ -1,1 +1,0 @@
-"""Does the result hold when like is compared with like? `pooling` combines the strata."""

@@ -1,0 +1,1 @@
+"""What earlier releases stored. Nothing outside this folder knows of their formats."""

@@ -1,0 +1,65 @@
+"""Reading any release's results.json as today's."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from auditlib.errors import InputError
+from auditlib.results.claims import Family
+from auditlib.results.figures import Estimate
+from auditlib.results.saved import SCHEMA, SavedResults
+from auditlib.results.views import JOB, PERIOD, dimension_in
+from auditlib.settings.vocabulary import key
+
+FIRST, SECOND = 1, 2
+"""The editions of commits 5c031ba and 9dfd975, which did not state theirs."""
+
+
+def read_results(bundle: Path) -> SavedResults:
+    try:
+        content = json.loads((bundle / "results.json").read_bytes())
+        if isinstance(content, dict):
+            if content.get("schema") not in (SCHEMA, None):
+                raise InputError(
+                    f"{bundle} is from a later version of auditlib. Upgrade to read it."
+                )
+            content.setdefault("edition", SECOND if "metrics" in content else FIRST)
+        saved = SavedResults.model_validate(content)
+    except OSError:
+        raise InputError(f"{bundle} is not a bundle: it has no results.json.") from None
+    except (json.JSONDecodeError, UnicodeError, ValidationError):
+        raise InputError(f"The results.json in {bundle} is damaged.") from None
+    if saved.edition == FIRST:
+        saved.estimates = [*map(_with_family, saved.estimates)]
+    return saved
+
+
+def _with_family(e: Estimate) -> Estimate:
+    """The first edition named no families. It marked the ratios in which a fall is harm by giving
+    them `p_below` or, for texts, by giving them no reason."""
+    listed = {"test", "top"} <= set(e.within) and e.evidence and not e.reason
+    if e.p_below is None and (not listed or e.label == "harmless phrase"):  # that is a control
+        return e
+    whole = Family.SHORTLISTS if "top" in e.within else Family.TABLES
+    family = {JOB: Family.STRATA, PERIOD: Family.PERIODS, None: whole}[dimension_in(e.within)]
+    return replace(e, family=family.value)
+
+
+def vouch_for_printed_labels(content: dict[str, Any], saved: SavedResults) -> None:
+    """Up to the second edition, each unrecognised label was a group, however few had it. This
+    makes the bundle's audit file say so."""
+    for name, given in content.get("attributes", {}).items() if saved.edition <= SECOND else ():
+        block = given if isinstance(given, dict) else {"column": given}
+        printed = [
+            reading["text"]
+            for reading in saved.readings
+            if key(reading["column"]) == key(block.get("column", ""))
+            and key(reading["meaning"] or "") == key(reading["text"]) != ""
+        ]
+        kept = block.get("keep", [])
+        kept = kept if isinstance(kept, list) else [kept]
+        if printed:
+            content["attributes"][name] = block | {"keep": [*kept, *printed]}
