@@ -20,6 +20,23 @@ class Cut(NamedTuple):
     tied_share: Floats | float
 
 
+class Weighed(NamedTuple):
+    """Sums for each row of a Tally, where each of a person's k applications has the weight
+    w = 1 / (1 + (k - 1) rho). They then vary as that many different people's results would."""
+
+    total: Floats
+    eligible: Floats
+    excess: Floats
+    """Each person's weighted residuals, summed and squared, less `squares`."""
+    squares: Floats
+    """Each residual squared, times w."""
+
+    def effects(self, group: np.ndarray, size: int) -> Floats:
+        """How much more each group's sums vary than that, if its repeaters are unusually alike."""
+        sums = (np.bincount(group % (size + 1), own, size + 1)[:-1] for own in self[2:])
+        return np.maximum(observed_effect(*sums), 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Clustering:
     """One outcome: for each row of a Tally, its `eligible` people have this `total`."""
@@ -38,6 +55,25 @@ class Clustering:
         group, (sums, rho) = group_codes(tally.groups, by) % (len(n) + 1), self._measured
         others, products, squares = (np.bincount(group, own, len(n) + 1)[:-1] for own in sums)
         return np.maximum(design_effect(n, others, rho), observed_effect(products, squares))
+
+    @property
+    def rho(self) -> float:
+        return self._measured[1] if self._measured else 0.0
+
+    @cached_property
+    def weighed(self) -> Weighed | None:
+        if not self._measured:
+            return None
+        total, eligible, squares = self.total * 1.0, self.eligible * 1.0, self._squares
+        excess, size = np.zeros(len(total)), len(total)
+        for some, counts, result, residual in self._in_blocks():
+            k, sums = (some.repeated(some.per_person(own)) for own in (counts, residual))
+            weight = 1 / (1 + np.maximum(k - 1, 0) * self.rho)
+            total -= np.bincount(some.row, (1 - weight) * result * counts, size)
+            eligible -= np.bincount(some.row, (1 - weight) * counts, size)
+            squares -= np.bincount(some.row, (1 - weight) * residual**2, size)
+            excess += np.bincount(some.row, weight * residual * (weight * sums - residual), size)
+        return Weighed(np.clip(total, 0, eligible), eligible, excess, squares)
 
     @cached_property
     def _measured(self) -> tuple[Floats, float] | None:

@@ -77,7 +77,7 @@ def test_the_export_finds_its_two_planted_gaps_and_no_other(export):
     video = [f for f in found if f["within"]["tool"] == "Video interview"]
     assert {f["group"]["race_ethnicity"] for f in video} == {"Black or African American"}
     coding = {(f["group"]["sex"], f["within"].get("stratum")) for f in found if f not in video}
-    assert coding == {("Female", "Data Engineering")}
+    assert coding == {("Female", "Data Engineering"), ("Female", None)}
     assert (export.results["status"], export.results["questions"]) == ("final", [])
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from helpers import Run, by_label, write_audit
 from pytest import approx
+from scipy.stats import fisher_exact
 from statsmodels.stats.proportion import proportion_confint
 
 import auditlib
@@ -120,3 +121,34 @@ def test_an_id_in_two_groups_is_pointed_out():
 def test_repeats_with_every_group_unknown_still_give_a_report(tmp_path):
     frame = pd.concat([people(40)] * 2).assign(sex="Declined")
     assert "high_unknown_rate" in audited(tmp_path, frame, person="who").codes
+
+
+def keen(ordinary, regulars):
+    """Each is (sex, hired, people). A regular applies 100 times, always with one result."""
+    rows = [(sex, hired, 1) for sex, hired, n in ordinary for _ in range(n)]
+    rows += [(sex, hired, 100) for sex, hired, n in regulars for _ in range(n)]
+    frame = pd.DataFrame(rows, columns=["sex", "hired", "times"]).reset_index(names="who")
+    frame = frame.loc[frame.index.repeat(frame.times)]
+    tally = auditlib.tally_frame(frame, "sex", decision="hired", person="who")
+    return auditlib.impact_ratios(auditlib.selected(tally), "sex")
+
+
+@pytest.mark.parametrize(
+    ("regulars", "table", "metric"),
+    [
+        ([("F", 1, 1), ("M", 1, 1)], [[401, 600], [501, 500]], "selection_impact_ratio"),
+        ([("F", 1, 5), ("M", 0, 5)], [[405, 600], [500, 505]], "selection_weighted_ratio"),
+    ],
+)
+def test_a_claim_weighs_people_so_that_a_few_keen_ones_hide_nothing(regulars, table, metric):
+    """With so few repeaters rho is 1, and each person counts once."""
+    found = keen([("F", 1, 400), ("F", 0, 600), ("M", 1, 500), ("M", 0, 500)], regulars)
+    [claim] = (c for c in found.claims if c.figure.label == "Female")
+    assert claim.p == pytest.approx(2 * fisher_exact(table, "less").pvalue)
+    [finding] = (f for f in auditlib.judge(found).items if f.certainty == "established")
+    [tested] = (
+        e for e in found.estimates if (e.metric, e.label) == ("selection_weighted_ratio", "Female")
+    )
+    (a, b), (c, d) = table
+    assert tested.value == pytest.approx(a / (a + b) / (c / (c + d)))
+    assert finding.metric == metric and ("weighed" in finding.notes) == ("impact" in metric)

@@ -50,6 +50,13 @@ def _notes(compared: ComparedRates, test: RateTest) -> Iterator[Footnote]:
     pooled = Estimate("", {}, value=compared.views[0].ratio(test.row, j).value)
     if gap.view.hold and table.outcome.same_in_parts and lies_outside(pooled, gap.estimate):
         yield Caveat.POOLED(table.rules.ratio(pooled.value))
+    if test.weighed and abs((test.weighed.value or 0) - (gap.estimate.value or 0)) >= 0.01:
+        against = (
+            ""
+            if test.weighed.reference == gap.reference
+            else f" to {group_label(test.weighed.reference)}"
+        )
+        yield Caveat.WEIGHED(table.rules.ratio(test.weighed.value) + against)
 
 
 def on_the_part(tally: Tally, view: View, part: str) -> Iterator[Footnote]:
@@ -75,12 +82,12 @@ def _words(compared: ComparedRates, test: RateTest, figure: Estimate) -> Words:
     """Of the figure that was tested, or of the table's own that stands beside it."""
     table, gap = compared.table, test.gap
     rate, pooled, _ = table.rows[test.row]
-    if not gap.view.hold:
+    if gap.estimate is pooled:
         return wording.ratio_words(table, rate, test.clearest, pooled)
     if figure is gap.estimate:
         return _like_for_like_words(compared, gap, rate)
     said = wording.ratio_words(table, rate, test.clearest._replace(p=1), pooled)
-    same, ratio = table.outcome.tally.terms.in_the_same(gap.view.hold), table.rules.ratio
+    same, ratio = _how(table.outcome.tally, gap), table.rules.ratio
     alike = f"{w.capital(same)}, the ratio to {group_label(gap.reference)} is"
     alike += f" {w.in_full(gap.estimate, ratio)}."
     return said._replace(
@@ -90,15 +97,20 @@ def _words(compared: ComparedRates, test: RateTest, figure: Estimate) -> Words:
     )
 
 
+def _how(tally: Tally, gap: Gap) -> str:
+    hold = gap.view.hold
+    return f"comparing only those {tally.terms.in_the_same(hold)}" if hold else "as tested"
+
+
 def _like_for_like_words(compared: ComparedRates, gap: Gap, rate: Estimate) -> Words:
     table, e = compared.table, gap.estimate
     terms, show, rival = table.outcome.tally.terms, table.rules.ratio, group_label(e.reference)
-    same, where = terms.in_the_same(gap.view.hold), place_label(e.within)
+    same, where = _how(table.outcome.tally, gap), place_label(e.within)
     other = next(row.rate for row in table.rows if row.rate.group == e.reference)
-    lead = f"In {where}, comparing" if where else "Comparing"
     plain = (
-        f"{lead} only those {same}, {terms.members(e.group)} {table.outcome.did} less often than "
-        f"{terms.members(e.reference)}: a ratio of {show(e.value)}."
+        f"{w.capital(same)}{where and f' in {where}'}, {terms.members(e.group)} "
+        f"{table.outcome.did} less often than {terms.members(e.reference)}: "
+        f"a ratio of {show(e.value)}."
     )
     sentence = (
         f"{plain} Its 95% interval is {w.span(e, show)}. In all, the rates are {w.out_of(rate)} "

@@ -85,7 +85,11 @@ def count_pairs(
         return np.bincount(place, values[known], cells * size).reshape(cells, size).astype(float)
 
     x, n = in_cells(counted.total), in_cells(counted.eligible)
-    return Pairs(view, x, n, counted.effects(tally, by, n.sum(axis=0)))
+    weighed = None
+    if people := counted.weighed:
+        guard = people.effects(group, size)
+        weighed = Pairs(view, in_cells(people.total), in_cells(people.eligible), guard)
+    return Pairs(view, x, n, counted.effects(tally, by, n.sum(axis=0)), weighed)
 
 
 def leads(views: Sequence[Pairs]) -> np.ndarray:

@@ -23,6 +23,7 @@ from auditlib.tally import Tally
 
 RATIO = for_each_kind("ratio", "ratio", "ratio", table="Like for like")
 """It is only given in a view that holds something equal or leaves something out."""
+WEIGHED = for_each_kind("weighted_ratio", "ratio, as tested", "ratio", table="Each person once")
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,11 @@ class Rates:
 
 
 def pooled_pairs(table: RatioTable, view: View) -> Pairs:
-    return Pairs(view, table.x[None], table.n[None], table.effect)
+    outcome = table.outcome
+    if not outcome.tally.repeats:
+        return Pairs(view, table.x[None], table.n[None], table.effect)
+    everyone = np.zeros(len(outcome.eligible), dtype=np.int32)
+    return count_pairs(outcome.tally, table.by, view, everyone, outcome.clustering)
 
 
 class RateTest(NamedTuple):
@@ -65,6 +70,8 @@ class RateTest(NamedTuple):
     row: int
     gap: Gap
     clearest: Clearest
+    weighed: Estimate | None = None
+    """If people repeat: the same ratio with their applications weighed, as they are in the test."""
     leads: bool = True
     """False for a like-for-like view that keeps too little to stand for the pair."""
 
@@ -115,8 +122,10 @@ class ComparedRates:
     @property
     def figures(self) -> list[Estimate]:
         """Those beyond the table's own."""
-        found = [*self.gaps, *(test.gap for test in self.tests)]
-        return [*{g.estimate.key: g.estimate for g in found if g.view.hold}.values()]
+        gaps = [*self.gaps, *(test.gap for test in self.tests)]
+        found = [gap.estimate for gap in gaps if gap.view.hold]
+        found += [test.weighed for test in self.tests if test.weighed]
+        return [*{e.key: e for e in found}.values()]
 
     @property
     def _candidates(self) -> Sequence[Pairs]:
@@ -157,11 +166,19 @@ class ComparedRates:
         allowed = {j: min(float(p[i, j]) * k * (k - 1), 1) for j in self._others(i)}
         clearest = min(allowed, key=lambda j: (allowed[j], j != table.top))
         enough = max(allowed[clearest], BEYOND_DOUBT)
-        j = next(j for j in (table.top, clearest) if j in allowed and allowed[j] <= enough)
+        j = next(j for j in (defined(table.top), clearest) if j in allowed and allowed[j] <= enough)
         if self.views[lead[i, j]].view.hold and allowed[clearest] < 1:
             j = clearest  # like for like, the highest group can itself be behind
-        gap = self.gap(self.views[lead[i, j]], i, defined(j))
-        return RateTest(i, gap, Clearest(allowed[clearest], table.rows[clearest].rate))
+        pairs = self.views[lead[i, j]]
+        gap, test = self.gap(pairs, i, j), Clearest(allowed[clearest], table.rows[clearest].rate)
+        if not pairs.weighed:
+            return RateTest(i, gap, test)
+        metric, e = in_view(WEIGHED[table.outcome.kind], pairs.view), gap.estimate
+        other = table.rows[j].rate.group
+        weighed = metric(e.group, e.within, *pairs.weighed.ratio(i, j), reference=other)
+        if test.p < 1 and (pairs.ratio(i, j).value or 0) >= 1:  # only weighing shows it behind
+            gap = replace(gap, estimate=weighed)
+        return RateTest(i, gap, test, weighed)
 
     def small_gaps(self) -> Iterator[tuple[Estimate, Estimate, Clearest]]:
         """The pooled gap is shown, so a gap must be there both pooled and like for like."""
