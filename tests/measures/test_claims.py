@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import table
+from helpers import counts, table
 from pytest import approx
 from scipy.stats import binom, fisher_exact
 
@@ -160,3 +160,20 @@ def test_a_flag_keeps_its_warning_about_unknowns_beside_a_neutral_score():
     warning = said(bounds, "context")
     assert warning.startswith("Selection rate: ") and "could remove the flag on B" in warning
     assert "Scoring rate" not in warning
+
+
+def test_a_named_reference_has_half_of_its_tables_test():
+    sizes = {"W": (222, 292), "H": (121, 192), "A": (40, 50), "B": (30, 45), "J": (25, 30)}
+    tally = auditlib.tally_frame(counts(**sizes), "group", decision="hired", count="people")
+    named, none = (
+        {
+            c.shown.label: c
+            for c in auditlib.impact_ratios(auditlib.selected(tally), "group", reference=r).claims
+        }
+        for r in ({"group": "W"}, {})
+    )
+    exact = fisher_exact([[121, 71], [222, 70]], "less").pvalue
+    assert (named["H"].p, none["H"].p) == pytest.approx((exact * 2 * 4, exact * 5 * 4))
+    assert named["H"].figure.metric == "selection_ratio_to_reference"
+    assert named["H"].shown.reference == {"group": "J"} and named["H"].shown.status == "flag"
+    assert named["W"].p == 1

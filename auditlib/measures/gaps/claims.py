@@ -99,7 +99,7 @@ def _words(compared: ComparedRates, test: RateTest, figure: Estimate) -> Words:
 
 def _how(tally: Tally, gap: Gap) -> str:
     hold = gap.view.hold
-    return f"comparing only those {tally.terms.in_the_same(hold)}" if hold else "as tested"
+    return f"comparing only those {tally.terms.in_the_same(hold)}" if hold else "in all"
 
 
 def _like_for_like_words(compared: ComparedRates, gap: Gap, rate: Estimate) -> Words:

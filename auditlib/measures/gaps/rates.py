@@ -105,7 +105,8 @@ class ComparedRates:
 
     def gap(self, pairs: Pairs, i: int, j: int) -> Gap:
         table, outcome = self.table, self.table.outcome
-        ratio = self._held(pairs, i, j) if pairs.view.hold else table.rows[i].ratio
+        ratio = table.to_named[i] if j == table.named != table.top else table.rows[i].ratio
+        ratio = self._held(pairs, i, j) if pairs.view.hold else ratio
         about = outcome.tally.tool, outcome.title, pairs.view, self.part
         return Gap(*about, ratio, float(pairs.information[i, j]))
 
@@ -159,16 +160,25 @@ class ComparedRates:
     def _others(self, i: int) -> list[int]:
         return [j for j in self.table.rivals if j != i]
 
+    def _allowance(self, j: int) -> int:
+        """What a p-value against group j is multiplied by. The k (k - 1) ordered pairs share a
+        table's test equally. But a named reference was chosen before the data was seen, so the
+        k - 1 pairs against it get half, and the other pairs the rest."""
+        k, named = len(self.table.rivals), self.table.named
+        if named not in self.table.rivals:
+            return k * (k - 1)
+        return 2 * (k - 1) if j == named else 2 * (k - 1) ** 2
+
     def _test(self, i: int, p: Floats, lead: np.ndarray) -> RateTest:
-        """The p-value allows for all k (k - 1) ordered pairs. The gap that is shown is to the
-        highest group, if that is the clearest or is beyond doubt."""
-        table, k = self.table, len(self.table.rivals)
-        allowed = {j: min(float(p[i, j]) * k * (k - 1), 1) for j in self._others(i)}
+        """The gap that is shown is to the named group, or else the highest, unless that to another
+        is clearer and theirs is not beyond doubt."""
+        table = self.table
+        allowed = {j: min(float(p[i, j]) * self._allowance(j), 1) for j in self._others(i)}
         clearest = min(allowed, key=lambda j: (allowed[j], j != table.top))
+        held = self.views[lead[i, clearest]].view.hold and allowed[clearest] < 1
+        preferred = table.named, None if held else table.top  # held equal, it can be behind itself
         enough = max(allowed[clearest], BEYOND_DOUBT)
-        j = next(j for j in (defined(table.top), clearest) if j in allowed and allowed[j] <= enough)
-        if self.views[lead[i, j]].view.hold and allowed[clearest] < 1:
-            j = clearest  # like for like, the highest group can itself be behind
+        j = next((j for j in preferred if j is not None and allowed.get(j, 2) <= enough), clearest)
         pairs = self.views[lead[i, j]]
         gap, test = self.gap(pairs, i, j), Clearest(allowed[clearest], table.rows[clearest].rate)
         if not pairs.weighed:
