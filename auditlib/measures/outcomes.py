@@ -72,6 +72,8 @@ class Outcome:
     """An outcome of the same people whose design effects stand in for its own."""
     harm: bool = True
     """Whether a low rate is harm. To land less often in a lower class is not."""
+    adverse: bool = False
+    """Whether what was recorded is its lack: a layoff, or a denial."""
     duplicate: bool = False
     """Whether it is another outcome under a second name."""
     note: str = ""
@@ -158,7 +160,7 @@ def selected(tally: Tally) -> Outcome:
         "The recorded decision is the bad result, so these rates are of the other outcome: a "
         f"person who was not given the bad result is called {word}."
     )
-    return replace(found, note=note)
+    return replace(found, note=note, adverse=True)
 
 
 def _of_fact(tally: Tally, fact: np.ndarray, **about: Any) -> Outcome:

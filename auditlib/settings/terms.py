@@ -95,6 +95,10 @@ class Terms:
         applies = self.people.endswith("applicants")
         return replace(self, people=self.people[:-3] + "tions" if applies else "records")
 
+    @property
+    def adverse(self) -> str:
+        return self.rejected or "given the adverse decision"
+
     def nouns(self, dimensions: Iterable[Dimension]) -> str:
         """ "job and employer". The job is called what its column is."""
         return w.listed(self.stratum if own == JOB else own.noun for own in dimensions)

@@ -70,6 +70,16 @@ def ratio_bounds(x1: Floats, n1: Floats, x2: Floats, n2: Floats) -> tuple[Floats
         return low, 1 / inverse
 
 
+def ratio_to_lowest(x: float, n: float, rival_x: Floats, rival_n: Floats) -> tuple[float, float]:
+    """The 95% interval of a group's rate over the lowest of some rivals'. That is the largest of
+    its ratios to each, so this mirrors `ratio_to_highest`. The upper end can be infinite."""
+    own = np.full_like(rival_x, x), np.full_like(rival_n, n)
+    with np.errstate(all="ignore"):
+        low = ratio_lower_bound(*own, rival_x, rival_n, ALPHA / 2 / len(rival_x))
+        high = 1 / ratio_lower_bound(rival_x, rival_n, *own, ALPHA / 2)
+    return max(float(low.max()), 1), max(float(high.max()), 1)
+
+
 def p_ratio_under(x1: Floats, n1: Floats, x2: Floats, n2: Floats, ratio: Floats | float) -> Floats:
     """The one-sided p-value for p1 / p2 being under `ratio`."""
     binomial_tail = np.where(x2 > 0, betainc(x2, x1 + 1, n2 / (n2 + ratio * n1)), 1.0)

@@ -322,6 +322,21 @@ def test_wages_in_1985():
     assert [x for e in gaps for x in (e.value, error(e))] == pytest.approx(
         [-2.1161, 0.4340, -1.8165, 0.4517], abs=6e-5
     )
+    shares = found["amount_percent_difference"], found["adjusted_amount_percent_difference"]
+    assert [e.value for e in shares] == pytest.approx([-0.2065, -0.1842], abs=6e-5)
+    assert np.log1p(shares[1].high) == pytest.approx(-0.2036 + 1.96 * 0.0440, abs=2e-4)
+
+
+@pytest.mark.parametrize("lowest", [1, 0])
+def test_a_gap_is_in_percent_too_if_every_amount_is_positive(lowest):
+    frame = staff(penalty=1.5).assign(pay=lambda own: own.pay - own.pay.min() + lowest)
+    found = figures(amounts(frame, controls=["years"], by="job"))
+    if not lowest:
+        assert not [name for name in found if "percent" in name]
+        return
+    fit = smf.ols("np.log(pay) ~ C(sex, Treatment('Male')) + years + job", frame).fit()
+    share = found["adjusted_amount_percent_difference_within_strata"]
+    assert share.value == pytest.approx(np.expm1(fit.params.iloc[1]))
 
 
 @needs_published_data

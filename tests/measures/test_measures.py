@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 from scipy.stats import ks_2samp
+from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 import auditlib
 from auditlib import (
@@ -273,3 +274,19 @@ def test_the_public_functions_refuse_bad_input_clearly():
 def test_a_columns_noun_has_its_plural():
     nouns = {"branch": "branches", "county": "counties", "day": "days", "Jobs": "Jobs"}
     assert {noun: words.plural(noun) for noun in nouns} == nouns
+
+
+@pytest.mark.parametrize(("reference", "ratio"), [({}, 2), ({"group": "C"}, 16 / 12)])
+def test_a_bad_result_has_its_own_rate_and_ratio_but_no_second_claim(reference, ratio):
+    frame = counts(A=(160, 1000), B=(80, 1000), C=(120, 1000))
+    mapped = {"decision": {"column": "hired", "favourable": False}, "count": "people"}
+    laid_off = auditlib.selected(auditlib.tally_frame(frame, "group", **mapped))
+    table = auditlib.impact_ratios(laid_off, "group", reference=reference)
+    found = {e.metric: e for e in table.estimates if e.label == "A"}
+    rate, times = found["adverse_rate"], found["adverse_rate_ratio"]
+    assert (rate.count, rate.value, times.value) == (160, 0.16, pytest.approx(ratio))
+    assert (rate.low, rate.high) == pytest.approx(proportion_confint(160, 1000, method="wilson"))
+    other, alpha = (120, 0.05) if reference else (80, 0.025)
+    bounds = confint_proportions_2indep(160, 1000, other, 1000, "score", "ratio", alpha)
+    assert times.low == pytest.approx(bounds[0], rel=1e-4) and times.high > ratio
+    assert len(table.claims) == 3

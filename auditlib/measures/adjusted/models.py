@@ -69,6 +69,14 @@ CURVED_AMOUNT = declare(_amount("curved_amount_difference", "Adjusted gap, with 
 MEAN = declare(_amount("amount_mean", "Mean", "score"))
 MEDIAN = declare(_amount("amount_median", "Median", "score"))
 GAP = declare(_amount("amount_difference", "Gap in the amount", "score", "larger"))
+IN_PERCENT = {
+    metric.name: declare(_amount(name, f"{metric.title}, in percent", "share"))
+    for metric, name in (
+        (GAP, "amount_percent_difference"),
+        (ADJUSTED_AMOUNT, "adjusted_amount_percent_difference"),
+        (CURVED_AMOUNT, "curved_amount_percent_difference"),
+    )
+}
 EXPLAINED = declare(Metric("gap_explained", "Part of the gap", "score", table="Controls"))
 
 EVENTS_A_TERM = 5
@@ -142,6 +150,8 @@ class Held(NamedTuple):
     view: View
     cell: np.ndarray
     nouns: Sequence[str]
+    explained: bool
+    """Whether to give each control's part of the gap too."""
 
     def metric(self, metric: Metric) -> Metric:
         """A part has one adjusted gap for each pair, so its name need not say what is held."""
@@ -194,10 +204,7 @@ def adjust(
 ) -> Adjustment:
     """`y` and the `controls` are of the rows that `groups` uses. `why` is any cause not to fit."""
     terms = {own.name: term for own in controls if (term := c.term_of(own, groups.sample))}
-    used, pooled = (
-        [own for own in controls if own.name in terms],
-        held.view == View(controls=held.view.controls),
-    )
+    used, pooled = [own for own in controls if own.name in terms], held.explained
     model = Adjustment(groups, [control[:0] for control in used], held.nouns)
     if not groups.compared:
         model.reason = why or groups.why_none

@@ -125,7 +125,6 @@ class ModelledGaps(Result):
     def __init__(
         self, scale: Scale, compared: Sequence[ComparedAmounts], warnings: Sequence[Caution]
     ) -> None:
-        self.scale = scale
         self.warnings: list[Caution] = [*warnings]
         self.estimates: list[Estimate] = []
         self.claims: list[Claim] = []
@@ -133,6 +132,8 @@ class ModelledGaps(Result):
         self.adjusted: list[tables.Adjusted] = []
         self.alone: list[tables.InOnePart] = []
         self.without: list[Fitted] = []
+        self.percents: dict[object, Estimate] = {}
+        self.scale = scale = replace(scale, percents=self.percents)
         for one in compared:
             view = next(iter(one.cells))
             if view.each:
@@ -168,6 +169,9 @@ class ModelledGaps(Result):
             leading = [defined(fit.adjusted) for fit in tested if fit.adjusted]
             self.adjusted.append(tables.Adjusted(models, leading, lacking, mostly_left_out(one)))
             self.estimates += self.adjusted[-1].figures("amount" if scale.amount else "decision")
+        if scale.amount:
+            self.percents |= (percents := dict(one.in_percent()))
+            self.estimates += percents.values()
         family = Family.AMOUNTS if scale.amount else Family.ADJUSTED
         self.claims += amount_claims(one, tested, scale, family)
 

@@ -1,6 +1,6 @@
 """Raw and adjusted gaps as tables and charts. No word here names a cause."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -132,7 +132,7 @@ def amounts_table(scale: Scale, amounts: Amounts, verdicts: Verdicts) -> Iterato
         return "See like for like" if elsewhere else verdicts.on(found[label])
 
     def gap(label: str) -> str:
-        return w.with_interval(found[label], scale.show) if label in found else ""
+        return scale.cell(found[label]) if label in found else ""
 
     columns = [
         Column("Group", "label"),
@@ -143,7 +143,10 @@ def amounts_table(scale: Scale, amounts: Amounts, verdicts: Verdicts) -> Iterato
     ]
     among = f", among those who {scale.did}" if scale.did else ""
     better = f"{'Higher' if scale.higher_is_better else 'Lower'} is better for the person."
-    note = w.sentences(better, _BRACKETS, groups.unassessed(), lacks)
+    percent = "A gap in percent is between geometric means, which the largest amounts move less."
+    note = w.sentences(
+        better, percent if scale.percents else "", _BRACKETS, groups.unassessed(), lacks
+    )
     yield Table(f"{scale.name} by {by}{scale.in_unit}{among}", by_group(averages), columns, note)
 
 
@@ -155,7 +158,7 @@ def like_for_like_table(
         Column("Group", "estimate.label"),
         Column("Against", lambda gap: group_label(gap.reference)),
         Column("Held equal", lambda gap: w.capital(scale.terms.nouns(gap.view.hold))),
-        Column("Gap (95% interval)", "estimate", partial(w.with_interval, show=scale.show)),
+        Column("Gap (95% interval)", "estimate", scale.cell),
         Column("Result", lambda gap: verdicts.on(gap.estimate)),
     ]
     note = w.sentences(
@@ -243,9 +246,6 @@ def _gaps_table(scale: Scale, adjusted: Adjusted, verdicts: Verdicts) -> Iterato
         yield not_assessed(w.sentences(f"adjusted gaps by {by}: {first.reason}.", lacks))
         return
 
-    def column(heading: str, name: str, show: Callable[[float | None], str]) -> Column:
-        return Column(heading, name, lambda e: w.with_interval(e, show))
-
     models = {id(gap): model for model in adjusted.models if not model.reason for gap in model.gaps}
     rows = [gap for model in adjusted.models if not model.reason for gap in model.gaps]
     two = any(gap.flexible is not gap.straight for gap in rows)
@@ -257,9 +257,13 @@ def _gaps_table(scale: Scale, adjusted: Adjusted, verdicts: Verdicts) -> Iterato
             lambda gap: w.with_interval(gap.raw, scale.show) if gap in first.gaps else "",
             str,
         ),
-        *([column("By straight lines", "straight.size", scale.show)] if two else []),
-        column("Adjusted gap", "size", scale.show),
-        *([] if scale.amount else [column("Adjusted odds ratio", "tested", w.decimal)]),
+        *([Column("By straight lines", "straight.size", scale.cell)] if two else []),
+        Column("Adjusted gap", "size", scale.cell),
+        *(
+            []
+            if scale.amount
+            else [Column("Adjusted odds ratio", "tested", partial(w.with_interval, show=w.decimal))]
+        ),
         Column("Adjusted gap is", lambda gap: verdicts.on(gap.tested)),
     ]
     note = w.sentences(

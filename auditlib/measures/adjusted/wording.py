@@ -1,7 +1,7 @@
 """Raw and adjusted gaps as sentences. No word here names a cause."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from auditlib.measures.adjusted.models import Adjustment, GroupGap
 from auditlib.measures.contrasts import from_behind, sides
@@ -21,6 +21,8 @@ class Scale:
     amount: str = ""
     higher_is_better: bool = True
     places: int = 2
+    percents: Mapping[object, Estimate] = field(default_factory=dict)
+    """By the key of a gap in the amount, the same gap in percent."""
 
     @property
     def name(self) -> str:
@@ -43,6 +45,12 @@ class Scale:
 
     def show(self, value: float | None) -> str:
         return w.decimal(value, self.places) if self.amount else w.points(value)
+
+    def cell(self, gap: Estimate) -> str:
+        """With its interval, and in percent if it can be."""
+        share = self.percents.get(gap.key)
+        percent = f"; {w.percent(share.value)}" if share and share.value is not None else ""
+        return w.with_interval(gap, self.show) + percent
 
     def size(self, value: float | None) -> str:
         return w.sentences(self.show(abs(defined(value))), self.gap_unit)

@@ -112,7 +112,7 @@ class Confusion:
             marked = f"were {t.selected}"
             case, other = t.qualified or "were qualified", t.unqualified or "were not qualified"
         else:
-            marked = f"were {t.rejected or 'given the adverse decision'}"
+            marked = f"were {t.adverse}"
             case = t.unqualified or "had the bad outcome"
             other = t.qualified or "did not have the bad outcome"
         meanings = {OPPORTUNITY: (case, marked), FPR_GAP: (other, marked), PARITY: (marked, case)}

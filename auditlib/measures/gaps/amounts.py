@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import expm1
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +13,12 @@ from auditlib.measures.adjusted.models import Adjustment, GroupGap
 from auditlib.measures.adjusted.rounding import Rounding
 from auditlib.measures.contrasts import FEWEST, Contrasts, Tested
 from auditlib.measures.gaps.views import Grouping, cells_of, dimensions_in, leading_view
-from auditlib.results.figures import defined
+from auditlib.results.figures import Estimate, defined
 from auditlib.results.gaps import Gap
 from auditlib.results.views import Dimension, View
 from auditlib.rows import Variable
 from auditlib.stats.intervals import Floats, Mask
-from auditlib.stored.names import in_view
+from auditlib.stored.names import in_view, named
 from auditlib.tally import Tally, distinct
 
 MOST_PARTS = 200
@@ -39,6 +40,8 @@ class Modelled:
     disguised: Mapping[str, str] | None = None
     """Why each control that may be the outcome itself cannot be used. Nothing is then adjusted."""
     rounded: Rounding = field(default_factory=Rounding)
+    explained: bool = True
+    """Whether the whole data's gaps are shared out among the controls."""
 
     def needs(self, tally: Tally) -> Tally:
         return tally if self.binary else replace(tally, scores=None, repeats=None)
@@ -160,7 +163,10 @@ class ComparedAmounts:
             groups, cell = self._groups(view, controlled=True)
             none = "" if self.wanted else "the only control is this attribute"
             why = next(iter((self.outcome.disguised or {}).values()), none)
-            held = models.Held(view, cell, [self.tally.terms.nouns([d]) for d in view.hold])
+            nouns = [self.tally.terms.nouns([dimension]) for dimension in view.hold]
+            held = models.Held(
+                view, cell, nouns, self.outcome.explained and not (nouns or self.part)
+            )
             controls = [control[groups.used] for control in self.controls]
             y, binary = self.y[groups.used], self.outcome.binary
             self.models[view] = models.adjust(groups, y, controls, binary, why, held)
@@ -181,6 +187,36 @@ class ComparedAmounts:
                     break
                 del left[view]
         return found
+
+    def in_percent(self) -> Iterator[tuple[object, Estimate]]:
+        """If every amount is positive, each gap again from their logarithms, as exp(b) - 1. It
+        comes with the key of the gap in the amount's own unit."""
+        if not (self.y[self.known] > 0).all():
+            return
+        y = np.log(self.y, out=np.zeros(len(self.y)), where=self.known)
+        exposing = self.outcome.rounded.spread
+        rounded = (
+            Rounding.of(y[self.known], self.rows.sample[self.known]) if exposing else Rounding()
+        )
+        outcome = replace(self.outcome, rounded=rounded, explained=False)
+        logs = ComparedAmounts(outcome, self.tally, self.part, self.by, self.cells, self.known, y)
+        for view in dict.fromkeys([*self.views(controlled=False), *self.models]):
+            for gap, _, adjusted in logs.fitted(view).values():
+                for e in adjusted.figures if adjusted else [gap.estimate]:
+                    metric = in_view(models.IN_PERCENT[named(e).metric], View(hold=view.hold))
+                    ends = (None if b is None else expm1(b) for b in (e.value, e.low, e.high))
+                    yield (
+                        e.key,
+                        metric(
+                            e.group,
+                            e.within,
+                            *ends,
+                            total=e.total,
+                            reference=e.reference,
+                            reason=e.reason,
+                            rounded_to=e.rounded_to,
+                        ),
+                    )
 
     def not_held(self, view: View) -> list[str]:
         """Whatever the audit could hold equal, and this view does not."""

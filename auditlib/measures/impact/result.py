@@ -45,7 +45,7 @@ class ImpactTables(Result):
             *(e for outcome in self.outcomes for e in outcome.figures),
             *self.rates,
             *self.ratios,
-            *(e for table in tables for e in table.to_named.values()),
+            *(e for table in tables for e in table.further),
             *(claim.figure for claim in small),
             *(e for rates in compared for e in rates.figures),
         ]

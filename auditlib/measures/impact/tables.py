@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from auditlib.measures.outcomes import Kind, Outcome, for_each_kind, of_kind
-from auditlib.results.figures import Estimate, Evidence, defined
+from auditlib.results.figures import Estimate, Evidence, Metric, declare, defined
 from auditlib.settings.terms import Rules
 from auditlib.stats.intervals import (
     Floats,
@@ -18,6 +18,7 @@ from auditlib.stats.intervals import (
     gap_to_highest,
     ratio_bounds,
     ratio_to_highest,
+    ratio_to_lowest,
     wilson,
 )
 from auditlib.tally import group_list, group_sums
@@ -52,6 +53,14 @@ RATE = {
 _RATIO: dict[str, Any] = {"unit": "ratio", "worse": "lower", "glossary": _RATIO_TERMS}
 RATIO = {k: of_kind(k, "impact_ratio", "impact ratio", **_RATIO, gated=_GATED.get(k)) for k in Kind}
 TO_NAMED = for_each_kind("ratio_to_reference", "ratio to the named group", "ratio", worse="lower")
+ADVERSE = declare(
+    Metric("adverse_rate", "Rate of the bad result", "share", table="Selection rates")
+)
+ADVERSE_RATIO = declare(
+    Metric(
+        "adverse_rate_ratio", "Ratio of the bad result's rates", "ratio", table="Selection rates"
+    )
+)
 SMALL_GAP = for_each_kind("small_group_gap", "gap of a small group, in points", "points")
 
 
@@ -62,6 +71,7 @@ class Why(StrEnum):
     SMALL = "the group is too small a share of the table"
     ALONE = "there are fewer than two groups to compare"
     NOBODY = "nobody in any compared group had the favourable outcome"
+    NO_ADVERSE = "nobody in the reference group had the bad result"
     NO_NAMED = "nobody in the named reference group had the favourable outcome"
     UNPROTECTED = "this framework does not treat a lower rate for this group as harm"
 
@@ -113,7 +123,12 @@ class RatioTable:
     @property
     def figures(self) -> list[Estimate]:
         rates, ratios = [row.rate for row in self.rows], [row.ratio for row in self.rows]
-        return [*rates, *ratios, *self.to_named.values()]
+        return [*rates, *ratios, *self.further]
+
+    @property
+    def further(self) -> list[Estimate]:
+        """The same gaps, seen another way. They give no flag."""
+        return [*self.to_named.values(), *(e for pair in self.adverse.values() for e in pair)]
 
     @property
     def effective(self) -> tuple[Floats, Floats]:
@@ -144,6 +159,37 @@ class RatioTable:
                 value = float(self.x[i] * self.n[j] / (self.x[j] * self.n[i]))
                 found[i] = replace(figure, value=value, low=float(low[i]), high=float(high[i]))
         return found
+
+    @cached_property
+    def adverse(self) -> dict[int, tuple[Estimate, Estimate]]:
+        """By row, if the recorded result is the bad one: its rate, and the ratio to the named
+        group's, or else the lowest. 16 of 100 laid off against 8 of 100 is 2."""
+        if not self.outcome.adverse:
+            return {}
+        (kept, n), j = self.effective, self.top if self.named is None else self.named
+        found = {}
+        for i in np.flatnonzero(self.n).tolist():
+            rate, ratio, _ = self.rows[i]
+            where, bad = (rate.group, rate.within), int(self.n[i] - self.x[i])
+            ends = (1 - defined(end) for end in (rate.high, rate.low))
+            figure = ADVERSE_RATIO(
+                *where, reason=ratio.reason if ratio.value is None else Why.NO_ADVERSE
+            )
+            if j is not None and ratio.value is not None and self.x[j] < self.n[j]:
+                value = float(bad * self.n[j] / (self.n[i] * (self.n[j] - self.x[j])))
+                span = () if i == j else self._adverse_span(i, n - kept, n)
+                figure = ADVERSE_RATIO(*where, value, *span, reference=self.rows[j].rate.group)
+            found[i] = ADVERSE(*where, bad / defined(rate.total), *ends, bad, rate.total), figure
+        return found
+
+    def _adverse_span(self, i: int, x: Floats, n: Floats) -> list[float | None]:
+        if (j := self.named) is None:
+            rivals = [j for j in self.rivals if j != i]
+            ends = ratio_to_lowest(x[i], n[i], x[rivals], n[rivals])
+        else:
+            low, high = ratio_bounds(x[[i]], n[[i]], x[[j]], n[[j]])
+            ends = float(low[0]), float(high[0])
+        return [end if np.isfinite(end) else None for end in ends]
 
     @property
     def compared(self) -> list[int]:

@@ -120,8 +120,10 @@ def full_table(table: RatioTable, *, appendix: bool = False) -> Table:
 
 
 def with_named(table: RatioTable, *, appendix: bool = False) -> Iterator[Table]:
-    """The full table and, if a reference group is named, the ratios to that group."""
+    """The full table; that of any bad result; and the ratios to any group that is named."""
     yield full_table(table, appendix=appendix)
+    if table.adverse and table.reference:
+        yield _adverse_table(table, appendix)
     if table.named is None:
         return
     name, show = table.rows[table.named].rate.label, table.rules.ratio
@@ -137,6 +139,20 @@ def with_named(table: RatioTable, *, appendix: bool = False) -> Iterator[Table]:
         note = f"No ratio is defined: {Why.NO_NAMED}."
     rows = np.flatnonzero(table.n).tolist()
     yield Table(f"{caption(table)}, against {name}", rows, columns, note, appendix=appendix)
+
+
+def _adverse_table(table: RatioTable, appendix: bool) -> Table:
+    terms, rows = table.outcome.tally.terms, [*table.adverse.values()]
+    heading = w.capital(terms.adverse)
+    against = table.rows[defined(table.top if table.named is None else table.named)].rate.label
+    columns = [
+        Column("Group", lambda row: row[0].label),
+        Column(heading, lambda row: row[0].count, w.number),
+        Column("Rate", lambda row: row[0].value, w.percent),
+        Column("Times as often (95% interval)", 1, partial(w.with_interval, show=w.decimal)),
+    ]
+    note = f"Against {against}. It is the same gap as in the table before, and gives no flag."
+    return Table(f"{heading}, by {grouping(table)}", rows, columns, note, appendix=appendix)
 
 
 def lowest_ratios(
