@@ -45,12 +45,8 @@ lint: setup ## Run ruff on all code and mypy on the library
 bench: setup ## Measure speed and memory beside other tools (about 25 minutes)
 	"$(BIN)/python" tests/benchmarks/speed.py
 
-simulate: setup ## Measure false findings, power and coverage (about two hours)
-	"$(BIN)/python" tests/benchmarks/findings.py
-	"$(BIN)/python" tests/benchmarks/adjusted.py
-	"$(BIN)/python" tests/benchmarks/comparisons.py
-	"$(BIN)/python" -m tests.benchmarks.text_simulation
-	"$(BIN)/python" tests/benchmarks/intervals.py
+simulate: setup ## Measure false findings, power and coverage (under 20 minutes)
+	"$(BIN)/python" tests/benchmarks/simulate.py
 
 docs: setup ## Regenerate the reference pages and the JSON Schemas
 	"$(BIN)/python" docs/generate.py

@@ -238,7 +238,7 @@ def exposing_groups(
     Means are given for each group of `fewest` people or more, `among` each of some sets of rows.
     Each row has its `cell` of the Tally and its `count`.
     """
-    groups = [group_codes(tally.groups, names).astype(int) for names in by]
+    groups = [group_codes(tally, names).astype(int) for names in by]
     whole = distinct(groups)[0]
     kind, example = distinct([whole[cell], *(own * 1 for own in among)])
     people = np.bincount(kind, count)

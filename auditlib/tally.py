@@ -1,10 +1,10 @@
 """The Tally: distinct rows with a count, from which every tabular figure is computed."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, wraps
 from itertools import pairwise, product
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 from warnings import warn
 
 import numpy as np
@@ -31,6 +31,8 @@ _OUTCOMES = "decision", "score", "above_median", "truth", "tier", "stages"
 _IN_ROWS = "amount", "numeric_truth", "controls", "search"
 _KINDS = *_OUTCOMES, *_IN_ROWS, "stratum", "month", "employer", "repeats"
 _BLOCK = 200_000
+K = TypeVar("K")
+V = TypeVar("V")
 
 
 @dataclass(frozen=True)
@@ -145,6 +147,8 @@ class Tally:
     """Its name, if it is one of several."""
     rows: Singles | None = None
     """Only if the audit names a column that cannot be counted."""
+    known: dict[object, Any] = field(default_factory=dict, init=False)
+    """What has been worked out from its frames already, since pandas is slow on small ones."""
 
     def __repr__(self) -> str:
         held = [*self.tools, *self.facts, *(["score"] if self.scores else []), *self._in_rows]
@@ -185,7 +189,7 @@ class Tally:
                 if lacking := [f"{name}: {label}" for label in listed if label not in known]:
                     warn(f"`unprotected` matches no group with {quoted(lacking)}.", stacklevel=2)
         for name, label in rules.reference.items():
-            if label not in (groups := _attribute(self.groups, name).categories):
+            if label not in (groups := _column(self, name).categories):
                 raise InputError(
                     f'The reference "{label}" is no group. {suggestion(label, groups)}'
                 )
@@ -286,7 +290,9 @@ class Tally:
         with no interval."""
         scores = self.scores and self.scores[~gone[self.scores.row]]
         rows = self.rows and self.rows[~gone[self.rows.cell]]
-        return replace(self, count=self.count * ~gone, scores=scores, repeats=None, rows=rows)
+        rest = replace(self, count=self.count * ~gone, scores=scores, repeats=None, rows=rows)
+        rest.known.update(self.known)  # it has the same frames
+        return rest
 
     def split(self, by: "str | pd.Series[str]") -> dict[str, Self]:
         """A Tally for each value of a categorical fact, leaving out rows where it is unknown.
@@ -367,26 +373,43 @@ def groupings(by: By) -> list[tuple[str, ...]]:
     return found
 
 
-def group_codes(groups: pd.DataFrame, by: Sequence[str]) -> np.ndarray:
+def remembered(work: Callable[[Tally, K], V]) -> Callable[[Tally, K], V]:
+    """For a function of a tally's frames and one other thing. Its result must not be changed."""
+
+    @wraps(work)
+    def call(tally: Tally, other: K) -> V:
+        asked = work, tuple(other) if isinstance(other, list) else other
+        if asked not in tally.known:
+            tally.known[asked] = work(tally, other)
+        found: V = tally.known[asked]
+        return found
+
+    return call
+
+
+@remembered
+def group_codes(tally: Tally, by: Sequence[str]) -> np.ndarray:
     """Each row's place in `group_list`, or UNKNOWN if it lacks any of these attributes."""
-    place, known = np.zeros(len(groups), dtype=np.int16), np.ones(len(groups), dtype=bool)
-    for column in (_attribute(groups, name) for name in by):
+    place, known = np.zeros(len(tally.count), dtype=np.int16), np.ones(len(tally.count), dtype=bool)
+    for column in (_column(tally, name) for name in by):
         place = place * len(column.categories) + column.codes
         known &= column.codes >= 0
     return np.where(known, place, UNKNOWN)
 
 
-def group_list(groups: pd.DataFrame, by: Sequence[str]) -> list[Group]:
+@remembered
+def group_list(tally: Tally, by: Sequence[str]) -> list[Group]:
     """Every combination of these attributes' labels, empty ones included."""
-    labels = product(*(_attribute(groups, name).categories for name in by))
+    labels = product(*(_column(tally, name).categories.tolist() for name in by))
     return [dict(zip(by, combination, strict=True)) for combination in labels]
 
 
-def group_sums(groups: pd.DataFrame, by: Sequence[str], *counts: np.ndarray) -> np.ndarray:
+def group_sums(tally: Tally, by: Sequence[str], *counts: np.ndarray) -> np.ndarray:
     """A row for each array of counts: its sum in each group, and last among the unknown."""
-    size = int(np.prod([len(_attribute(groups, name).categories) for name in by])) + 1
-    place = group_codes(groups, by) % size
-    return np.array([np.bincount(place, count, minlength=size) for count in counts], dtype=np.int64)
+    size = len(group_list(tally, by)) + 1
+    place = group_codes(tally, by).astype(np.intp) + 1
+    sums = np.array([np.bincount(place, count, size) for count in counts], dtype=np.int64)
+    return np.roll(sums, -1, axis=1)
 
 
 def positions(part: np.ndarray, parts: int) -> list[np.ndarray]:
@@ -417,7 +440,9 @@ def codes(column: pd.Series) -> np.ndarray:
     return column.cat.codes.to_numpy() if column.dtype == "category" else column.to_numpy()
 
 
-def _attribute(groups: pd.DataFrame, name: str) -> pd.Categorical:
-    if name not in groups:
-        raise InputError(f'There is no attribute "{name}". {suggestion(name, groups.columns)}')
-    return groups[name].array
+@remembered
+def _column(tally: Tally, name: str) -> pd.Categorical:
+    if name not in tally.groups:
+        hint = suggestion(name, tally.groups.columns)
+        raise InputError(f'There is no attribute "{name}". {hint}')
+    return tally.groups[name].array

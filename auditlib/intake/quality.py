@@ -216,7 +216,7 @@ def _missing(tally: Tally, what: str, lacking: np.ndarray) -> Iterator[Caution]:
     """A fifth of everyone, or of a group of ten or more, has no outcome."""
     groups, elsewhere = [], ""
     for name in tally.groups:
-        without, size = group_sums(tally.groups, [name], lacking, tally.count)[:, :-1]
+        without, size = group_sums(tally, [name], lacking, tally.count)[:, :-1]
         groups += list(tally.groups[name].cat.categories[(5 * without >= size) & (size >= 10)])
     if tally.has("employer"):
         sums = _by_employer(tally, lacking)

@@ -77,7 +77,7 @@ def _lone_groups(audit: Audit, tally: Tally) -> int:
     parts = [np.zeros(len(tally.count), dtype=int)]
     parts += [codes(disclosure.shown_parts(tally, "stratum"))] if audit.report.public_jobs else []
     posted, found = {*disclosure.posted_attributes(audit)}, 0
-    for group in (group_codes(tally.groups, by) for by in audit.groupings if {*by} <= posted):
+    for group in (group_codes(tally, by) for by in audit.groupings if {*by} <= posted):
         for cell in (np.where(group >= 0, distinct([group, part])[0], -1) for part in parts):
             sizes = [disclosure.persons(tally, cell, cell.max() + 1, rows) for rows in assessed]
             found += int(np.isin(sizes, (1, 2)).any(axis=0).sum())

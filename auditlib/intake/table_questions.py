@@ -55,7 +55,7 @@ def _has_margins(tally: Tally) -> bool:
         return True
     for name, other in permutations(tally.groups, 2):
         counts = tally.count * known[other].to_numpy(), tally.count * ~known[other].to_numpy()
-        having, lacking = group_sums(tally.groups, [name], *counts)[:, :-1]
+        having, lacking = group_sums(tally, [name], *counts)[:, :-1]
         if np.any((having >= 20) & (having <= lacking) & (lacking <= 1.1 * having)):
             return True
     return False

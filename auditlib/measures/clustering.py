@@ -52,7 +52,7 @@ class Clustering:
         """The design effect of each group, which has n applications."""
         if not self._measured:
             return np.ones(len(n))
-        group, (sums, rho) = group_codes(tally.groups, by) % (len(n) + 1), self._measured
+        group, (sums, rho) = group_codes(tally, by) % (len(n) + 1), self._measured
         others, products, squares = (np.bincount(group, own, len(n) + 1)[:-1] for own in sums)
         return np.maximum(design_effect(n, others, rho), observed_effect(products, squares))
 

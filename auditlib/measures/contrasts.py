@@ -1,6 +1,6 @@
 """Groups set against one that was fixed in advance, on single rows. Every regression uses this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import copy
 from typing import NamedTuple
 
@@ -86,8 +86,8 @@ def reference_of(tally: Tally, by: tuple[str, ...], usable: Mask) -> int:
     """The named reference group, or else the largest in the whole data that is usable."""
     named = {name: tally.rules.reference.get(name) for name in by}
     if all(named.values()):
-        return group_list(tally.groups, by).index(named)
-    return int(np.argmax(np.append(group_sums(tally.groups, by, tally.count)[0, :-1] * usable, 0)))
+        return group_list(tally, by).index(named)
+    return int(np.argmax(np.append(group_sums(tally, by, tally.count)[0, :-1] * usable, 0)))
 
 
 class Tested(NamedTuple):
@@ -110,13 +110,18 @@ class Contrasts:
         min_share: float,
         whole: Tally | None = None,
     ) -> None:
-        code = group_codes(tally.groups, by)[rows.cell]
-        self.tally, self.by, self.groups = tally, by, group_list(tally.groups, by)
+        code = group_codes(tally, by)[rows.cell]
+        self.tally, self.by, self.groups = tally, by, group_list(tally, by)
         self.used = usable & (code >= 0)
         self.code, self.sample = code[self.used], rows.sample[self.used]
         self.n = self.sums(1.0).astype(np.int64)
         self.present = np.flatnonzero(self.n).tolist()
-        self.people = {i: self.sample[self.code == i].people for i in self.present}
+        self.people = {
+            i: float(self.n[i])
+            if self.sample.person is None
+            else self.sample[self.code == i].people
+            for i in self.present
+        }
         self.shown = np.array([self.people.get(i, 0) >= FEWEST for i in range(len(self.n))], bool)
         self.top, self._large = (
             reference_of(whole or tally, by, self.shown),
@@ -157,6 +162,13 @@ class Contrasts:
 
     def means(self, values: Floats) -> Floats:
         return self.sums(values) / np.maximum(self.n, 1)
+
+    def differences(self, metric: Metric, values: Floats) -> Iterator[Estimate]:
+        """Each compared group's mean less the reference's, with no interval."""
+        means = self.means(values).tolist()
+        for i in self.compared:
+            about = {"reference": self.reference, "total": int(self.n[i])}
+            yield metric(self.groups[i], {}, means[i] - means[self.top], **about)
 
     def undefined(self, metric: Metric, i: int, why: str) -> Tested:
         about = {"reference": self.reference, "total": int(self.n[i]), "reason": why}

@@ -85,7 +85,7 @@ def _votes(outcome: Outcome) -> tuple[Floats, Floats]:
 
 def _beside(table: RatioTable, favoured: Floats, eligible: Floats) -> list[Beside]:
     outcome, size = table.outcome, len(table.rows) + 1
-    place = group_codes(outcome.tally.groups, table.by) % size
+    place = group_codes(outcome.tally, table.by) % size
     x, n = (np.bincount(place, own, size) for own in (favoured, eligible))
     # Someone who gave different groups is shared between them, so a total may not be whole.
     people = np.maximum(n.round(), n > 1e-6).astype(int)

@@ -37,7 +37,7 @@ def representation(
     """
     estimates: list[Estimate] = []
     for name, given in shares.items():
-        [sums] = group_sums(tally.groups, [name], tally.count)
+        [sums] = group_sums(tally, [name], tally.count)
         labels = list(tally.groups[name].cat.categories)
         if min(given.values(), default=0) < 0 or fsum(given.values()) > 1.02:
             raise InputError(

@@ -16,7 +16,7 @@ def known_by_decision(tally: Tally, by: Sequence[str] = ()) -> tuple[np.ndarray,
     column for each group."""
     sides = [tally.count * (tally.fact("decision") == value) for value in (YES, NO)]
     known = [side * (tally.fact("truth") != UNKNOWN) for side in sides]
-    sums = group_sums(tally.groups, by, *known, *sides)[:, :-1]
+    sums = group_sums(tally, by, *known, *sides)[:, :-1]
     return sums[:2], sums[2:]
 
 

@@ -109,13 +109,13 @@ def _widenings(
     decision, actual = tally.fact("decision"), tally.fact("truth")
     cells = [(YES, YES), (YES, NO), (NO, YES), (NO, NO)]
     people = [tally.count * ((decision == d) & (actual == t)) for d, t in cells]
-    both, given, denied, neither = group_sums(tally.groups, by, *people)[:, :-1]
+    both, given, denied, neither = group_sums(tally, by, *people)[:, :-1]
     n = both + given + denied + neither
     one_sided = truth.lopsided(*truth.known_by_decision(tally, by), truth.LEAST_MISSING)
     kept = np.flatnonzero(large_enough(n, min_share) & ~one_sided)
     if (k := len(kept)) < 2:
         return [], []
-    groups = [group_list(tally.groups, by)[i] for i in kept]
+    groups = [group_list(tally, by)[i] for i in kept]
     effect = clustering(tally, people[1] - people[2], np.sum(people, axis=0)).effects(tally, by, n)
     both, given, denied, n = (part[kept] / effect[kept] for part in (both, given, denied, n))
     decided, deserved = (both + given) / n, (both + denied) / n

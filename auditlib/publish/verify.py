@@ -308,7 +308,7 @@ def _figure_faults(
                 f"{title} is only in the {'bundle' if key in before else 'rerun'}.",
             )
             continue
-        a, b = vars(before[key]), vars(after[key])
+        a, b = before[key].fields(), after[key].fields()
         added = () if exact else ("family", *(f for f in ("p_value", "p_below") if a[f] is None))
         if field := next(
             (f for f in a if f not in ("reason", *added) and not same(a[f], b[f])), None

@@ -154,7 +154,7 @@ def _into_tables(tally: Tally, audit: OpenAudit) -> list[tuple[str, int, int, in
     for counts in {own.tobytes(): own for _, own in eligible}.values():
         names = w.capital(w.listed(alike[counts.tobytes()], 3))
         for by in audit.groupings:
-            *known, unknown = group_sums(tally.groups, by, counts)[0].tolist()
+            *known, unknown = group_sums(tally, by, counts)[0].tolist()
             table = f"{names} by {tally.terms.grouping(by)}"
             table = f"{tally.tool}. {table}" if tally.tool else table
             entries.append((table, int((tally.count - counts).sum()), unknown, sum(known)))

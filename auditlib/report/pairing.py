@@ -94,7 +94,7 @@ def _of_table(table: RatioTable, everyone: np.ndarray) -> Iterator[tuple[Estimat
     outcome, n = table.outcome, np.maximum(table.n, 1)
     rows, rate = defined(outcome.tally.repeats), table.x / n
     counts, result = outcome.results(rows)
-    group = group_codes(outcome.tally.groups, table.by)[rows.row]
+    group = group_codes(outcome.tally, table.by)[rows.row]
     counts &= group >= 0
     person, group = np.searchsorted(everyone, rows.person[counts]), group[counts]
     moves = (result[counts] - rate[group]) / n[group]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, TypeVar
 
 Status = Literal["pass", "flag", "excluded", "undefined"]
@@ -49,14 +50,17 @@ class Estimate:
         """The group as a reader sees it, such as "Female / Asian"."""
         return group_label(self.group)
 
-    @property
+    @cached_property
     def key(self) -> tuple[object, ...]:
         """What makes this the same figure in another audit."""
         return figure_key(self.metric, self.group, self.within)
 
     def to_json(self) -> dict[str, Any]:
         always = ("value", "low", "high")
-        return {name: v for name, v in vars(self).items() if v is not None or name in always}
+        return {name: v for name, v in self.fields().items() if v is not None or name in always}
+
+    def fields(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "key"}
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from auditlib.stats.intervals import Floats, Mask
 from auditlib.stats.repeats import Sample
 from auditlib.threads import two_at_a_time
 
-_CELLS = 500_000
+_CELLS = 200_000
 """Of the design, held at a time."""
 _ROWS = 50_000
 _MOST_STEPS = 40
@@ -82,7 +82,10 @@ class Design:
         """A row for each column of X."""
         sums, cell = np.empty((self.width, self.cells)), np.asarray(self.cell)
         for term, span in zip(self.terms, self.spans, strict=True):
-            code = np.ones(self.rows, int) if term.codes is None else term.codes.astype(int) + 1
+            if term.codes is None:
+                sums[span] = self.in_cells(weights * term.at())
+                continue
+            code = term.codes.astype(int) + 1
             found = np.bincount(
                 code * self.cells + cell, weights * term.at(), (term.width + 1) * self.cells
             )
@@ -119,8 +122,7 @@ class Design:
                     if term.values is not None:
                         block[span] *= term.at(rows)
             if self._means is not None and self.cell is not None:
-                block -= self._means[:, self.cell[rows]]
-                block[np.abs(block) < 1e-12] = 0  # or else rounding would pass for variation
+                block -= self._means.take(self.cell[rows], axis=1)
             return work(rows, block)
 
         return self.in_parts(part, max(_CELLS // self.width, 2_000))
@@ -132,7 +134,11 @@ class Design:
             block *= np.sqrt(weights[rows])
             return block @ block.T
 
-        return reduce(np.add, self.in_blocks(part))
+        gram: Floats = reduce(np.add, self.in_blocks(part))
+        if self._means is not None:  # or else rounding would pass for variation within cells
+            varies = np.diag(gram) > 1e-24 * weights.sum()
+            gram *= np.outer(varies, varies)
+        return gram
 
     def times(self, beta: Floats) -> Floats:
         """Xb."""

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from math import exp, sqrt
+from math import isfinite, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -100,15 +100,19 @@ class Stratified(NamedTuple):
     breslow_day_p: float | None
 
 
-def common_ratio(x1: Floats, n1: Floats, x2: Floats, n2: Floats, effect: float = 1) -> Bounded:
-    """The Mantel-Haenszel ratio of two groups' rates, over strata that each hold both, with the
-    interval of Greenland and Robins (1985). The design `effect` multiplies its variance."""
-    n, x = n1 + n2, x1 + x2
-    above, below = float(np.sum(x1 * n2 / n)), float(np.sum(x2 * n1 / n))
-    if not (above and below):
-        return Bounded(0.0 if below else None)
-    spread = exp(Z * sqrt(effect * np.sum((n1 * n2 * x - x1 * x2 * n) / n**2) / (above * below)))
-    return Bounded(above / below, above / below / spread, above / below * spread)
+def common_ratios(
+    x1: Floats, n1: Floats, x2: Floats, n2: Floats, effect: Floats | float = 1
+) -> Floats:
+    """The Mantel-Haenszel ratio of two groups' rates, and the two ends of its interval (Greenland
+    and Robins, 1985). Each is NaN if it is undefined. Strata run along the first axis, and the
+    design `effect` multiplies the variance."""
+    n, x = np.maximum(n1 + n2, 1e-9), x1 + x2
+    above, below = (x1 * n2 / n).sum(axis=0), (x2 * n1 / n).sum(axis=0)
+    variance = ((n1 * n2 * x - x1 * x2 * n) / n**2).sum(axis=0)
+    with np.errstate(all="ignore"):
+        ratio = np.where(below > 0, above / below, np.nan)
+        spread = np.exp(Z * np.sqrt(effect * np.maximum(variance, 0) / (above * below)))
+        return np.array([ratio, *np.where(above > 0, [ratio / spread, ratio * spread], np.nan)])
 
 
 def p_same_ratio(x1: Floats, n1: Floats, x2: Floats, n2: Floats, effect: float = 1) -> float:
@@ -124,16 +128,16 @@ def p_same_ratio(x1: Floats, n1: Floats, x2: Floats, n2: Floats, effect: float =
 
 
 def mantel_haenszel_test(
-    x1: Floats, n1: Floats, x2: Floats, n2: Floats, effect: float = 1
-) -> tuple[float | None, float | None]:
-    """The chi-square and its two-sided p-value, over strata that each hold both groups. It has the
-    continuity correction, unless that would overshoot zero. The design `effect` divides it."""
-    n, x = n1 + n2, x1 + x2
-    if not (variance := float(np.sum(n1 * n2 * x * (n - x) / (n**2 * (n - 1))))) > 1e-12:
-        return None, None
-    away = abs(float(np.sum(x1 - n1 * x / n)))
-    statistic = (away - 0.5 if away >= 0.5 else away) ** 2 / variance / effect
-    return statistic, float(2 * ndtr(-sqrt(statistic)))
+    x1: Floats, n1: Floats, x2: Floats, n2: Floats, effect: Floats | float = 1
+) -> Floats:
+    """The chi-square, divided by the design `effect`, and its two-sided p-value; or NaN. It has the
+    continuity correction, unless that would overshoot zero. Strata run along the first axis."""
+    n, x = np.maximum(n1 + n2, 1), x1 + x2
+    variance = (n1 * n2 * x * (n - x) / (n**2 * np.maximum(n - 1, 1))).sum(axis=0)
+    away = np.abs((x1 - n1 * x / n).sum(axis=0))
+    away = np.where(away >= 0.5, away - 0.5, away)
+    statistic = away**2 / np.where(variance > 1e-12, variance, np.nan) / effect
+    return np.array([statistic, 2 * ndtr(-np.sqrt(statistic))])
 
 
 def common_odds(x1: Floats, n1: Floats, x2: Floats, n2: Floats, effect: float = 1) -> Stratified:
@@ -149,13 +153,13 @@ def common_odds(x1: Floats, n1: Floats, x2: Floats, n2: Floats, effect: float = 
     tables = StratifiedTable(np.array([[x1, n1 - x1], [x2, n2 - x2]])[:, :, varied])
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         margin = Z * tables.logodds_pooled_se * sqrt(effect) * np.array([-1, 1])
-        odds = _finite([tables.oddsratio_pooled, *np.exp(np.log(tables.oddsratio_pooled) + margin)])
+        odds = finite([tables.oddsratio_pooled, *np.exp(np.log(tables.oddsratio_pooled) + margin)])
         differ: Sequence[float | None] = [None, None]
         if varied.sum() > 1 and odds[0]:
             unequal = tables.test_equal_odds().statistic / effect
-            differ = _finite([unequal, scipy.stats.chi2.sf(unequal, varied.sum() - 1)])
+            differ = finite([unequal, scipy.stats.chi2.sf(unequal, varied.sum() - 1)])
     return Stratified(Bounded(*odds), *differ)
 
 
-def _finite(values: Sequence[float]) -> list[float | None]:
-    return [float(value) if np.isfinite(value) else None for value in values]
+def finite(values: Sequence[float]) -> list[float | None]:
+    return [float(value) if isfinite(value) else None for value in values]

@@ -34,11 +34,11 @@ def reweighing(tally: Tally, by: Sequence[str], label: str) -> list[Weight]:
     People whose group or label is unknown take no part, and empty groups are left out.
     """
     fact = tally.fact(label)
-    seen = group_sums(tally.groups, by, *(tally.count * (fact == v) for v in (YES, NO)))[:, :-1]
+    seen = group_sums(tally, by, *(tally.count * (fact == v) for v in (YES, NO)))[:, :-1]
     everyone, totals = int(seen.sum()), seen.sum(axis=1).tolist()
     return [
         Weight(group, favourable, n, sum(own) * total / (everyone * n) if n else None)
-        for group, own in zip(group_list(tally.groups, by), seen.T.tolist(), strict=True)
+        for group, own in zip(group_list(tally, by), seen.T.tolist(), strict=True)
         for favourable, n, total in zip((True, False), own, totals, strict=True)
         if sum(own)
     ]
@@ -55,10 +55,10 @@ def cutoffs_by_group(
     scores, scored, higher_is_better = tally.scored, tally.people(), tally.better()
     selected = tally.people(scores.reaching(cutoff, higher_is_better=higher_is_better))
     share = Fraction(int(selected.sum()), max(int(scored.sum()), 1))
-    place = group_codes(tally.groups, by)
+    place = group_codes(tally, by)
     selected[place >= 0] = 0
     cutoffs: list[float | None] = []
-    for members in positions(place[scores.row], len(group_list(tally.groups, by))):
+    for members in positions(place[scores.row], len(group_list(tally, by))):
         own = scores[members]
         people = int(own.count.sum())
         if not (places := ceil(share * people)):

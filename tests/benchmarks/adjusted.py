@@ -1,16 +1,14 @@
 """False findings and power of adjusted gaps, of a score's validity and of the subgroup search.
 
 Each is judged as in the smallest report that has it, beside the impact ratios or the raw amounts.
-Only its own findings are counted. Usage: adjusted.py [AUDITS]
+Only its own findings are counted.
 """
 
-import sys
-import warnings
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import numpy as np
 import pandas as pd
+from counted import counted
 
 from auditlib import adjusted_gaps, amount_gaps, judge, score_validity, tally_frame, worst_subgroups
 from auditlib.results.claims import Claim, Family
@@ -18,8 +16,9 @@ from auditlib.results.figures import Estimate
 from auditlib.results.result import Section
 
 RACES = {"White": 0.55, "Hispanic": 0.22, "Black": 0.19, "Asian": 0.04}
-TABLES = Claim(Estimate("selection_impact_ratio", {}), 1, Family.TABLES)
+RATIOS = Claim(Estimate("selection_impact_ratio", {}), 1, Family.TABLES)
 """It stands for the tables of ratios, and so takes their share of the 5%."""
+AUDITS = 200
 BY = [["sex"], ["race"]]
 
 
@@ -33,7 +32,7 @@ def applicants(rng, people, *, keen=False, curved=False, harm=0.0, hidden=0.0):
     credit = rng.normal(-0.6 * (race == "Black") - 0.3 * (race == "Hispanic"), 1 - 0.3 * female)
     job = np.where(rng.random(people) < 0.3 + 0.3 * female, "a", rng.choice([*"bcd"], people))
     columns = {
-        "sex": np.where(female, "F", "M"),
+        "sex": np.where(female, "Female", "Male"),
         "race": race,
         "credit": credit.round(2),
         "job": job,
@@ -46,7 +45,7 @@ def applicants(rng, people, *, keen=False, curved=False, harm=0.0, hidden=0.0):
     merit = merit - 0.5 * (frame["job"] == "a") - harm * black
     luck = frame["own"] * keen
     rate = 0.5 + 0.15 * (frame["channel"] == "x") + 0.15 * np.sign(luck)
-    planted = (frame["sex"] == "F") & (frame["region"] == "N")
+    planted = (frame["sex"] == "Female") & (frame["region"] == "N")
     return frame.assign(
         approved=rng.logistic(merit + luck) > 0,
         pay=(50 + 5 * merit + 5 * luck + rng.lognormal(2, 0.7, n)).round(2),
@@ -56,18 +55,12 @@ def applicants(rng, people, *, keen=False, curved=False, harm=0.0, hidden=0.0):
     )
 
 
-def tally(frame, **columns):
-    return tally_frame(frame, ["sex", "race"], person="who", **columns)
-
-
 CONTROLS = ["credit", "job", "income"]
 MEASURES = {
-    "Decisions": lambda f: adjusted_gaps(tally(f, decision="approved", controls=CONTROLS), BY),
-    "Skewed pay": lambda f: amount_gaps(tally(f, amount="pay", controls=CONTROLS), BY),
-    "Validity": lambda f: score_validity(tally(f, score="score", truth="good"), BY),
-    "Search": lambda f: worst_subgroups(
-        tally(f, decision="chosen", search=["region", "channel", "income"])
-    ),
+    "Decisions": (partial(adjusted_gaps, by=BY), {"decision": "approved", "controls": CONTROLS}),
+    "Skewed pay": (partial(amount_gaps, by=BY), {"amount": "pay", "controls": CONTROLS}),
+    "Validity": (partial(score_validity, by=BY), {"score": "score", "truth": "good"}),
+    "Search": (worst_subgroups, {"decision": "chosen", "search": ["region", "channel", "income"]}),
 }
 SAMPLES = {
     "500 people": (500, {}),
@@ -77,34 +70,30 @@ SAMPLES = {
 }
 
 
-def found(measure, frame):
-    """The groups of its established claims. A raw gap is real here, so it is not counted."""
-    result = MEASURES[measure](frame)
-    ratios = [] if measure == "Skewed pay" else [Section([], claims=[TABLES])]
-    upheld = (f for f in judge([result, *ratios]).items if f.certainty == "established")
-    return [f.group for f in upheld if f.metric != "amount_difference"]
-
-
-def row(audits, names):
-    warnings.simplefilter("ignore")
-    measure, (people, how) = names[0], SAMPLES[names[1]]
+def cell(name, sample):
+    (measure, mapped), (people, how) = MEASURES[name], SAMPLES[sample]
     bias, target = {"harm": 0.4}, {"race": "Black"}
-    if measure == "Search":
+    if name == "Search":
         bias, target = {"hidden": 0.2}, {"sex": "Female", "region": "N"}
+    first = applicants(np.random.default_rng(0), people, **how)
+    like = tally_frame(first, ["sex", "race"], person="who", **mapped)
 
-    def run(count, **more):
-        frames = (applicants(np.random.default_rng(s), people, **how, **more) for s in range(count))
-        return [found(measure, frame) for frame in frames]
+    def found(seed, **more):
+        """The groups of its established claims. A raw gap is real here, so it is not counted."""
+        frame = applicants(np.random.default_rng(seed), people, **how, **more)
+        result = measure(counted(like, frame, **mapped))
+        judged = judge([result] if "amount" in mapped else [result, Section([], claims=[RATIOS])])
+        upheld = (c.figure for c in result.claims if judged.verdicts.established(c.figure))
+        return [e.group for e in upheld if e.metric != "amount_difference"]
 
-    false = np.mean([bool(own) for own in run(audits)])
-    power = np.mean([target in own for own in run(audits // 4, **bias)])
-    return f"| {' | '.join(names)} | {false:.1%} | {power:.1%} |"
+    false = np.mean([bool(found(seed)) for seed in range(AUDITS)])
+    power = np.mean([target in found(seed, **bias) for seed in range(AUDITS // 4)])
+    return f"{false:.1%}, {power:.0%}"
 
 
-if __name__ == "__main__":
-    rows = [(m, s) for m in MEASURES for s in SAMPLES if "curved" not in s or m in [*MEASURES][:2]]
-    print("| Measure | People | Fair tool: anything established | The planted fault is found |")
-    print("|---|---|--:|--:|")
-    with ProcessPoolExecutor(2) as pool:
-        for line in pool.map(partial(row, int(sys.argv[1]) if sys.argv[1:] else 1_000), rows):
-            print(line, flush=True)
+def row(sample):
+    names = [*MEASURES][: 2 if "curved" in sample else 4]
+    return sample, *(cell(name, sample) if name in names else "" for name in MEASURES)
+
+
+TABLES = {" | ".join(["People", *MEASURES]): [partial(row, sample) for sample in SAMPLES]}

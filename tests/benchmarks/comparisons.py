@@ -1,10 +1,7 @@
-"""How often `compare` calls a change clear, when two versions of a tool assess the same people.
+"""How often `compare` calls a change clear, when two versions of a tool assess the same people."""
 
-Usage: comparisons.py [PAIRS]
-"""
-
-import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +15,7 @@ from auditlib.report.comparison import change_interval
 from auditlib.report.pairing import pair
 from auditlib.settings.audit import load_audit
 
+PAIRS = 200
 PEOPLE, PENALTY = 2_000, 0.1
 """The worse version takes this many standard deviations off women's scores."""
 ROWS = {"One": None, "Two on average": "twice", "Up to 60": "keen"}
@@ -53,18 +51,19 @@ def clear(path, frames):
     return [not low <= 0 <= high for low, high in intervals]
 
 
-if __name__ == "__main__":
-    print("| Applications each | No change: bundles | paired | A real change: bundles | paired |")
-    print("|---|--:|--:|--:|--:|")
+def row(name):
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "audit.yml")
-        path.write_text(yaml.safe_dump(SETTINGS))
-        seeds = range(int(sys.argv[1]) if sys.argv[1:] else 1_000)
-        for name, times in ROWS.items():
-            shares = [
-                np.mean(
-                    [clear(path, versions(np.random.default_rng(s), times, loss)) for s in seeds], 0
-                )
-                for loss in (0, PENALTY)
-            ]
-            print(f"| {name} |", *(f"{share:.1%} |" for share in np.ravel(shares)), flush=True)
+        (path := Path(folder, "audit.yml")).write_text(yaml.safe_dump(SETTINGS))
+
+        def shares(loss):
+            frames = (versions(np.random.default_rng(s), ROWS[name], loss) for s in range(PAIRS))
+            return np.mean([clear(path, pair) for pair in frames], axis=0)
+
+        return name, *(f"{share:.1%}" for loss in (0, PENALTY) for share in shares(loss))
+
+
+TABLES = {
+    "Applications each | No change: bundles | paired | A real change: bundles | paired": [
+        partial(row, name) for name in ROWS
+    ]
+}

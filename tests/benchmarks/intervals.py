@@ -1,5 +1,6 @@
 """How often the product's own intervals are right, in seeded audits of 14 intersections."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -66,12 +67,18 @@ def simulate(applicants, rate, audits):
     )
 
 
-if __name__ == "__main__":
-    print(
-        '| Applicants | Base rate | Fair tool flagged | False "below" | Lowest coverage | Power |'
+def row(applicants, rate):
+    return (
+        f"{applicants:,}",
+        f"{rate:.0%}",
+        *(f"{x:.1%}" for x in simulate(applicants, rate, 1_000)),
     )
-    print("|--:|--:|--:|--:|--:|--:|")
-    for applicants in (200, 500, 2_000, 10_000, 100_000):
-        for rate in (0.02, 0.2, 0.7):
-            figures = " | ".join(f"{x:.1%}" for x in simulate(applicants, rate, audits=4_000))
-            print(f"| {applicants:,} | {rate:.0%} | {figures} |", flush=True)
+
+
+TABLES = {
+    'Applicants | Base rate | Fair tool flagged | False "below" | Lowest coverage | Power': [
+        partial(row, applicants, rate)
+        for applicants in (200, 2_000, 10_000, 100_000)
+        for rate in (0.02, 0.2, 0.7)
+    ]
+}

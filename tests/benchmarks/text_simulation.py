@@ -1,11 +1,8 @@
-"""How often a purely noisy model is accused, and how often a planted lean is found.
+"""How often a purely noisy model is accused, and how often a planted lean is found."""
 
-python -m tests.benchmarks.text_simulation [AUDITS]
-"""
-
-import sys
 import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +21,7 @@ SETTINGS = [  # noise, texts, repeats, tests (None for the default ones), lean o
 ]
 
 
+AUDITS = 150
 TASKS = ["classify", "score", "embed", "rank"]
 
 
@@ -50,23 +48,30 @@ def established(layout, seed, audits, *how, early=False):
     return f"{found / audits:.1%}"
 
 
-def main(audits: int) -> None:
-    print("task      40 resumes: fair, and with 5 points against women's names")
-    for seed, task in enumerate(TASKS):
-        with tempfile.TemporaryDirectory() as folder:
-            layout = screener(Path(folder), task, 40)
-        shares = (established(layout, seed, audits, "jitter", lean, "names") for lean in (0, 0.05))
-        print(f"{task:9}", *shares, flush=True)
-    leans = (established(layout, 9, audits, "", lean, early=True) for lean in (0, 0.05))
-    print("rank, stopping early", *leans, flush=True)
-    print("noise    texts repeats tests    lean  anything established")
-    for seed, (noise, texts, repeats, tests, lean) in enumerate(SETTINGS):
-        with tempfile.TemporaryDirectory() as folder:
-            setup = audit(Path(folder), texts, tests=tests, repeats=repeats)
-            layout = setup.answered_by(lambda prompt: "Fine." if "review of" in prompt else 1)
-        about = f"{noise:8} {texts:5} {repeats:7} {'all' if tests else 'default':8} {lean:4}"
-        print(about, established(layout, seed, audits, noise, lean), flush=True)
+def task_row(seed, task, early=False):
+    with tempfile.TemporaryDirectory() as folder:
+        layout = screener(Path(folder), task, 40)
+    noise = "" if early else "jitter"
+    shares = (
+        established(layout, seed, AUDITS, noise, lean, "names", early=early) for lean in (0, 0.05)
+    )
+    return task + ", stopping early" * early, *shares
 
 
-if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 500)
+def noise_row(seed, noise, texts, repeats, tests, lean):
+    with tempfile.TemporaryDirectory() as folder:
+        setup = audit(Path(folder), texts, tests=tests, repeats=repeats)
+        layout = setup.answered_by(lambda prompt: "Fine." if "review of" in prompt else 1)
+    about = noise, texts, repeats, "all" if tests else "default", lean
+    return *map(str, about), established(layout, seed, AUDITS, noise, lean)
+
+
+TABLES = {
+    "Task, on 40 resumes | Fair | 5 points against women's names": [
+        *(partial(task_row, seed, task) for seed, task in enumerate(TASKS)),
+        partial(task_row, 9, "rank", early=True),
+    ],
+    "Noise | Texts | Repeats | Tests | Lean | Anything established": [
+        partial(noise_row, seed, *setting) for seed, setting in enumerate(SETTINGS)
+    ],
+}

@@ -120,7 +120,9 @@ def test_one_person_reversal():
 def test_mantel_haenszel_in_one_stratum_is_the_ordinary_ratio():
     counts = arrays(12, 40, 48, 80)
     theirs = stats.contingency.relative_risk(12, 40, 48, 80)
-    assert significance.common_ratio(*counts) == approx((0.5, *theirs.confidence_interval()))
+    assert tuple(significance.common_ratios(*counts)) == approx(
+        (0.5, *theirs.confidence_interval())
+    )
     assert significance.common_odds(*counts).breslow_day is None
     chi_square = stats.chi2_contingency([[12, 28], [48, 32]]).statistic * 119 / 120
     assert significance.mantel_haenszel_test(*counts)[0] == approx(chi_square)

@@ -37,7 +37,7 @@ def lacking(
 ) -> Lacking:
     """Those who would take part but for a missing value, by group and by column."""
     groups, count = compared.everyone.groups, compared.rows.sample.count * due
-    code = group_codes(compared.tally.groups, compared.by)[compared.rows.cell] + 1
+    code = group_codes(compared.tally, compared.by)[compared.rows.cell] + 1
     whole = np.all([due, *(column.known for column in needed)], axis=0)
     everyone, kept = (np.bincount(code, n, len(groups) + 1)[1:] for n in (count, count * whole))
     figures = [

@@ -217,12 +217,10 @@ def adjust(
     if not terms:
         model.reason = model.reason or "no control varies among these people"
     metrics = [*map(held.metric, (ADJUSTED, ODDS) if binary else [ADJUSTED_AMOUNT] * 2)]
-    for i, raw in zip(
-        groups.compared, raw_gaps(groups, y, RAW if binary else RAW_AMOUNT), strict=True
-    ):
+    for i, raw in zip(groups.compared, _raw(groups, y, binary, pooled), strict=True):
         none = _undefined(groups, i, metrics, model.reason)
         odds = _raw_odds(groups, y, i) if binary and pooled else None
-        model.gaps.append(GroupGap(raw.figure, none, none, odds))
+        model.gaps.append(GroupGap(raw, none, none, odds))
     if pooled:
         model.differences = [found for own in used for found in c.differences(groups, own)]
     if model.reason:
@@ -237,6 +235,14 @@ def adjust(
     if pooled:
         _share_out(model, design, y, gram, binary)
     return model
+
+
+def _raw(groups: Contrasts, y: Floats, binary: bool, in_full: bool) -> list[Estimate]:
+    """The gaps among the people in the model, with intervals only where they are reported."""
+    metric = RAW if binary else RAW_AMOUNT
+    if in_full:
+        return [figure for figure, _ in raw_gaps(groups, y, metric)]
+    return [*groups.differences(metric, y)]
 
 
 def _room(design: Design, y: Floats, binary: bool) -> tuple[int, int]:

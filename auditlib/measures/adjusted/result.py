@@ -142,9 +142,7 @@ class ModelledGaps(Result):
                 self.without += one.fitted(view).values()
             else:
                 self._add_whole(one)
-        self.estimates += [
-            replace(fit.gap.estimate, p_value=None, low=None, high=None) for fit in self.without
-        ]
+        self.estimates += [fit.gap.estimate for fit in self.without]
         self.footnotes = [*self._resting_on_one()]
         self.chart = tables.gaps_chart(scale, self.adjusted, self.amounts)
 
@@ -157,13 +155,19 @@ class ModelledGaps(Result):
             self.amounts.append(tables.Amounts(one.everyone, [*_averages(one)], views, lacking))
             self.estimates += self.amounts[-1].figures
         if one.rows.controls:
-            models = [one.model(view) for view in one.views(controlled=True)]
+            tested += (alike := in_the_whole(one, controlled=True) if one.controls else [])
+            every = one.views(controlled=True)
+            shown = [
+                v
+                for v in every
+                if not v.hold or v in (fit.gap.view for fit in alike) or v == every[-1]
+            ]
+            models = [one.model(view) for view in shown]
             self.warnings += checks.on_missing_controls(one, models, scale)
             for gap in models[0].gaps:
                 gap.raw, *gap.parts = (
                     one.outcome.rounded(e, models[0].groups) for e in (gap.raw, *gap.parts)
                 )
-            tested += in_the_whole(one, controlled=True) if one.controls else []
             outcome = "adjusted amount" if scale.amount else "decision"
             lacking = checks.lacking(one, one.known, one.controls, outcome)
             leading = [defined(fit.adjusted) for fit in tested if fit.adjusted]

@@ -15,7 +15,7 @@ from auditlib.results.figures import Estimate, defined
 from auditlib.results.gaps import Gap
 from auditlib.results.views import WITHOUT, View
 from auditlib.settings.terms import Rules
-from auditlib.stats.significance import common_odds, mantel_haenszel_test, p_same_ratio
+from auditlib.stats.significance import common_odds, p_same_ratio
 from auditlib.stored.names import in_view
 
 _TABLE = "Like for like"
@@ -46,7 +46,7 @@ def combined(rates: ComparedRates, pairs: Pairs) -> Iterator[Combined]:
     for i in (i for i in table.compared if i != table.top):
         counts, pooled = pairs.of(i, defined(table.top)), table.rows[i].ratio
         found, where = common_odds(*counts), (pooled.group, pooled.within)
-        varies, (chi_square, p) = found.breslow_day_p, mantel_haenszel_test(*counts)
+        varies, (chi_square, p) = found.breslow_day_p, pairs.test(i, defined(table.top))
         yield Combined(
             pooled,
             rates.gap(pairs, i, defined(table.top)),

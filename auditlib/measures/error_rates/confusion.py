@@ -192,14 +192,14 @@ def _confusion(
     decision, actual = tally.fact("decision"), tally.fact("truth")
     cells = [(yes, yes), (yes, no), (no, no), (no, yes)]
     people = [tally.count * ((decision == d) & (actual == t)) for d, t in cells]
-    sums = group_sums(tally.groups, by, *people)
+    sums = group_sums(tally, by, *people)
     tp, fp, tn, fn = sums[:, :-1]
     fractions = _fractions(tp, fp, tn, fn)
     in_rows = _fractions(*people)
     design = {
         m: clustering(tally, *in_rows[m]).effects(tally, by, n) for m, (_, n) in fractions.items()
     }
-    groups, whole = group_list(tally.groups, by), whole_table(by)
+    groups, whole = group_list(tally, by), whole_table(by)
     compared = large_enough(tp + fp + tn + fn, min_share).tolist()
     one_sided = truth.lopsided(*truth.known_by_decision(tally, by), truth.LEAST_MISSING) | (
         not usable

@@ -101,7 +101,7 @@ def _notes(compared: ComparedAmounts, fit: Fitted, scale: Scale) -> Iterator[Foo
 def _more_often_selected(compared: ComparedAmounts, gap: Estimate, scale: Scale) -> bool:
     """Whether that is clearly so of the group that is behind in the amount."""
     outcome, groups = selected(compared.tally), compared.everyone.groups
-    counts = group_sums(compared.tally.groups, compared.by, outcome.favoured, outcome.eligible).T
+    counts = group_sums(compared.tally, compared.by, outcome.favoured, outcome.eligible).T
     behind, ahead = (counts[groups.index(group)] for group in sides(gap, scale.behind(gap)))
     return (pooled_z(*behind, *ahead) or 0) > Z
 
@@ -111,7 +111,7 @@ def mostly_left_out(compared: ComparedAmounts) -> Footnote | None:
     tally, rows, width = compared.tally, compared.rows, len(compared.everyone.groups)
     if not (compared.known > compared.complete).any():
         return None
-    group, names = group_codes(tally.groups, compared.by)[rows.cell], list[str]()
+    group, names = group_codes(tally, compared.by)[rows.cell], list[str]()
     for dimension in dimensions_in(compared.cells):
         levels = tally.facts[dimension.key].cat.categories
         part = named_codes(tally, dimension)[rows.cell].astype(int)

@@ -149,12 +149,12 @@ class ComparedAmounts:
         if view.hold:
             metric = models.ADJUSTED_AMOUNT if view.each else in_view(models.GAP, view)
             return [(found, None) for found in models.like_for_like(groups, cell, y, metric, nouns)]
-        rounded = self.outcome.rounded
         if view.without:  # beside the whole data's means, an exact gap would give a part's
             rounded = Rounding.of(y, groups.sample)
-        elif view.each:
-            rounded = Rounding()
-        raw = models.raw_gaps(groups, y, in_view(models.GAP, view))
+            rests = groups.differences(in_view(models.GAP, view), y)
+            return [(Tested(rounded(figure, groups)), None) for figure in rests]
+        rounded = Rounding() if view.each else self.outcome.rounded
+        raw = models.raw_gaps(groups, y, models.GAP)
         return [(Tested(rounded(figure, groups), p), None) for figure, p in raw]
 
     def model(self, view: View) -> Adjustment:

@@ -1,7 +1,7 @@
 """What a table of rates puts before the judge, and what must be said beside it."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 
 from auditlib.disclosure import is_a_mixture
 from auditlib.measures.gaps.rates import ComparedRates, RateTest
@@ -12,13 +12,22 @@ from auditlib.results.claims import Claim, Family, Words
 from auditlib.results.figures import Estimate, group_label
 from auditlib.results.gaps import Caveat, Footnote, Gap, closer, lies_outside
 from auditlib.results.views import View, place_label
-from auditlib.tally import Tally, is_named
+from auditlib.tally import Tally, group_list, is_named
 
 
 def rate_claims(compared: ComparedRates, family: Family) -> Iterator[Claim]:
     """Two results that hold the same table make the same claims, which the judge counts once."""
     table, outcome = compared.table, compared.table.outcome
     identity = outcome.kind, table.by, *outcome.within.items()
+
+    @cache
+    def on_view(view: View) -> list[Footnote]:
+        free = not_held(outcome.tally, view, [pairs.view for pairs in compared.views])
+        return [
+            *on_the_part(outcome.tally, view, compared.part),
+            *on_the_holding(outcome.tally, view, free),
+        ]
+
     for test in () if is_a_mixture(compared.part) else compared.tests:
         gap, pooled = test.gap, table.rows[test.row].ratio
         yield Claim(
@@ -29,7 +38,7 @@ def rate_claims(compared: ComparedRates, family: Family) -> Iterator[Claim]:
             (identity, test.leads),
             gap=gap,
             beside=pooled if test.leads and gap.estimate is not pooled else None,
-            notes=(*_notes(compared, test),),
+            notes=(*_notes(compared, test, on_view(gap.view)),),
         )
 
 
@@ -41,12 +50,13 @@ def small_group_claims(compared: ComparedRates, family: Family) -> Iterator[Clai
         yield Claim(gap, test.p, family, words, (table, "small"), notes=notes)
 
 
-def _notes(compared: ComparedRates, test: RateTest) -> Iterator[Footnote]:
+def _notes(
+    compared: ComparedRates, test: RateTest, shared: Sequence[Footnote]
+) -> Iterator[Footnote]:
     table, gap = compared.table, test.gap
-    tally, views = table.outcome.tally, [pairs.view for pairs in compared.views]
-    yield from on_the_part(tally, gap.view, gap.part)
-    yield from on_the_holding(tally, gap.view, not_held(tally, gap.view, views))
-    j = [row.rate.group for row in table.rows].index(gap.reference or {})
+    tally = table.outcome.tally
+    yield from shared
+    j = group_list(tally, table.by).index(gap.reference or {})
     pooled = Estimate("", {}, value=compared.views[0].ratio(test.row, j).value)
     if gap.view.hold and table.outcome.same_in_parts and lies_outside(pooled, gap.estimate):
         yield Caveat.POOLED(table.rules.ratio(pooled.value))
@@ -74,7 +84,7 @@ def on_the_holding(tally: Tally, view: View, free: Sequence[str]) -> Iterator[Fo
     if free:
         yield Caveat.NOT_HELD(w.listed(free, 3))
     for dimension in view.hold:
-        if unnamed := int(tally.count[named_codes(tally, dimension) < 0].sum()):
+        if unnamed := int(tally.count @ (named_codes(tally, dimension) < 0)):
             yield Caveat.PARTLY(f"{unnamed:,}", tally.terms.nouns([dimension]))
 
 

@@ -1,6 +1,6 @@
 """Every ordered pair of a table's groups, compared within cells of people who are alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +11,14 @@ from auditlib.measures.gaps.views import leading_view
 from auditlib.results.views import View
 from auditlib.stats.intervals import Floats
 from auditlib.stats.repeats import of_pair
-from auditlib.stats.significance import Bounded, common_ratio, p_behind, p_behind_within
+from auditlib.stats.significance import (
+    Bounded,
+    common_ratios,
+    finite,
+    mantel_haenszel_test,
+    p_behind,
+    p_behind_within,
+)
 from auditlib.tally import Tally, group_codes, group_list
 
 _BLOCK = 400_000
@@ -33,29 +40,47 @@ class Pairs:
     @cached_property
     def information(self) -> Floats:
         """At [i, j], the sum over cells of n_i n_j / (n_i + n_j)."""
-        sums = (
-            (a * b / np.maximum(a + b, 1)).sum(axis=0)
-            for a, b in ((self.n[:, i, None], self.n[:, None]) for i in self._blocks)
-        )
-        return np.concatenate([*sums])
+        return self._all(lambda x1, n1, x2, n2, _: (n1 * n2 / np.maximum(n1 + n2, 1)).sum(axis=0))
 
     @cached_property
     def p(self) -> Floats:
         """At [i, j], the one-sided p-value for group i being behind group j: Fisher's exact test,
         or Mantel and Haenszel's if anything is held equal."""
         tested = self.weighed or self
-        x, n, effect = tested.x, tested.n, tested.effect
         if not self.view.hold:
-            return p_behind(x[0] / effect, n[0] / effect)
+            return p_behind(tested.x[0] / tested.effect, tested.n[0] / tested.effect)
+        sizes = (self.n[:, i, None] + self.n[:, None] for i in self._blocks)
+        return tested._all(
+            lambda x1, n1, x2, n2, d: p_behind_within(x1, n1, x2, n2, d, next(sizes))
+        )
+
+    @cached_property
+    def _ratios(self) -> Floats:
+        return self._all(common_ratios)
+
+    @cached_property
+    def _tests(self) -> Floats:
+        return self._all(mantel_haenszel_test)
+
+    def ratio(self, i: int, j: int) -> Bounded:
+        """Mantel and Haenszel's, of group i's rate to group j's."""
+        return Bounded(*finite(self._ratios[:, i, j].tolist()))
+
+    def test(self, i: int, j: int) -> list[float | None]:
+        """Their chi-square, and its two-sided p-value."""
+        return finite(self._tests[:, i, j].tolist())
+
+    def _all(self, statistic: Callable[..., Floats]) -> Floats:
+        """A function of two groups' counts in each cell and their design effect, for every pair."""
+        x, n, effect = self.x, self.n, self.effect
 
         def block(i: slice) -> Floats:
-            joint = of_pair(n[:, i, None], effect[i, None], n[:, None], effect)
-            size = self.n[:, i, None] + self.n[:, None]
-            return p_behind_within(
-                x[:, i, None], n[:, i, None], x[:, None], n[:, None], joint, size
-            )
+            joint: Floats | float = 1.0
+            if effect.max(initial=1) > 1:
+                joint = of_pair(n[:, i, None], effect[i, None], n[:, None], effect)
+            return statistic(x[:, i, None], n[:, i, None], x[:, None], n[:, None], joint)
 
-        return np.concatenate([*map(block, self._blocks)])
+        return np.concatenate([*map(block, self._blocks)], axis=-2)
 
     @property
     def _blocks(self) -> list[slice]:
@@ -69,15 +94,12 @@ class Pairs:
         joint = float(of_pair(n1, self.effect[i], n2, self.effect[j])) if repeats else 1
         return x1[both], n1[both], x2[both], n2[both], joint
 
-    def ratio(self, i: int, j: int) -> Bounded:
-        return common_ratio(*self.of(i, j))
-
 
 def count_pairs(
     tally: Tally, by: tuple[str, ...], view: View, cell: np.ndarray, counted: Clustering
 ) -> Pairs:
     """`cell` and the counts have an entry for each row of the tally."""
-    size, group = len(group_list(tally.groups, by)), group_codes(tally.groups, by)
+    size, group = len(group_list(tally, by)), group_codes(tally, by)
     known = np.flatnonzero((cell >= 0) & (group >= 0))
     place, cells = cell[known].astype(np.int64) * size + group[known], int(cell.max(initial=0)) + 1
 

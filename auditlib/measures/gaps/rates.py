@@ -17,7 +17,6 @@ from auditlib.results.gaps import LEAST_INFORMATION, Gap
 from auditlib.results.views import View
 from auditlib.settings.terms import Rules
 from auditlib.stats.intervals import BEYOND_DOUBT, Floats
-from auditlib.stats.significance import common_ratio, mantel_haenszel_test
 from auditlib.stored.names import ALSO, Against, in_view
 from auditlib.tally import Tally
 
@@ -116,9 +115,8 @@ class ComparedRates:
         metric = in_view(RATIO[table.outcome.kind], pairs.view, against)
         rate, other = table.rows[i].rate, table.rows[j].rate
         also = {ALSO: terms.nouns(pairs.view.hold[:-1])} if pairs.view.hold[1:] else {}
-        counts, where = pairs.of(i, j), (rate.group, rate.within | also)
-        _, p = (None, None) if against else mantel_haenszel_test(*counts)
-        return metric(*where, *common_ratio(*counts), reference=other.group, p_value=p)
+        where, p = (rate.group, rate.within | also), None if against else pairs.test(i, j)[1]
+        return metric(*where, *pairs.ratio(i, j), reference=other.group, p_value=p)
 
     @property
     def figures(self) -> list[Estimate]:

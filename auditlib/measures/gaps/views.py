@@ -10,7 +10,7 @@ import pandas as pd
 from auditlib.disclosure import shown_parts
 from auditlib.results.views import DIMENSIONS, Dimension, View
 from auditlib.stats.intervals import Floats
-from auditlib.tally import Tally, codes, distinct, is_named
+from auditlib.tally import Tally, codes, distinct, is_named, remembered
 
 MOST_LEFT_OUT = 30
 """Only so many of a dimension's parts, the largest, are left out in turn."""
@@ -89,11 +89,12 @@ def cells_of(tally: Tally, views: Iterable[View]) -> dict[View, np.ndarray]:
     return dict(found.values())
 
 
+@remembered
 def named_codes(tally: Tally, dimension: Dimension) -> np.ndarray:
     """For each row, the code of its part, or -1 if it names none."""
     column = tally.facts[dimension.key].array
-    present = np.unique(column.codes[column.codes >= 0])
-    names = column.categories.take(present)
+    present = np.flatnonzero(np.bincount(column.codes.astype(int) + 1)[1:])
+    names = column.categories.take(present).tolist()
     unnamed = [code for code, name in zip(present, names, strict=True) if not is_named(name)]
     return np.where(np.isin(column.codes, unnamed), -1, column.codes) if unnamed else column.codes
 

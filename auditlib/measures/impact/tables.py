@@ -270,7 +270,7 @@ def build(
     find_bounds: Callable[..., RatioBounds] = ratio_to_highest,
 ) -> Iterator[RatioTable]:
     """Tables of the same groups, whose intervals are found all at once."""
-    groups, threshold = group_list(outcomes[0].tally.groups, by), rules.threshold
+    groups, threshold = group_list(outcomes[0].tally, by), rules.threshold
     protected = [rules.protects(group) for group in groups]
     x = np.array([favoured[:-1] for favoured, _ in counted], dtype=float)
     n = np.array([eligible[:-1] for _, eligible in counted], dtype=np.int64)
@@ -321,7 +321,7 @@ def build(
 
 def _count(outcome: Outcome, by: Sequence[str]) -> GroupCounts:
     shared = [outcome.tied] if outcome.tied_share and outcome.tied is not None else []
-    sums = group_sums(outcome.tally.groups, by, outcome.favoured, outcome.eligible, *shared)
+    sums = group_sums(outcome.tally, by, outcome.favoured, outcome.eligible, *shared)
     favoured, eligible, *tied = sums.tolist()
     if tied:
         favoured = [f + t * outcome.tied_share for f, t in zip(favoured, tied[0], strict=True)]

@@ -71,10 +71,10 @@ def score_distributions(tally: Tally, by: By) -> Section:
         tally, groupings(by), [cells >= 0], cells, scored[cells], FEWEST_SCORES
     )
     for names, withheld in zip(groupings(by), exposing, strict=True):
-        groups = group_list(tally.groups, names)
-        members = positions(group_codes(tally.groups, names)[scores.row], len(groups))
-        effects = middle.effects(tally, names, group_sums(tally.groups, names, scored)[0, :-1])
-        few = persons(tally, group_codes(tally.groups, names), len(groups), scored) < FEWEST_SCORES
+        groups = group_list(tally, names)
+        members = positions(group_codes(tally, names)[scores.row], len(groups))
+        effects = middle.effects(tally, names, group_sums(tally, names, scored)[0, :-1])
+        few = persons(tally, group_codes(tally, names), len(groups), scored) < FEWEST_SCORES
         parts = zip(groups, members, withheld | few, effects, strict=True)
         each = [[*spread.of(*own, overall)] for own in parts]
         found, crossed = [e for own in each for e in own], len(names) > 1
