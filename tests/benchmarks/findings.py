@@ -130,9 +130,7 @@ WORLDS = {
     "With 4 periods": World(PERIODS),
     "With a ground truth": World(TRUTH),
     "Jobs, periods and truth": World(JOBS | PERIODS | TRUTH, 200),
-    "Those, with scores, tiers, stages and a shortlist": World(
-        JOBS | PERIODS | TRUTH | SCORES, 80
-    ),
+    "Those, with scores, tiers, stages and a shortlist": World(JOBS | PERIODS | TRUTH | SCORES, 80),
     "Two tools, with jobs": World(JOBS | TOOLS, 200),
     "Pay, controls, a search and a score's validity": World(
         FURTHER | TRUTH | {"score": "score"}, 200
