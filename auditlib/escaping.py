@@ -3,7 +3,7 @@
 import re
 
 _LETTERS = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
-_NAME = f"[{_LETTERS}](?:[{_LETTERS} \\d\u200c\u200d-]*[{_LETTERS}])?"
+_NAME = f"[{_LETTERS}](?:[{_LETTERS} \\d\u200c\u200d/.,:&+\u2013-]*[{_LETTERS}])?"
 RIGHT_TO_LEFT = re.compile(rf"{_NAME}(?: ?\({_NAME}\)(?: {_NAME})?)*(?: \d+\b(?![.,]\d|%| of ))?")
 """A name in Hebrew, Arabic or a script like them."""
 

@@ -147,6 +147,8 @@ class Tally:
     """Its name, if it is one of several."""
     rows: Singles | None = None
     """Only if the audit names a column that cannot be counted."""
+    imagined: float | None = None
+    """The cutoff that made its decisions, if those were never really made."""
     known: dict[object, Any] = field(default_factory=dict, init=False)
     """What has been worked out from its frames already, since pandas is slow on small ones."""
 
@@ -262,7 +264,12 @@ class Tally:
             rows = replace(rows, cell=moved(rows.cell, rows.score))
         scores = replace(self.scored, row=renumber[row])
         split = self._rows(kept % max(n, 1), count[kept], scores, repeats)
-        return replace(split, facts=split.facts.assign(decision=decision), rows=rows)
+        real = cutoff == self.directions.cutoff
+        if "decision" in self.facts:
+            real = np.array_equal(split.fact("decision"), decision)
+        imagined = self.imagined if real else cutoff
+        facts = split.facts.assign(decision=decision)
+        return replace(split, facts=facts, rows=rows, imagined=imagined)
 
     def _rows(
         self,

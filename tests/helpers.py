@@ -129,6 +129,12 @@ class Run:
         return " ".join(f["text"] for f in self.results["findings"] if f["certainty"] == certainty)
 
     @property
+    def concluded(self):
+        """Each conclusion: who is behind, and then any tool and part."""
+        found = ((c["group"], c["within"]) for c in self.results["conclusions"])
+        return [(*g.values(), *(v for k, v in at.items() if k != "also")) for g, at in found]
+
+    @property
     def text(self):
         return json.dumps(self.document.report(), ensure_ascii=False)
 
@@ -137,6 +143,18 @@ def front(run):
     """The blocks before the contents, as one string."""
     blocks = takewhile(lambda block: block["kind"] != "contents", run.document.report())
     return json.dumps(list(blocks), ensure_ascii=False)
+
+
+def behind(result, metric=None):
+    """For each established claim, who is behind whom."""
+    found = (c for c in auditlib.judge(result).upheld if metric in (None, c.figure.metric))
+    return [(*c.gap.behind.group.values(), *c.gap.ahead.group.values()) for c in found]
+
+
+def summary_rows(run):
+    """The summary's table of gaps, with each row as a dictionary."""
+    [table] = [block for block in json.loads(front(run)) if block["kind"] == "table"]
+    return [dict(zip(table["columns"], row, strict=True)) for row in table["rows"]]
 
 
 def records(cells, *columns):

@@ -2,6 +2,7 @@
 
 import ast
 import doctest
+import re
 
 import nbformat
 import pytest
@@ -41,13 +42,13 @@ def test_cells_can_be_run_again_and_the_last_run_stands(tmp_path):
             nbformat.from_dict(c) for c in cells for _ in range(1 + (c.cell_type == "code"))
         ]
         last = [cell for cell in cells if cell.id == "selection-code"][-1]
-        last.source = last.source.replace("rules.threshold", "0.9")
+        last.source = last.source.replace("audit.groupings", "audit.groupings, threshold=0.9")
         next(cell for cell in cells if cell.id == "summary-code").source = ""
 
     run = Run(path, edit=twice)
     assert run.figure("selection_impact_ratio", group="F")["status"] == "flag"
     assert len(run.results["estimates"]) == len(Run(path).results["estimates"])
-    assert run.codes == Run(path).codes
+    assert sorted(run.codes) == sorted([*Run(path).codes, "departure"])
 
 
 def test_a_measure_that_the_judge_has_not_seen_stops_the_report(tmp_path):
@@ -79,7 +80,7 @@ display(results["unanswered"])"""
     assert old.findings("established") == ""
     assert new.figure("unanswered", sex="Female")["value"] == 0.2
     summary = new.text[: new.text.index('"contents"')]
-    assert "Female: unanswered is 20.0%." in summary and "That is more than chance." in summary
+    assert new.concluded == [("Female",)] and "20.0%" in summary
     assert "never got a decision" in new.text[new.text.rindex("Glossary") :]
     comparison = compare(*(SavedResults.model_validate(own.results) for own in (old, new)))
     [change] = [c for c in main_changes(comparison) if c.established == (False, True)]
@@ -92,9 +93,8 @@ def test_the_tutorial_runs_and_finds_what_it_planted():
     notebook = NotebookClient(nbformat.read(NOTEBOOKS / "tutorial.ipynb", 4)).execute()
     shown = {cell.id: cell.get("outputs", []) for cell in notebook.cells}
     assert [o for outputs in shown.values() for o in outputs if o.output_type == "stream"] == []
-    assert (
-        "More than chance:</strong> the results for Black;"
-        in shown["selection"][0].data["text/html"]
+    assert re.search(
+        r'>Black</td>.*?class="l marked"', shown["selection"][0].data["text/html"], re.S
     )
     assert "selection_impact_ratio" in shown["established"][0].data["text/html"]
     assert "image/png" in shown["plot"][0].data

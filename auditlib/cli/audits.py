@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from auditlib.settings.audit import Audit
     from auditlib.tally import Tally
 
-_LEADS = {"established": "Established", "possible": "Could be chance", "unsettled": "Cannot tell"}
+MOST_CONCLUSIONS = 8
 
 
 def check_command(args: Namespace) -> int:
@@ -105,6 +105,7 @@ def run_command(args: Namespace) -> int:
     with head_start(args.audit.parent) if args.audit.is_file() else nullcontext():
         from auditlib.publish.bundle import run_audit
         from auditlib.publish.manifest import MANIFEST
+        from auditlib.results.words import limit
 
         try:
             bundle = run_audit(
@@ -123,14 +124,15 @@ def run_command(args: Namespace) -> int:
     if asked:
         print("Until those questions are answered, every finding is provisional.")
     if any("family" in e and "status" in e for e in results["estimates"]):
-        print(f"Flagged groups: {results['flags']}")
-    for certainty, lead in _LEADS.items():
-        texts = [f["text"] for f in results["findings"] if f["certainty"] == certainty]
-        most = 6 if certainty == "established" else 1
-        for text in texts[:most]:
-            say(f"{lead}: {text}", bullet="  - ")
-        if texts[most:]:
-            say(f"{lead}: {len(texts) - most:,} more, in the report.", bullet="  - ")
+        threshold = limit(results["settings"]["threshold"])
+        print(f"Groups under {threshold} in some table: {results['flags']}")
+    texts = [conclusion["text"] for conclusion in results["conclusions"]]
+    if any("family" in e for e in results["estimates"]):
+        print(f"More than chance: {len(texts) or 'none shown'}")
+    for text in texts[:MOST_CONCLUSIONS]:
+        say(text, bullet="  - ")
+    if more := len(texts[MOST_CONCLUSIONS:]):
+        say(f"And {more:,} more, in the report.", bullet="  - ")
     print(f"Report: {printable(str(bundle / 'report.pdf'))}")
     print(f"Manifest digest, to keep apart from the bundle: {sha256(bundle / MANIFEST)}")
     return 0

@@ -1,6 +1,6 @@
 """Groups set against one that was fixed in advance, on single rows. Every regression uses this."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from auditlib.measures.impact.tables import Why, large_enough
 from auditlib.measures.outcomes import Outcome, above_median, selected
 from auditlib.results import words as w
 from auditlib.results.figures import Estimate, Group, Metric, defined, group_label
+from auditlib.results.gaps import Measure, Party, StatedGap, turned
+from auditlib.results.views import View
 from auditlib.rows import Singles
 from auditlib.stats.intervals import ALPHA, Floats, Mask, Z
 from auditlib.stats.regression import Errors, Term
@@ -207,14 +209,23 @@ def places_for(values: Floats, sample: Sample) -> int:
     return int(np.clip(2 - np.floor(np.log10(spread)), 0, 10)) if spread > 1e-10 else 2
 
 
-def from_behind(gap: Estimate, show: Callable[[float], str]) -> tuple[str, str]:
-    """A gap's size and its interval, turned so that the gap is positive."""
-    flip = -1 if defined(gap.value) < 0 else 1
-    ends = sorted(flip * defined(end) for end in (gap.low, gap.high))
-    return show(flip * defined(gap.value)), " to ".join(map(show, ends))
-
-
 def sides(figure: Estimate, behind: bool) -> tuple[Group, Group]:
     """The group that is behind, and then the other: the reference can be either."""
     pair = figure.group, figure.reference or {}
     return pair if behind else pair[::-1]
+
+
+def stated_difference(
+    tally: Tally, measure: Measure, size: Estimate, *, behind: bool, levels: Sequence[Estimate] = ()
+) -> StatedGap:
+    """A group's difference from the reference, told from the side of whichever is behind."""
+    first, second = (
+        Party(
+            group, tally.terms.members(group), next((e for e in levels if e.group == group), None)
+        )
+        for group in sides(size, behind)
+    )
+    positive = turned(size, defined(size.value))
+    return StatedGap(
+        tally.tool, measure, View(), "", size, behind=first, ahead=second, size=positive
+    )

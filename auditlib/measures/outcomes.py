@@ -17,12 +17,12 @@ from auditlib.measures.tools import RATES, outcomes_of_each
 from auditlib.measures.truth import follows_decision
 from auditlib.results import words as w
 from auditlib.results.figures import Caution, Estimate, Metric, Unit, Within, declare
+from auditlib.results.views import BOTTOM_LINE
 from auditlib.settings.columns import shortlist_size
 from auditlib.stats.distributions import middle_pair, value_at
 from auditlib.stats.intervals import Floats, Mask
 from auditlib.tally import UNKNOWN, YES, Applications, Tally
 
-BOTTOM_LINE = "Bottom line"
 _TABLE = "Medians and ties"
 MEDIAN = declare(Metric("median_score", "Median score", "score", table=_TABLE))
 AT_MEDIAN = declare(Metric("tied_with_median", "People at the median", "count", table=_TABLE))

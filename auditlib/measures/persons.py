@@ -13,7 +13,7 @@ from auditlib.measures.impact.result import for_each_tool
 from auditlib.measures.impact.tables import RatioTable, Row, build
 from auditlib.measures.outcomes import Kind, Outcome, for_each_kind
 from auditlib.results import words as w
-from auditlib.results.claims import Finding
+from auditlib.results.claims import Finding, Prominent
 from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table
 from auditlib.results.figures import Estimate, defined
 from auditlib.results.result import Results, Section
@@ -131,4 +131,4 @@ def _differences(table: RatioTable, rows: list[Beside]) -> Iterator[Finding]:
         if {every.ratio.status, once.ratio.status} == {"pass", "flag"}
     ]:
         text = f"With each person counted once, the ratio ({name}) crosses {table.rules.limit} for"
-        yield Finding("context", f"{text} {w.groups(moved, 3)}.")
+        yield Prominent("context", f"{text} {w.groups(moved, 3)}.")

@@ -1,15 +1,23 @@
 """A measure is written for one tool. These decorators apply it to each tool of an audit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any, TypeVar, cast
 
-from auditlib.results.result import Section
-from auditlib.results.tools import by_tool
+from auditlib.results.result import Basis, Section
+from auditlib.results.tools import R, by_tool
 from auditlib.tally import Tally
 
 F = TypeVar("F", bound=Callable[..., Any])
 RATES = "decision", "score", "above_median", "tier", "stages"
+
+
+def based(result: R, tally: Tally, given: Mapping[str, Any]) -> R:
+    """The result, with a record of what it was given: these keywords, or else the tally's rules."""
+    rules = vars(tally.rules) | {name: v for name, v in given.items() if v is not None}
+    rules = {name: rules[name] for name in vars(tally.rules)}
+    result.bases = [Basis(tally.tool, int(tally.count.sum()), tally.imagined, rules)]
+    return result
 
 
 def of_each_tool(*needs: str) -> Callable[[F], F]:
@@ -20,7 +28,11 @@ def of_each_tool(*needs: str) -> Callable[[F], F]:
         def call(tally: Tally, *args: Any, **kwargs: Any) -> Any:
             tools = {name: own for name, own in tally.tools.items() if own.has(*needs)}
             tools = tools or {tally.tool: tally}
-            return by_tool({name: measure(own, *args, **kwargs) for name, own in tools.items()})
+            found = {
+                name: based(measure(own, *args, **kwargs), own, kwargs)
+                for name, own in tools.items()
+            }
+            return by_tool(found)
 
         return cast(F, call)
 
@@ -34,7 +46,7 @@ def of_each_rated_tool(measure: F) -> F:
     def call(tally: Tally, *args: Any, **kwargs: Any) -> Any:
         tools = tally.tools or {tally.tool: tally}
         rated = {
-            name: measure(own, *args, **kwargs)
+            name: based(measure(own, *args, **kwargs), own, kwargs)
             for name, own in tools.items()
             if any(map(own.has, RATES)) or not own.has("amount")
         }

@@ -1,7 +1,8 @@
 """Does the tool widen a gap that the ground truth already has?"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from math import sqrt
 from typing import NamedTuple
 
@@ -11,20 +12,24 @@ from scipy.special import ndtr
 from auditlib.arguments import checked
 from auditlib.measures import truth
 from auditlib.measures.clustering import clustering
+from auditlib.measures.contrasts import stated_difference
+from auditlib.measures.gaps.views import leading_cells
 from auditlib.measures.impact.tables import large_enough
 from auditlib.measures.tools import of_each_tool
 from auditlib.results import words as w
-from auditlib.results.claims import Claim, Family, Verdicts, Words
+from auditlib.results.claims import Claim, Family, Verdicts
 from auditlib.results.exhibits import (
     Column,
     Exhibit,
     Table,
     not_assessed,
 )
-from auditlib.results.figures import Estimate, Metric, declare, group_label
+from auditlib.results.figures import Estimate, Metric, declare, defined, group_label
+from auditlib.results.gaps import Measure, StatedGap
 from auditlib.results.result import Result, Section
-from auditlib.stats.intervals import ALPHA, Floats, Z
-from auditlib.tally import NO, YES, By, Tally, group_list, group_sums, groupings
+from auditlib.results.sentences import chance_column
+from auditlib.stats.intervals import ALPHA, Floats, Mask, Z
+from auditlib.tally import NO, YES, By, Tally, group_codes, group_list, group_sums, groupings
 
 _TABLE = "Widening of gaps"
 IN_TRUTH = declare(Metric("truth_gap", "Gap in the ground truth", "points", table=_TABLE))
@@ -43,21 +48,12 @@ class Widening(NamedTuple):
     change: Estimate
     p: float
 
-    def words(self, change: Estimate) -> Words:
-        other = group_label(change.reference)
-        lead = "reverse" if self.after > 0 else "cut"
-        moved = "widen" if self.before >= 0 else f"{lead} this group's lead, moving"
-        sentence = (
-            f"{change.label}: the decisions {moved} the gap to {other}, from "
-            f"{w.points(self.before)} points in the ground truth to {w.points(self.after)} points "
-            "in the decisions."
+    def stated(self, tally: Tally) -> StatedGap:
+        worse = "lost {size} points more, from the ground truth to the decisions,"
+        measure = Measure("Widening of a gap", worse, w.points, unit="points")
+        return replace(
+            stated_difference(tally, measure, self.change, behind=True), size=self.change
         )
-        was, now = (
-            f"{w.points(abs(gap))} points {'behind' if gap >= 0 else 'ahead of'}"
-            for gap in self[:2]
-        )
-        measure = f"{w.capital(was)} {other} in the ground truth, but {now} them in the decisions"
-        return Words(sentence, change.label, measure, f"{w.points(change.value)} points")
 
 
 @checked
@@ -79,7 +75,17 @@ def gap_widening(tally: Tally, by: By, *, min_share: float | None = None) -> Res
     if not (estimates := [e for figures, _ in found.values() for e in figures]):
         return Section([not_assessed("fewer than two groups can be compared.")])
     tested = [(names, row) for names, (_, rows) in found.items() for row in rows]
-    claims = [Claim(row.change, row.p, Family.ERRORS, row.words, names) for names, row in tested]
+    claims = [
+        Claim(
+            row.change,
+            row.p,
+            Family.ERRORS,
+            partial(row.stated, tally),
+            names,
+            defined(row.change.low) > 0,
+        )
+        for names, row in tested
+    ]
     return Widenings([row for _, row in tested], estimates, claims)
 
 
@@ -102,6 +108,24 @@ def _spread(given: Floats, denied: Floats, n: Floats) -> Floats:
     return (given + denied + 1) / (n + 2) - ((given - denied) / (n + 2)) ** 2
 
 
+def _p_like_for_like(
+    tally: Tally, people: Sequence[Floats], first: Mask, second: Mask, effect: float
+) -> float:
+    """The same within jobs and employers, whose differences are weighted by n1 n2 / (n1 + n2).
+    A tool that is stricter in one job would otherwise seem so with whoever applies there."""
+    everyone = np.sum(people, axis=0)
+    if not (cell := leading_cells(tally, everyone * first, everyone * second)).any():
+        return 0
+    (given1, denied1, n1), (given2, denied2, n2) = (
+        [np.bincount(cell + 1, x * side)[1:].astype(float) for x in (*people[1:3], everyone)]
+        for side in (first, second)
+    )
+    n = np.maximum(n1 + n2, 1)
+    gap = np.sum(((given1 - denied1) * n2 - (given2 - denied2) * n1) / n)
+    variance = np.sum(n1 * n2 / n * _spread(given1 + given2, denied1 + denied2, n))
+    return float(ndtr(gap / sqrt(effect * variance)))
+
+
 def _widenings(
     tally: Tally, by: tuple[str, ...], min_share: float
 ) -> tuple[list[Estimate], list[Widening]]:
@@ -122,12 +146,17 @@ def _widenings(
     variance, top = _spread(given, denied, n) / (n + 2), int(np.argmax(decided))
     p = np.minimum(p_lift_lower(given, denied, n) * k * (k - 1), 1)
 
+    code = group_codes(tally, by)
+
     def against(i: int, j: int) -> Widening:
         before, after = float(deserved[j] - deserved[i]), float(decided[j] - decided[i])
         change, margin = after - before, Z * sqrt(variance[i] + variance[j])
         metric, interval = WIDENING if j == top else TO_RIVAL, (change - margin, change + margin)
         figure = metric(groups[i], {}, change, *interval, reference=groups[j])
-        return Widening(before, after, figure, float(p[i, j]))
+        alike = _p_like_for_like(
+            tally, people, code == kept[i], code == kept[j], effect[kept[[i, j]]].max()
+        )
+        return Widening(before, after, figure, min(max(float(p[i, j]), alike * k * (k - 1)), 1))
 
     figures, rows = [], []
     for i, group in enumerate(groups):
@@ -153,17 +182,14 @@ class Widenings(Result):
             Column("Behind", lambda row: group_label(row.change.reference)),
             Column("In ground truth", "before", w.points),
             Column("In decisions", "after", w.points),
-            Column("Change", "change.value", w.points),
-            Column("p-value", "p", w.p_value),
+            Column("Widening (95% interval)", "change", partial(w.with_interval, show=w.points)),
         ]
         if verdicts.judged:
-            said = {True: "Widens", False: "Not shown to widen"}
-            columns += [Column("Result", lambda row: said[verdicts.established(row.change)])]
+            columns.append(chance_column(lambda row: verdicts.on(row.change)))
         yield Table(
             "How far each group's favourable rate is behind, in percentage points",
             self.rows,
             columns,
             "Each group is set against the most favoured, unless its gap to another widens more "
-            "clearly. The p-value is for a wider gap. It allows for the other groups of the same "
-            "attribute, and the result also for the report's other tests.",
+            "clearly.",
         )

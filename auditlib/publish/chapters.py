@@ -52,6 +52,15 @@ class Chapter:
         outputs = (output for cell in self.cells for output in cell.get("outputs", []))
         return [payload for output in outputs for payload in payloads_of(output)]
 
+    def stamps(self) -> Iterator[str | None]:
+        """Of what the master's own cells show. It is None where that has not been judged."""
+        usual = {cell.id for chapter in master() for cell in chapter.cells}
+        outputs = (
+            o for cell in self.cells if cell.get("id") in usual for o in cell.get("outputs", [])
+        )
+        for payload in (payload for output in outputs for payload in payloads_of(output)):
+            yield None if payload["block"] == UNJUDGED.block() else payload.get("stamp", "")
+
     @cached_property
     def _opening(self) -> tuple[str, str]:
         """The first cell's own words, and any that were typed after the master's."""
@@ -143,8 +152,7 @@ def master() -> list[Chapter]:
 
 def check_choices(audit: Audit) -> None:
     """That `report.omit` and `report.notes` name the master's sections, before it is run."""
-    by_job = any(own.computed == "impact_by_job" for own in audit.framework.obligations)
-    if by_job and (required := {"strata", "jobs"} & {*audit.report.omit}):
+    if audit.framework.needs_each_job and (required := {"strata", "jobs"} & {*audit.report.omit}):
         raise InputError(
             f'`report.omit`: "{min(required)}" cannot be left out, since {audit.framework.name} '
             "calls for results by job."

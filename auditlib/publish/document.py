@@ -1,6 +1,8 @@
 """The report, read out of an executed notebook. A section that shows nothing is dropped."""
 
 import json
+import zlib
+from base64 import b64decode
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import count
@@ -13,7 +15,7 @@ from nbformat import NotebookNode
 from auditlib.errors import InputError
 from auditlib.publish.chapters import Chapter, chapters_of, check_ids
 from auditlib.results import words as w
-from auditlib.results.exhibits import UNJUDGED, Note
+from auditlib.results.exhibits import UNJUDGED, Note, Paragraph
 from auditlib.results.markdown import Block
 from auditlib.results.saved import SCHEMA
 
@@ -28,7 +30,9 @@ class Document:
         carried a part."""
         found: dict[str, Any] = {}
         for payload in (p for own in self.sections if own.part != "own" for p in own.payloads):
-            for name, part in json.loads(payload.get("results", "{}")).items():
+            packed = payload.get("packed")
+            text = zlib.decompress(b64decode(packed)) if packed else payload.get("results", "{}")
+            for name, part in json.loads(text).items():
                 found[name] = found.get(name, []) + part if isinstance(part, list) else part
         if "title" not in found:
             raise ValueError("This is not an executed audit notebook. Run it with papermill first.")
@@ -60,10 +64,34 @@ class Document:
         return [section for part in parts for section in self.sections if section.part == part]
 
     @cached_property
+    def _summary(self) -> dict[str, Any]:
+        """What the summary tells the exporters."""
+        return {k: v for own in self._in("front") for p in own.payloads for k, v in p.items()}
+
+    @property
     def _omit(self) -> list[str]:
-        return [
-            name for own in self._in("front") for p in own.payloads for name in p.get("omit", [])
-        ]
+        return self._summary.get("omit", [])
+
+    @property
+    def in_full(self) -> bool:
+        return self._summary.get("in_full", False)
+
+    def check_current(self) -> None:
+        """That the summary is of the results that the notebook now shows."""
+        current = {"", *self._summary.get("stamps", ())}
+        for chapter in self.sections if "stamps" in self._summary else ():
+            if chapter.part not in ("front", "own") and not {*chapter.stamps()} <= current:
+                raise InputError(
+                    f"The summary is not of the results under “{chapter.title}”: one of them was "
+                    "run again without the other. Run all the cells, save, and export again."
+                )
+
+    def _is_further(self, chapter: Chapter) -> bool:
+        """Whether it is optional, and neither the summary nor the auditor draws on it."""
+        supporting = self._summary.get("supporting")
+        if supporting is None or "optional" not in chapter.tags or chapter.id in self._notes:
+            return False
+        return chapter.part == "results" and {*chapter.stamps()}.isdisjoint(supporting)
 
     @cached_property
     def _notes(self) -> dict[str, Block]:
@@ -94,11 +122,31 @@ class Document:
                 ]
                 yield from [[_heading("Remarks"), *added]] if added else []
                 continue
-            for own in (own for own in self._in(part) if self._blocks(own)):
-                prose = [] if "untitled" in own.tags else [*map(dict, own.prose)]
-                yield prose + self._blocks(own)
+            kept = (
+                own for own in self._in(part) if self._blocks(own) and not self._is_further(own)
+            )
+            yield from map(self._with_prose, kept)
+
+    def _with_prose(self, chapter: Chapter) -> list[Block]:
+        prose = [] if "untitled" in chapter.tags else [*map(dict, chapter.prose)]
+        return _printed_with(prose, self._blocks(chapter))
+
+    def _further(self, chapters: Iterable[Chapter]) -> Iterator[Block]:
+        """What the body leaves to the first appendix. The PDF lacks sections tagged `detail`."""
+        for chapter in chapters:
+            title, blocks = [_heading(chapter.title, 3)], chapter.blocks(appendix=True)
+            if self._is_further(chapter):
+                title += chapter.prose[1:]
+                blocks = [
+                    b | {"level": 4} if b["kind"] == "heading" else b
+                    for b in chapter.blocks() + blocks
+                ]
+                if "detail" in chapter.tags:
+                    blocks = [block | {"printed": False} for block in blocks]
+            yield from _printed_with(title, blocks)
 
     def public(self) -> list[Block]:
+        self.check_current()
         return [block for section in self._in("public") for block in self._blocks(section)]
 
     def recorded(self, *, public: bool = False) -> list[Block]:
@@ -115,37 +163,44 @@ class Document:
         if titles := [f"“{own.title}”" for own in shown if own.id in self._omit]:
             text = (
                 f"{w.groups(titles)}. They were computed all the same, and the summary keeps every "
-                "finding that they establish."
+                "conclusion that rests on them."
             )
             yield Note(text, "Sections that the auditor left out:").block()
 
+    def _not_printed(self) -> Iterator[Block]:
+        if "supporting" in self._summary and not self.in_full:
+            text = "The HTML version has further tables and checks, but no other conclusion."
+            yield Paragraph(text).block()
+
     def report(self) -> list[Block]:
         """The blocks in reading order. An assessment's figures supplement its questions."""
+        self.check_current()
         quantitative = self.results["framework"]["mode"] == "quantitative"
         middle = ("results", "own", "duties") if quantitative else ("duties", "results", "own")
         parts = *middle, "about", "closing"
         detailed = (s for s in self._in(*parts) if s.part != "own" and s.id not in self._omit)
-        moved = [
-            block
-            for section in detailed
-            if section.blocks(appendix=True)
-            for block in [_heading(section.title, 3), *section.blocks(appendix=True)]
-        ]
-        moved[:0] = [b for section in self._in("front") for b in section.blocks(appendix=True)]
+        moved = [b for section in self._in("front") for b in section.blocks(appendix=True)]
+        moved += self._further(detailed)
         body, appendices = list(self._whole(*parts)), list(self._whole("appendix"))
-        appendices[:0] = [[_heading("Further detail"), *moved]] if moved else []
+        appendices[:0] = [_printed_with([_heading("Further detail")], moved)] if moved else []
+        appendices.sort(key=lambda blocks: not blocks[0].get("printed", True))
         for number, blocks in enumerate(body, 1):
             blocks[0] = blocks[0] | {"text": f"{number}. {blocks[0]['text']}"}
         for letter, blocks in zip(ascii_uppercase, appendices, strict=False):
-            blocks[0] = blocks[0] | {
-                "text": f"Appendix {letter}. {blocks[0]['text']}",
-                "new_page": letter == "A" and bool(moved),
-            }
+            text = f"Appendix {letter}. {blocks[0]['text']}"
+            blocks[0] = blocks[0] | {"text": text, "new_page": letter == "A"}
+        front = [block for section in self._in("front") for block in self._blocks(section)]
+        start = next(i for i, block in enumerate(front) if block["kind"] == "heading")
+        words = {own.id: self._with_prose(own) for own in self._in("opinion") if self._blocks(own)}
         blocks = [
-            *(block for section in self._in("front") for block in self._blocks(section)),
+            *front[:start],
+            *words.pop("opinion", []),
+            front[start] | {"new_page": True},
+            *front[start + 1 :],
             *self._left_out(),
-            *(block for section in self._whole("opinion") for block in section),
+            *(block for section in words.values() for block in section),
             {"kind": "contents"},
+            *self._not_printed(),
             *(block for section in body + appendices for block in section),
         ]
         ids = (f"section-{i}" for i in count())
@@ -182,6 +237,13 @@ class Document:
         lines = [f"{name} = {json.dumps(value)}" for name, value in given.items()]
         note = "# papermill passed the framework in full, as framework.yml in this bundle has it."
         return "\n".join(["# Parameters", note, *lines])
+
+
+def _printed_with(opening: list[Block], blocks: list[Block]) -> list[Block]:
+    """An opening is left out wherever all that follows it is."""
+    if any(block.get("printed", True) for block in blocks):
+        return opening + blocks
+    return [block | {"printed": False} for block in opening] + blocks if blocks else []
 
 
 def _heading(text: str, level: int = 2) -> Block:

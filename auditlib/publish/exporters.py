@@ -120,7 +120,9 @@ class PDFReport(_Report):
     def render(self, blocks: list[Block], document: Document) -> bytes:
         with tempfile.TemporaryDirectory() as scratch:  # all that Typst can read
             folder, results = Path(scratch), document.results
-            printed = _linked([block for block in blocks if block.get("printed", True)])
+            printed = _linked(
+                [block for block in blocks if block.get("printed", True) or document.in_full]
+            )
             content = {
                 "title": in_order(results["title"]),
                 "marking": "" if self.public else document.marking,

@@ -309,7 +309,11 @@ def _figure_faults(
             )
             continue
         a, b = before[key].fields(), after[key].fields()
-        added = () if exact else ("family", *(f for f in ("p_value", "p_below") if a[f] is None))
+        added = (
+            ()
+            if exact
+            else ("family", "chance", *(f for f in ("p_value", "p_below") if a[f] is None))
+        )
         if field := next(
             (f for f in a if f not in ("reason", *added) and not same(a[f], b[f])), None
         ):

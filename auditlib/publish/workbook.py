@@ -21,9 +21,9 @@ _FIELDS = {
     "value": ("", None),
     "low": ("low", None),
     "high": ("high", None),
-    "status": ("result", ""),
-    "evidence": ("evidence", ""),
-    "established": ("more than chance", ""),
+    "status": ("under the threshold?", ""),
+    "evidence": ("its interval is", ""),
+    "chance": ("more than chance?", ""),
     "lowest": ("lowest group", ""),
     "reference": ("against", ""),
     "p_value": ("p-value", "p_value"),
@@ -31,7 +31,12 @@ _FIELDS = {
     "reason": ("note", ""),
 }
 """Each field's heading, and its unit if that is not the metric's."""
-_WORDS = {"pass": "not flagged", "excluded": "too small"}
+_WORDS = {
+    "flag": "Yes",
+    "pass": "No",
+    "inconclusive": "across the threshold",
+    "excluded": "too small",
+}
 
 
 class Tab(NamedTuple):
@@ -71,7 +76,8 @@ def _about(results: Saved, marking: str) -> Tab:
 
 
 def _findings(results: Saved) -> Tab:
-    rows = [(HEADINGS[finding["certainty"]], finding["text"]) for finding in results["findings"]]
+    rows = [("Conclusion", conclusion["text"]) for conclusion in results.get("conclusions", [])]
+    rows += [(HEADINGS[finding["certainty"]], finding["text"]) for finding in results["findings"]]
     return Tab("Findings", [("How sure", ""), ("Finding", "")], rows)
 
 
@@ -85,9 +91,7 @@ def _tables(results: Saved) -> Iterator[Tab]:
         key = figure_key(e["metric"], e["group"], e["within"])
         part = f" by {dimension.noun}" if (dimension := dimension_in(e["within"])) else ""
         rows = sheets.setdefault((metrics[e["metric"]]["table"] + part)[:31], {})
-        rows.setdefault(key[1:], {})[e["metric"]] = e | {
-            "established": "yes" if key in upheld else None
-        }
+        rows.setdefault(key[1:], {})[e["metric"]] = {"chance": "Yes" if key in upheld else None} | e
     for name in sorted(sheets, key=lambda name: "rates" not in name):
         yield _table(name, list(sheets[name].values()), metrics)
 

@@ -7,6 +7,7 @@ from auditlib.intake.filters import describe
 from auditlib.intake.interpreting import FAVOURABLE, Reading
 from auditlib.measures.contrasts import FEWEST
 from auditlib.measures.tools import RATES
+from auditlib.report.as_run import changes_in
 from auditlib.report.data import NOT_STATED
 from auditlib.report.obligations import edits_tested
 from auditlib.report.opening import OpenAudit
@@ -28,6 +29,7 @@ from auditlib.results.judge import findings_in
 from auditlib.results.result import Results, Section
 from auditlib.settings.framework import CHECKED, MODES
 from auditlib.settings.vocabulary import key, vocabulary
+from auditlib.tally import Tally
 from auditlib.text.scope import LIMITATIONS, texts_compared
 
 _ROLES = {"model": "model's Python file", "judge": "judge's Python file", "custom": "custom tests"}
@@ -39,8 +41,10 @@ _CONFLICTS = (
 _TERMS = {
     "95% interval": "The range of values that the data leaves plausible. Ranges made this way hold "
     "the true value in at least about 95 of 100 audits.",
-    "Established": "More than chance, allowing for every test in this report. At most 5 in 100 "
-    "audits of a tool that treats all groups alike would establish anything.",
+    "More than chance?": "Yes: allowing for every test in this report. At most 5 in 100 audits of "
+    "a tool that treats all groups alike would have any such gap. Taken alone: its own interval "
+    "leaves out equality, but not once the other tests are allowed for. Not shown: neither, which "
+    "does not show that there is no gap.",
     "Holm's method": "A stricter standard of evidence, used because looking at many tables gives "
     "chance many tries.",
     "p-value": "How often chance alone would give a difference this large if there were none. "
@@ -84,7 +88,7 @@ def framework(audit: OpenAudit) -> Section:
     return Section([Facts(facts)] if audit.data else [Facts(facts), *departures(audit)])
 
 
-def method(audit: OpenAudit) -> Section:
+def method(audit: OpenAudit, results: Results) -> Section:
     """The settings that decide a flag, and whose choice each one was."""
     if not audit.data:
         return Section([])
@@ -138,19 +142,21 @@ def method(audit: OpenAudit) -> Section:
         for own in map(audit.characteristic, audit.attributes)
         if own.unprotected
     ]
-    return Section([Bullets([item.strip() for item in items]), *departures(audit)])
+    edits = (Note(c.message, "As run:", warning=True) for c in changes_in(audit, results))
+    return Section([Bullets([item.strip() for item in items]), *departures(audit), *edits])
 
 
 def what_counts(audit: OpenAudit) -> Iterator[str]:
     """What each tool's favourable outcomes are, in the file's own values."""
     for tool, own in audit.each_tool.items():
-        selected = audit.tally.tools.get(tool, audit.tally).terms.selected
+        tally = audit.tally.tools.get(tool, audit.tally)
         readings = [r for r in defined(audit.records).readings if r.tool in ("", tool)]
-        said = _what_counts(own, selected, readings)
+        said = _what_counts(own, tally, readings)
         yield from (f"{tool}: {text}" if tool else text for text in said)
 
 
-def _what_counts(audit: OpenAudit, selected: str, readings: Sequence[Reading]) -> Iterator[str]:
+def _what_counts(audit: OpenAudit, tally: Tally, readings: Sequence[Reading]) -> Iterator[str]:
+    selected = tally.terms.selected
     for where in audit.tool_filters.values():
         private = defined(audit.records).private
         rules = (describe(c, rule, private=c in private) for c, rule in where.items())
@@ -167,6 +173,10 @@ def _what_counts(audit: OpenAudit, selected: str, readings: Sequence[Reading]) -
     elif audit.score and audit.score.cutoff is not None:
         side = "more" if audit.higher_is_better else "less"
         yield f"A score of {w.exact(audit.score.cutoff)} or {side} counts as {selected}."
+    if tally.stages:
+        names = w.listed(f"“{stage}”" for stage in tally.stages)
+        yield f"Each stage's rate counts those who passed it, of those who reached it: {names}."
+        yield "The bottom line counts those who passed every stage."
     if audit.score:
         side = "above" if audit.higher_is_better else "below"
         yield f"A scoring rate counts those who scored {side} the median."

@@ -18,7 +18,7 @@ from auditlib.report.gate import decisive, like_for_like, new_in_parts, wider_ga
 from auditlib.report.opening import OpenAudit
 from auditlib.report.record import figures_of
 from auditlib.results import words as w
-from auditlib.results.claims import Finding
+from auditlib.results.claims import Prominent
 from auditlib.results.exhibits import Bullets, Column, Exhibit, Paragraph, Table
 from auditlib.results.figures import Estimate, defined, group_label
 from auditlib.results.result import Results, Section
@@ -346,7 +346,9 @@ def since_last_audit(audit: OpenAudit, results: Results) -> Section:
         },
         "measured_effects": dict.fromkeys(new if measurable else [], effect),
     }
-    return Section(shown, notes=[Finding("context", f"Since the last audit. {text}")], facts=facts)
+    return Section(
+        shown, notes=[Prominent("context", f"Since the last audit. {text}")], facts=facts
+    )
 
 
 def record(change: Change) -> dict[str, Any]:

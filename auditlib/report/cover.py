@@ -1,12 +1,13 @@
 """The cover, with its warnings."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 
 from dateutil.relativedelta import relativedelta
 
 from auditlib.measures.impact.result import tables_in
 from auditlib.measures.impact.tables import RatioTable
+from auditlib.report.as_run import changes_in
 from auditlib.report.checks import any_excluded
 from auditlib.report.data import NOT_STATED
 from auditlib.report.opening import OpenAudit
@@ -22,6 +23,7 @@ STALE_MONTHS = 6
 _LEADS = {
     "not_independent": "Not an independent audit.",
     "what_if": "A what-if, not an audit.",
+    "departure": "Departure from the audit file.",
     "draft": "Draft.",
     "synthetic_data": "Synthetic data.",
     "expired": "Expired.",
@@ -47,7 +49,9 @@ def missing_facts(audit: Audit, tables: Sequence[RatioTable]) -> list[str]:
 
 
 def is_draft(audit: OpenAudit, results: Results) -> bool:
-    return bool(missing_facts(audit, tables_in(results)) or audit.what_if or audit.questions)
+    imagined = any(change.code == "what_if" for change in changes_in(audit, results))
+    lacking = missing_facts(audit, tables_in(results))
+    return bool(lacking or audit.what_if or imagined or audit.questions)
 
 
 def _independence(audit: Audit) -> str:
@@ -105,7 +109,11 @@ def front(audit: OpenAudit, subtitle: str, draft: bool) -> Cover:
 
 
 def banners(
-    tally: Tally, warnings: Iterable[Caution], *, asked: int | None = None
+    tally: Tally,
+    warnings: Iterable[Caution],
+    *,
+    asked: int | None = None,
+    reasons: Mapping[str, str] | None = None,
 ) -> Iterator[Note]:
     """The open questions, and then each warning that does not repeat one.
 
@@ -122,6 +130,8 @@ def banners(
         )
     seen = {question.observed for question in tally.questions}
     for own in (warning for warning in warnings if warning.message not in seen):
-        yield Note(
-            own.message if report else own.in_full, _LEADS.get(own.code, "Warning."), warning=True
+        reason = (reasons or {}).get(own.code)
+        text = w.sentences(
+            own.message if report else own.in_full, reason and f"The auditor's reason: “{reason}”"
         )
+        yield Note(text, _LEADS.get(own.code, "Warning."), warning=True)

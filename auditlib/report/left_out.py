@@ -9,10 +9,11 @@ from scipy.special import ndtri
 
 from auditlib.measures.adjusted.checks import LEFT_OUT
 from auditlib.measures.impact.tables import RATE
-from auditlib.measures.outcomes import BOTTOM_LINE, Kind
+from auditlib.measures.outcomes import Kind
 from auditlib.results import words as w
 from auditlib.results.figures import Estimate
 from auditlib.results.saved import SavedFigures
+from auditlib.results.views import BOTTOM_LINE
 from auditlib.stats.intervals import ALPHA
 
 RATES = {RATE[kind].name: RATE[kind].title for kind in (Kind.SELECTION, Kind.SCORING)}

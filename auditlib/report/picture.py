@@ -9,30 +9,36 @@ from auditlib.measures.impact.tables import RatioTable, Row, Why
 from auditlib.measures.outcomes import Outcome
 from auditlib.results import words as w
 from auditlib.results.charts import mark
-from auditlib.results.claims import Verdicts
+from auditlib.results.claims import Claim, Verdict, Verdicts
 from auditlib.results.exhibits import Exhibit
 from auditlib.results.figures import Group, defined, group_label
 from auditlib.results.grid import Cell, Facet, Grid
 from auditlib.results.judge import Findings
-from auditlib.results.tools import established_in, unwrapped
+from auditlib.results.tools import answer_in, unwrapped
 
-MOST_ROWS, MOST_ACROSS, MOST_COLUMNS = 24, 4, 12
+MOST_ROWS, MOST_ACROSS, MOST_COLUMNS = 14, 4, 6
 """Rows of the picture; groups of the attribute that runs across it; columns of all its panels."""
 Line = tuple[str, list[Group]]
 """A row's name, and the group in each of a panel's columns."""
 
 
-def front_picture(tables: Sequence[RatioTable], judged: Findings) -> Iterator[Exhibit]:
-    """A panel for each outcome. Where there are no ratios, the first result's own chart."""
+def front_picture(
+    tables: Sequence[RatioTable], judged: Findings, claims: Sequence[Claim]
+) -> Iterator[Exhibit]:
+    """A panel for each main outcome, and for those of the conclusions' `claims`.
+    Where there are no ratios, the first result's own chart."""
     examined = [table for table in tables if table.outcome.examined]
     if not any(table.reference for table in examined):
         charts = (result.drawn() for result in unwrapped(judged.results) if result.claims)
         yield from [chart for chart in charts if chart][:1]
         return
-    outcomes = _in_order(examined)
-    own = [table for table in examined if table.outcome is outcomes[0]]
+    outcomes, wanted = [*dict.fromkeys(t.outcome for t in examined)], _wanted(examined, claims)
+    own = [table for table in examined if table.outcome is wanted[0]]
     columns, lines = _crossed(own) or _listed(own)
-    shown = outcomes[: MOST_COLUMNS // len(columns)]
+    if len(wanted) * len(columns) > MOST_COLUMNS:
+        columns, lines = _listed([table for table in own if not table.by[1:]] or own)
+    fitting = [*dict.fromkeys([*wanted, *outcomes])][: max(MOST_COLUMNS // len(columns), 1)]
+    shown = [outcome for outcome in outcomes if outcome in fitting[: max(len(wanted), 2)]]
     cells = [_cells([t for t in examined if t.outcome is o], judged.verdicts) for o in shown]
 
     def cell(panel: dict[object, Cell], group: Group) -> Cell:
@@ -51,8 +57,8 @@ def front_picture(tables: Sequence[RatioTable], judged: Findings) -> Iterator[Ex
     ]
     drawn = {frozenset(group) for _, groups in lines for group in groups}
     note = w.sentences(
-        f"Each figure is a group's rate divided by the highest rate. Under {rules.limit} it is "
-        "flagged. * The gap is more than chance.",
+        f"Each figure is a group's rate divided by the highest. Yellow: under {rules.limit}. Red, "
+        "with *: more than chance.",
         "The margins, and the cells inside them, each have their own highest group."
         if columns[1:]
         else "",
@@ -78,12 +84,15 @@ def front_picture(tables: Sequence[RatioTable], judged: Findings) -> Iterator[Ex
     )
 
 
-def _in_order(tables: Sequence[RatioTable]) -> list[Outcome]:
-    """Each tool's leading outcome, then those with a flag, then the rest."""
+def _wanted(tables: Sequence[RatioTable], claims: Sequence[Claim]) -> list[Outcome]:
+    """Each tool's leading outcome, and then those of the conclusions. One stage brings them all."""
     tools = dict.fromkeys(table.outcome.tally.tool for table in tables)
     first = [leading([t for t in tables if t.outcome.tally.tool == tool])[0] for tool in tools]
-    flagged = [table for table in tables if table.flags]
-    return list(dict.fromkeys(table.outcome for table in [*first, *flagged, *tables]))
+    titles = {(claim.gap.tool, claim.gap.outcome.title) for claim in claims}
+    found = [*first, *(t for t in tables if (t.outcome.tally.tool, t.outcome.title) in titles)]
+    if any("stage" in table.outcome.within for table in found):
+        found += [table for table in tables if "stage" in table.outcome.within]
+    return list(dict.fromkeys(table.outcome for table in found))
 
 
 def _crossed(tables: Sequence[RatioTable]) -> tuple[list[str], list[Line]] | None:
@@ -118,28 +127,34 @@ def _listed(tables: Sequence[RatioTable], named: bool = False) -> tuple[list[str
 def _cells(tables: Sequence[RatioTable], verdicts: Verdicts) -> dict[object, Cell]:
     found: dict[object, Cell] = {}
     for table in tables:
-        upheld = established_in(table.outcome.tally.tool, verdicts)
+        answer = answer_in(table.outcome.tally.tool, verdicts)
         small = table.small_gaps(np.ones((len(table.rows),) * 2))
-        gaps = {gap.label: defined(gap.value) for _, gap, _ in small if upheld(gap)}
+        gaps = {gap.label: defined(gap.value) for *_, gap, _ in small if answer(gap) is Verdict.YES}
         for rate, ratio, protected in table.rows:
-            key, star = frozenset(rate.group.items()), "*" if upheld(ratio) else ""
+            key, star = frozenset(rate.group.items()), "*" if answer(ratio) is Verdict.YES else ""
             if not rate.total:
                 found[key] = Cell(word="nobody")
             elif rate.label in gaps:
                 found[key] = Cell(
-                    "*", f"few, but {'behind' if gaps[rate.label] > 0 else 'ahead'}", "flag"
+                    "*", f"few, but {'behind' if gaps[rate.label] > 0 else 'ahead'}", "established"
                 )
             elif ratio.value is None:
                 found[key] = Cell(word="too few" if ratio.reason is Why.SMALL else "no ratio")
             else:
                 flag, text = ratio.status == "flag", table.rules.ratio(ratio.value) + star
-                word = "flag" if flag else "highest" if rate is table.reference else ""
+                word = (
+                    f"<{table.rules.limit}"
+                    if flag
+                    else "highest"
+                    if rate is table.reference
+                    else ""
+                )
                 word = word or ("" if protected else "not protected")
-                point = mark(ratio, float, flag)
+                point = mark(ratio, float, bool(star))
                 found[key] = Cell(
                     text,
                     word,
-                    "established" if flag and star else "flag" if flag or star else "plain",
+                    "established" if star else "flag" if flag else "plain",
                     point,
                 )
     return found

@@ -10,6 +10,7 @@ from auditlib.measures.impact.tables import RatioTable
 from auditlib.measures.outcomes import Kind, every_outcome
 from auditlib.report import cover
 from auditlib.report.about import departures, what_counts
+from auditlib.report.as_run import changes_in
 from auditlib.report.data import data_facts
 from auditlib.report.jobs import by_name, each_tools_parts
 from auditlib.report.opening import OpenAudit
@@ -59,7 +60,12 @@ def public_summary(audit: OpenAudit, results: Results) -> Section:
     shown: list[Exhibit] = [
         # A marking such as "Privileged" is for the report, not for what is published.
         replace(cover.front(audit, subtitle, cover.is_draft(audit, results)), marking=""),
-        *cover.banners(tally, [*standing, *quality], asked=0),
+        *cover.banners(
+            tally,
+            [*standing, *changes_in(audit, results), *quality],
+            asked=0,
+            reasons=audit.report.reasons,
+        ),
         Facts(data_facts(audit) | _scope(audit, bool(jobs))),
         Paragraph(_definition(audit)) if _posted(audit, tables) else not_assessed(_NO_RATES),
         *departures(audit),

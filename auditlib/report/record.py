@@ -24,6 +24,8 @@ def figures_of(audit: OpenAudit, results: Results) -> dict[str, Any]:
         "by": audit.by_name,
         **audit.method.model_dump(include={"unknowns", "small_reference", "seed"}),
     }
+    for basis in (basis for result in judged.results if result.leads for basis in result.bases):
+        settings |= {name: basis.rules[name] for name in ("threshold", "min_share")}
     if audit.rules.reference:
         settings["reference"] = dict(audit.rules.reference)
     settings |= {

@@ -7,7 +7,8 @@ from typing import Literal
 from auditlib.errors import InputError, suggestion
 from auditlib.report import about, changes, data, jobs, obligations, own_words, public
 from auditlib.report.opening import OpenAudit
-from auditlib.results.result import Results, Section
+from auditlib.results.judge import Findings
+from auditlib.results.result import Results, Section, each
 from auditlib.text.scope import overview
 
 Topic = Literal[
@@ -19,7 +20,6 @@ _OF_THE_AUDIT: dict[Topic, Callable[[OpenAudit], Section]] = {
     "system": about.system,
     "framework": about.framework,
     "data": data.data,
-    "method": about.method,
     "model": lambda audit: overview(audit.responses),
     "limitations": about.limitations,
     "inputs": about.inputs,
@@ -30,6 +30,7 @@ _OF_THE_AUDIT: dict[Topic, Callable[[OpenAudit], Section]] = {
     "notes": own_words.notes,
 }
 _OF_THE_RESULTS: dict[Topic, Callable[[OpenAudit, Results], Section]] = {
+    "method": about.method,
     "changes": changes.since_last_audit,
     "obligations": obligations.obligations,
     "risk": obligations.risk,
@@ -52,7 +53,9 @@ def describe(audit: OpenAudit, topic: Topic, results: Results = ()) -> Section:
     if not isinstance(audit, OpenAudit):
         raise InputError("`describe` needs what `open_audit` returns.")
     if topic in _OF_THE_RESULTS:
-        return _OF_THE_RESULTS[topic](audit, results)
+        section = _OF_THE_RESULTS[topic](audit, results)
+        section.stamp = next((r.stamp for r in each(results) if isinstance(r, Findings)), "")
+        return section
     if topic in _OF_THE_AUDIT:
         return _OF_THE_AUDIT[topic](audit)
     hint = suggestion(topic, [*_OF_THE_AUDIT, *_OF_THE_RESULTS])

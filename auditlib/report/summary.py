@@ -8,19 +8,17 @@ from typing import Any
 from auditlib.measures.impact.result import leading, tables_in
 from auditlib.measures.impact.tables import RatioTable
 from auditlib.measures.outcomes import Outcome
-from auditlib.measures.validity.figures import AUC
-from auditlib.report import cover, listed
-from auditlib.report.checks import status_name
-from auditlib.report.headline import headline
+from auditlib.report import cover
+from auditlib.report.as_run import changes_in, current_stamps
+from auditlib.report.front_page import FrontPage
 from auditlib.report.obligations import UNMET, tally_of
 from auditlib.report.opening import OpenAudit
-from auditlib.report.overview import tools_table
-from auditlib.report.picture import front_picture
 from auditlib.report.record import figures_of
 from auditlib.results import words as w
-from auditlib.results.exhibits import Cards, Exhibit, Heading, Note, Paragraph
-from auditlib.results.figures import Estimate
-from auditlib.results.judge import Findings, findings_in
+from auditlib.results.claims import Prominent
+from auditlib.results.exhibits import Exhibit, Heading, Headline, Note, Paragraph
+from auditlib.results.figures import Caution
+from auditlib.results.judge import findings_in
 from auditlib.results.result import Results, Summary
 from auditlib.results.saved import EDITION, SCHEMA
 from auditlib.results.views import place
@@ -44,16 +42,20 @@ def summarise(audit: OpenAudit, results: Results) -> Summary:
     """
     judged, tables, found = findings_in(results), tables_in(results), figures_of(audit, results)
     missing = cover.missing_facts(audit, tables)
-    standing = [*cover.standing(audit, missing)]
+    order = [*audit.tally.tools, ""]
+    tables.sort(key=lambda table: order.index(table.outcome.tally.tool))
+    page = FrontPage(judged, tables, audit.rules, audit.report.lead)
+    standing = [*cover.standing(audit, missing), *changes_in(audit, results)]
+    found["warnings"] += _unused_choices(audit, page, [*standing, *found["warnings"]])
     front = cover.front(audit, audit.framework.wording.report, cover.is_draft(audit, results))
     whole = [claim.shown for claim in judged.tested if not place(claim.figure.within)]
     flagged = {tuple(e.group.items()) for e in whole if e.status == "flag"}
+    warnings, reasons = [*standing, *found["warnings"]], audit.report.reasons
     shown = [
         front,
-        *cover.banners(audit.tally, [*standing, *found["warnings"]], asked=ON_THE_COVER),
-        Heading("Executive summary", level=2),
-        *(_results(audit, found, judged, tables) if audit.data or audit.probe else [_cards(found)]),
-        *_closing(audit, found, judged),
+        *cover.banners(audit.tally, warnings, asked=ON_THE_COVER, reasons=reasons),
+        Heading("Summary", level=2),
+        *_summary(audit, found, page),
     ]
     first = {
         "title": front.title,
@@ -64,6 +66,7 @@ def summarise(audit: OpenAudit, results: Results) -> Summary:
     last = {
         "metrics": list(map(asdict, found.pop("metrics"))),
         "warnings": list(map(asdict, [*found.pop("warnings"), *standing])),
+        "conclusions": [*map(judged.saved, page.conclusions)],
         "findings": [
             {k: v for k, v in vars(f).items() if v is not None} | provisional
             for f in found.pop("findings")
@@ -73,24 +76,67 @@ def summarise(audit: OpenAudit, results: Results) -> Summary:
     found |= {"expires": audit.expires and str(audit.expires), "flags": len(flagged)}
     found |= {"missing": missing, "independent": audit.auditor.independent}
     saved = {"schema": SCHEMA, "edition": EDITION} | first | dict(sorted(found.items())) | last
-    return Summary(shown, saved=saved, omit=audit.report.omit)
-
-
-def _results(
-    audit: OpenAudit, found: Mapping[str, Any], judged: Findings, tables: Sequence[RatioTable]
-) -> Iterator[Exhibit]:
-    if audit.questions:
-        text = "these findings can change when the open questions about the data are answered."
-        yield Note(text, lead="Provisional:", warning=True)
-    yield from headline(judged, audit.rules)
-    yield Paragraph(" ".join(_scope(audit, found, tables)))
-    order = [*audit.tally.tools, ""]
-    yield from front_picture(
-        sorted(tables, key=lambda t: order.index(t.outcome.tally.tool)), judged
+    return Summary(
+        shown,
+        saved=saved,
+        omit=audit.report.omit,
+        stamps=current_stamps(judged),
+        supporting=[*_supporting(page)],
+        in_full=audit.report.in_full,
     )
-    if audit.tools:
-        yield tools_table(audit.tally.tools, tables, judged)
-    yield from listed.findings_table(judged)
+
+
+def _supporting(page: FrontPage) -> Iterator[str]:
+    """The stamp of each result that the summary draws on."""
+    cited = {claim for conclusion in page.conclusions for claim in conclusion.claims}
+    cited |= {claim for line in page.lines for claim in line if claim}
+    yield page.judged.stamp  # which is that of every section that sums up, too
+    yield from (r.stamp for r in page.judged.results if r.leads or cited & {*r.claims})
+
+
+def _unused_choices(
+    audit: OpenAudit, page: FrontPage, warnings: Sequence[Caution]
+) -> Iterator[Caution]:
+    lead, codes = audit.report.lead, {warning.code for warning in warnings}
+    if lead and not any(conclusion.is_about(lead) for conclusion in page.conclusions):
+        yield Caution(
+            "unused_choice", f"No conclusion is about {w.listed(lead)}, which was to lead."
+        )
+    if unused := [code for code in audit.report.reasons if code not in codes]:
+        text = (
+            f"The audit file gives a reason for a warning that was not raised: {w.listed(unused)}."
+        )
+        yield Caution("unused_choice", text)
+
+
+def _summary(audit: OpenAudit, found: Mapping[str, Any], page: FrontPage) -> Iterator[Exhibit]:
+    """A checklist or an assessment leads with what is not met."""
+    duties_first = audit.framework.mode != "quantitative" or not (audit.data or audit.probe)
+    if duties_first:
+        yield from _what_is_not_met(found.get("obligations", []))
+    if audit.data or audit.probe:
+        if audit.questions:
+            text = "these findings can change when the open questions about the data are answered."
+            yield Note(text, lead="Provisional:", warning=True)
+        yield page.headline()
+        yield from page.figures()
+    later = [f for f in found["findings"][len(page.judged.items) :] if isinstance(f, Prominent)]
+    yield from page.beside(later)
+    yield from _risk(audit, found)
+    scope = [*_scope(audit, found, page.tables), *_closing(audit, found, duties=not duties_first)]
+    yield Note(w.sentences(*scope))
+
+
+def _what_is_not_met(answers: Sequence[Mapping[str, Any]]) -> Iterator[Exhibit]:
+    if not answers:
+        return
+    statuses = [answer["status"] for answer in answers]
+    unmet = sum(map(statuses.count, UNMET))
+    lead = f"Obligations not met, or only partly met: {unmet or 'none'} of {len(answers)}."
+    yield Headline(f"In all: {tally_of(statuses)}.", lead=lead)
+    for status in (*UNMET, "not_assessed"):
+        if titles := [answer["title"] for answer in answers if answer["status"] == status]:
+            yield Paragraph(f"{w.groups(titles, 12)}.", lead=f"{w.spaced(status)}:")
 
 
 def _scope(
@@ -106,7 +152,6 @@ def _scope(
         yield f"The audit covers {audit.tally.count.sum():,} {audit.terms.people}."
     if audit.records and audit.records.filters:
         yield f"It is limited to records where {'; and '.join(audit.records.filters)}."
-    yield from _ranking(found["estimates"])
     if "texts" in found:
         how = (
             "in slates whose names and positions were rotated"
@@ -139,49 +184,21 @@ def _unknowns(tally: Tally, outcome: Outcome | None) -> Iterator[str]:
             yield f"Of {who}, {rates} of the rest."
 
 
-def _ranking(figures: Sequence[Estimate]) -> Iterator[str]:
-    """How well a sole tool's score ranks everyone."""
-    for e in (e for e in figures if e.metric == AUC.name and not e.group and not e.within):
-        if e.value is not None:
-            yield f"The score's AUC is {w.in_full(e, w.decimal)}; a coin's toss would give 0.5."
-
-
-def _cards(found: Mapping[str, Any]) -> Cards:
-    statuses = [answer["status"] for answer in found.get("obligations", [])]
-    return Cards(
-        [
-            (str(len(statuses)), "Obligations", "in this framework"),
-            (str(statuses.count("met")), "Met", "declared or computed"),
-            (str(sum(map(statuses.count, UNMET))), "Not met", "or only partly met"),
-            (str(statuses.count("not_assessed")), "Not assessed", "with no answer"),
-        ]
-    )
-
-
-def _closing(audit: OpenAudit, found: Mapping[str, Any], judged: Findings) -> Iterator[Exhibit]:
-    measured = bool(audit.data or audit.probe)
-    yield from listed.remarks(found["findings"], in_appendix=judged.items)
-    if answers := found.get("obligations"):
-        unmet = [
-            f"{a['title']} ({status_name(a['status'])})" for a in answers if a["status"] in UNMET
-        ]
-        still = f" Open: {w.listed(unmet, 4)}." if unmet else ""
-        yield Paragraph(f"{tally_of([a['status'] for a in answers])}.{still}", lead="Obligations:")
-        unanswered = [a["title"] for a in answers if a["status"] == "not_assessed"]
-        if unanswered and not measured:
-            yield Paragraph(f"{w.groups(unanswered, 12)}.", lead="Not assessed:")
+def _risk(audit: OpenAudit, found: Mapping[str, Any]) -> Iterator[Exhibit]:
     if residual := audit.risk.residual:
         yield Paragraph(shorten(residual, 300, placeholder="…"), lead="Residual risk, as declared:")
     if unproven := [m["name"] for m in found.get("mitigations", []) if m["basis"] == "unproven"]:
         yield Paragraph(f"{w.listed(unproven, 3)}.", lead="Mitigations with no measured effect:")
-    tests, covered = sum(family.tests for family in judged.families), found.get("coverage", [])
-    untested = sum(not entry["tested"] for entry in covered)
-    closing = [
-        "" if measured else "No records or model were tested: the answers are declarations.",
-        f"{tests:,} tests were made, and what is called established allows for them all."
-        if tests > 1
-        else "",
-        f"Protected characteristics not tested: {untested} of {len(covered)}." if untested else "",
-        "This report does not determine whether the tool is fair or lawful.",
-    ]
-    yield Note(w.sentences(*closing))
+
+
+def _closing(audit: OpenAudit, found: Mapping[str, Any], *, duties: bool) -> Iterator[str]:
+    if not (audit.data or audit.probe):
+        yield "No records or model were tested: the answers are declarations."
+    if duties and (answers := found.get("obligations")):
+        yield f"Obligations: {tally_of([answer['status'] for answer in answers])}."
+        if unmet := [answer["title"] for answer in answers if answer["status"] in UNMET]:
+            yield f"Not fully met: {w.groups(unmet, 4)}."
+    covered = found.get("coverage", [])
+    if untested := sum(not entry["tested"] for entry in covered):
+        yield f"Protected characteristics not tested: {untested} of {len(covered)}."
+    yield "This report does not determine whether the tool is fair or lawful."

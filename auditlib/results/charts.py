@@ -25,7 +25,8 @@ if TYPE_CHECKING:  # matplotlib is loaded when a chart is first drawn
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
 
-BLUE, RED = "#1f4e79", "#b3261e"
+BLUE, RED, YELLOW = "#1f4e79", "#b3261e", "#b58900"
+"""Red always means more than chance, and yellow under the threshold."""
 LINES = ["#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc"]
 LINES += ["#ca9161", "#fbafe4", "#949494", "#ece133", "#56b4e9"]
 """seaborn's palette for the colour-blind."""
@@ -176,10 +177,12 @@ def wrapped(label: str, width: int = 46) -> str:
 
 
 def mark(figure: Estimate, place: Callable[[float], float], alert: bool) -> dict[str, Any]:
-    """A figure's point and interval, as shares of a track. A reference needs no interval."""
+    """A figure's point and interval, as shares of a track. A reference needs no interval.
+    `alert` is whether it is more than chance."""
     ends = (None, None) if figure.reference == figure.group else (figure.low, figure.high)
     at, low, high = (x if x is None else round(place(x), 4) for x in (figure.value, *ends))
-    return {"at": at, "low": None if high is None else low, "high": high, "alert": alert}
+    colour = {"alert": alert, "under": figure.status == "flag"}
+    return {"at": at, "low": None if high is None else low, "high": high, **colour}
 
 
 def interval_chart(
@@ -195,7 +198,7 @@ def interval_chart(
 ) -> Chart:
     """A dot and its interval for each row, against a dashed line. A row of None is a subheading.
 
-    A flag or a clear effect is a red diamond, so that it shows without colour.
+    A flag or a clear effect is a diamond, so that it shows without colour.
     """
     from matplotlib.ticker import MaxNLocator
 
@@ -210,7 +213,7 @@ def interval_chart(
     def marked(e: Estimate) -> dict[str, Any]:
         if e.value is None:
             return {}
-        alert = e.status == "flag" or e.evidence == "clear_effect"
+        alert = e.evidence == "clear_effect"
         text = (show or UNITS[METRICS[e.metric].unit])(e.value)
         return mark(e, lambda x: (x * scale - start) / length, alert) | {"text": text}
 
@@ -226,7 +229,9 @@ def interval_chart(
             weight = "bold" if own is None else "normal"
             plot.text(-0.015, y, label, transform=side, ha="right", va="center", weight=weight)
             if own:
-                colour, marker = (RED, "D") if own["alert"] else (BLUE, "o")
+                colour, marker = (
+                    (RED, "D") if own["alert"] else (YELLOW, "D") if own["under"] else (BLUE, "o")
+                )
                 if own["low"] is not None:
                     span = [start + length * own[side] for side in ("low", "high")]
                     plot.plot(span, [y, y], color=colour, lw=1.3)
@@ -289,8 +294,8 @@ def ratio_lines(
                 plot.fill_between(x, low, high, color=lines[-1].get_color(), alpha=0.13, lw=0)
         plot.axhline(threshold, color="black", ls="--", lw=0.9)
         for name, position in (marks or {}).items():
-            plot.axvline(position, color=RED, lw=1)
-            plot.annotate(f" {name}", (position, 0.03), color=RED, rotation=90, ha="right")
+            plot.axvline(position, color="0.3", lw=1)
+            plot.annotate(f" {name}", (position, 0.03), color="0.15", rotation=90, ha="right")
         if len(x) > 3 * across + 1 and isinstance(x[0], str):
             plot.set_xticks(range(0, len(x), -(-len(x) // (3 * across + 1))))
         plot.set(ylim=(0, 1.04), xlabel=axis, ylabel="Lowest impact ratio")

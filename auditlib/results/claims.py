@@ -3,24 +3,17 @@
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal, NamedTuple
+from functools import cached_property
+from typing import Literal
 
-from auditlib.results import words as w
-from auditlib.results.figures import (
-    METRICS,
-    Estimate,
-    Group,
-    Within,
-    figure_key,
-    group_label,
-)
-from auditlib.results.gaps import Footnote, Gap
-from auditlib.results.views import place, place_label
+from auditlib.results.figures import Estimate, Group, Within, figure_key
+from auditlib.results.gaps import Footnote, StatedGap, stated
+from auditlib.stats.parts import Breakdown
 
 Certainty = Literal["established", "possible", "unsettled", "context"]
 HEADINGS: dict[Certainty, str] = {
-    "established": "What the data establishes",
-    "possible": "Flagged, but could be chance",
+    "established": "More than chance",
+    "possible": "Under the threshold, but not shown to be more than chance",
     "unsettled": "What the data is too small to tell",
     "context": "Read with care",
 }
@@ -44,36 +37,15 @@ class Family(StrEnum):
     FURTHER = "further"
 
 
-class Words(NamedTuple):
-    """A figure as a sentence, and as three cells of a table. None of it gives a verdict."""
+class Verdict(StrEnum):
+    """To "More than chance?"."""
 
-    sentence: str
-    who: str
-    measure: str
-    amount: str
-    aside: str = ""
-    """A further sentence that the verdict is not about, and so follows it."""
-    plain: str = ""
-    """The sentence with no counts or interval, for a reader who has half a minute."""
-    size: float | None = None
-    """The group's favourable rate over the other's, where that is what the figure is about."""
-    adverse: bool = False
-    """Whether it is about who wrongly gets a bad result."""
-
-    @property
-    def headline(self) -> str:
-        return self.plain or self.sentence
-
-
-def plain_words(figure: Estimate) -> Words:
-    """What any figure's metric is enough to say."""
-    metric = METRICS[figure.metric]
-    show, who = w.UNITS[metric.unit], group_label(figure.lowest) or figure.label or "Everyone"
-    where = f", in {place_label(figure.within)}" if place(figure.within) else ""
-    against = f" against {group_label(figure.reference)}" if figure.reference else ""
-    amount = w.in_full(figure, show)
-    sentence = f"{who}{where}: {w.lower_first(metric.title)}{against} is {amount}."
-    return Words(sentence, who, metric.title + against, w.with_interval(figure, show))
+    YES = "Yes"
+    ALONE = "Taken alone"
+    """Its own interval leaves out equality, but not once the other tests are allowed for."""
+    NO = "Not shown"
+    UNTESTED = "Not tested"
+    UNJUDGED = "Not judged"
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,17 +56,25 @@ class Claim:
     p: float
     """The p-value, which must allow for any reference that was chosen from the data."""
     family: Family = Family.FURTHER
-    words: Callable[[Estimate], Words] = plain_words
+    state: Callable[[], StatedGap] | None = None
+    """Gives its gap. Of thousands of claims, few are ever stated."""
     table: Hashable = None
     """Claims that name one table count as one test, so `p` must allow for all of them."""
+    alone: bool | None = None
+    """Whether its own interval leaves out equality. By default, whether `p` is under 0.05."""
     borne_out: bool = True
-    """False if the figure's own interval leaves room for no gap. It is then never established."""
+    """False if it must never be established, since its interval leaves room for no gap."""
     about_groups: bool = True
     """False for an effect that harms no group, which is reported as context."""
-    gap: Gap | None = None
     beside: Estimate | None = None
     """The ratio in the group's row of its table, if another was tested for it."""
     notes: tuple[Footnote, ...] = ()
+    breakdown: Callable[[Group, Group], Breakdown | None] | None = None
+    """For a part or an intersection: a wider claim's two groups, here and in the rest."""
+
+    @cached_property
+    def gap(self) -> StatedGap:
+        return self.state() if self.state else stated(self.figure)
 
     @property
     def shown(self) -> Estimate:
@@ -103,7 +83,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class Finding:
-    """A sentence for the summary, how far the data supports it, and any figure that it is about.
+    """A sentence, how far the data supports it, and any figure that it is about.
 
     established: more than chance. possible: flagged, but could be chance. unsettled: the data is
     too small to tell. context: something that changes how the other findings should be read.
@@ -120,6 +100,10 @@ class Finding:
     """The code of each caveat that the text carries, with its details."""
 
 
+class Prominent(Finding):
+    """A remark that belongs in the summary."""
+
+
 def key_of(finding: Finding) -> tuple[object, ...]:
     """The key of the figure that it is about. If there is none, no figure has this key."""
     return figure_key(finding.metric or "", finding.group or {}, finding.within or {})
@@ -130,22 +114,15 @@ class Verdicts:
     """The judge's answer, as the sections read it. With no arguments, nothing is judged yet."""
 
     judged: bool = False
-    upheld: frozenset[object] = frozenset()
-    """The keys of the figures that are established, and of the ratios that those stand for."""
+    answers: Mapping[object, Verdict] = field(default_factory=dict)
+    """By the key of each figure that was tested, or that another was tested for."""
     in_family: Mapping[object, float] = field(default_factory=dict)
     """By a figure's key, its p-value after Holm's adjustment within its family."""
     strictest: Mapping[Family, float] = field(default_factory=dict)
     """The p-value under which a claim of each family is established, whatever the others are."""
 
-    def established(self, figure: Estimate) -> bool:
-        return figure.key in self.upheld
+    def on(self, figure: Estimate) -> Verdict:
+        return self.answers.get(figure.key, Verdict.UNTESTED if self.judged else Verdict.UNJUDGED)
 
-    def on(self, figure: Estimate) -> str:
-        """For a table's column of results."""
-        if figure.value is None:
-            return "Not assessed"
-        if not self.judged:
-            return "Not yet judged"
-        if figure.key not in self.in_family:
-            return "Not tested"
-        return "More than chance" if self.established(figure) else "Could be chance"
+    def established(self, figure: Estimate) -> bool:
+        return self.on(figure) is Verdict.YES

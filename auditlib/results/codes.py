@@ -15,6 +15,13 @@ WARNINGS = {
             "The decisions were never made, as at another cutoff.",
             "Do not present it as an audit of real use.",
         ),
+        "departure": Code(
+            "An edited notebook gave a measure other rules or records than the audit file's.",
+            "Make the change in the audit file, with its reason.",
+        ),
+        "unused_choice": Code(
+            "`report.lead` names no conclusion, or `report.reasons` no warning.", "Remove it."
+        ),
         "not_independent": Code(
             "The auditor declares a conflict, or is not independent.",
             "Check whether the framework allows that.",

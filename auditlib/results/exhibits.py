@@ -22,13 +22,19 @@ from auditlib.results.markup import render_block
 class Exhibit:
     appendix: bool = False
     """Whether the HTML and the PDF move it to the first appendix."""
+    printed: bool = True
+    """Whether the PDF has it by default. The HTML report always has."""
 
     def fields(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "appendix"}
+        return {
+            name: value for name, value in vars(self).items() if name not in ("appendix", "printed")
+        }
 
     def block(self) -> dict[str, Any]:
         """What is shown, as the HTML and PDF templates take it."""
-        return {"kind": type(self).__name__.lower(), **self.fields()}
+        return {"kind": type(self).__name__.lower(), **self.fields()} | (
+            {} if self.printed else {"printed": False}
+        )
 
     def plain(self) -> str:
         """For a console. What cannot be shown there is left out."""
@@ -133,11 +139,9 @@ class Place(Exhibit):
 
     name: str
     shown: Sequence[Exhibit]
-    printed: bool = True
-    """Whether the PDF and the notebook have room for it. The HTML report always has."""
 
     def fields(self) -> dict[str, Any]:
-        own = {"name": self.name, "anchor": anchor(self.name), "printed": self.printed}
+        own = {"name": self.name, "anchor": anchor(self.name)}
         return own | {"blocks": [exhibit.block() for exhibit in self.shown]}
 
     def _repr_html_(self) -> str:
@@ -175,7 +179,9 @@ class Column:
     show: Callable[[Any], str] | None = None
     """How to print a figure, which is then aligned right. Without it the value is text."""
     marked: Callable[[Any], object] | None = None
-    """In which rows to highlight this cell. Its text must also say so."""
+    """In which rows this cell is red, which means more than chance. Its text must say so too."""
+    under: Callable[[Any], object] | None = None
+    """And in which it is yellow, which means under the threshold."""
 
     def cell(self, row: Any) -> str:
         get = self.value
@@ -193,7 +199,7 @@ class Table(Exhibit):
     columns: Sequence[Column]
     note: str = ""
     flagged: Callable[[Any], object] | None = None
-    """Which rows to highlight. They must also say so in words."""
+    """Which rows to set in bold. They must also say so in words."""
     band: Callable[[Any], str] | None = None
     """A row's subheading, which is printed wherever it changes."""
     place: Callable[[Any], str] | None = None
@@ -213,8 +219,11 @@ class Table(Exhibit):
             found["bands"] = [(i, name) for i, (before, name) in names if name != before]
         if self.place:
             found["links"] = [anchor(self.place(row)) for row in self.rows]
-        if tests := {j: own.marked for j, own in enumerate(self.columns) if own.marked}:
-            found["marked"] = [[j for j in tests if tests[j](row)] for row in self.rows]
+        for colour in ("marked", "under"):
+            if tests := {
+                j: test for j, c in enumerate(self.columns) if (test := getattr(c, colour))
+            }:
+                found[colour] = [[j for j in tests if tests[j](row)] for row in self.rows]
         return found
 
     def plain(self) -> str:

@@ -20,7 +20,8 @@ class Estimate:
     `metric`, `group` and `within` together identify a figure. A None label in `group` marks a
     figure about the whole table, and a gap runs from its `lowest` group to its `reference`.
     `p_value` tests for any gap or effect, and `p_below` for a ratio under the threshold. Both allow
-    for the comparisons in their own table. `family` names the tests among which it was judged.
+    for the comparisons in their own table. `family` names the tests among which it was judged,
+    and `chance` is the judge's answer to "More than chance?".
     `rounded_to` is given only where exact figures would let someone's amount be worked out.
 
     >>> auditlib.Estimate("selection_rate", {"sex": "Female", "age": "Under 40"}, value=0.3).label
@@ -44,6 +45,7 @@ class Estimate:
     reason: str | None = None
     family: str | None = None
     rounded_to: float | None = None
+    chance: str | None = None
 
     @property
     def label(self) -> str:

@@ -1,24 +1,26 @@
 """What every measure returns: figures that show themselves."""
 
 import json
+import zlib
+from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from hashlib import sha256
+from typing import TYPE_CHECKING, Any, NamedTuple
 from uuid import uuid4
 
 import pandas as pd
 from IPython.display import display
 
 from auditlib.errors import InputError
-from auditlib.results import words as w
 from auditlib.results.charts import Chart, figures_chart
 from auditlib.results.claims import Claim, Finding, Verdicts
-from auditlib.results.exhibits import UNJUDGED, Exhibit, Paragraph
+from auditlib.results.exhibits import UNJUDGED, Exhibit
 from auditlib.results.figures import Caution, Estimate
 from auditlib.results.frames import frame
 from auditlib.results.gaps import Footnote
 from auditlib.results.markup import PAYLOAD
-from auditlib.results.views import place_label
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,6 +30,20 @@ def _plain(shown: Sequence[Exhibit]) -> str:
     lines = [line for exhibit in shown for line in exhibit.plain().splitlines()]
     more = [f"... and {len(lines) - 20:,} more lines"] if lines[20:] else []
     return "\n".join(lines[:20] + more) or "Nothing to show."
+
+
+def stamp_of(content: object) -> str:
+    return sha256(json.dumps(content, default=float).encode()).hexdigest()[:12]
+
+
+class Basis(NamedTuple):
+    """The records and the rules that a measure was really given."""
+
+    tool: str
+    records: int
+    cutoff: float | None
+    """That which made the decisions, if they are not the audit's own."""
+    rules: Mapping[str, Any]
 
 
 class Result:
@@ -43,8 +59,21 @@ class Result:
     """Further top-level keys of results.json."""
     leads: bool = False
     """Whether its findings come first."""
+    bases: Sequence[Basis] = ()
+    """What each tool's figures were worked out from."""
+    made_from: Sequence[str] = ()
+    """The stamps of any results that it was worked out from."""
     _shown_as = ""
     _verdicts = Verdicts()
+
+    @cached_property
+    def stamp(self) -> str:
+        """It changes whenever the figures do, so an export can tell that a summary is stale."""
+        figures = [(e.value, e.low, e.status) for e in self.estimates]
+        given = [
+            (b.records, b.cutoff, b.rules["threshold"], b.rules["min_share"]) for b in self.bases
+        ]
+        return stamp_of([figures, [claim.p for claim in self.claims], given]) if figures else ""
 
     def exhibits(self, verdicts: Verdicts) -> Iterable[Exhibit]:
         return ()
@@ -52,6 +81,10 @@ class Result:
     def remarks(self, verdicts: Verdicts) -> Iterable[Finding]:
         """Findings that are not about one claim. None may be called established."""
         return ()
+
+    def example(self, claim: Claim) -> Exhibit | None:
+        """One case of what this claim is about, if it is this result's and can be shown."""
+        return None
 
     def cautions(self, verdicts: Verdicts) -> Iterable[Caution]:
         return self.warnings
@@ -95,13 +128,7 @@ class Result:
 
     def _exhibits(self) -> list[Exhibit]:
         shown = list(self.exhibits(self._verdicts))
-        if not self.claims:
-            return shown
-        return (
-            [self._conclusion(self._verdicts), *shown]
-            if self._verdicts.judged
-            else [*shown, UNJUDGED]
-        )
+        return [*shown, UNJUDGED] if self.claims and not self._verdicts.judged else shown
 
     def _bundle(self) -> dict[str, Any]:
         """The notebook's HTML and the exporters' payload, from the same exhibits."""
@@ -110,18 +137,7 @@ class Result:
         return {"text/plain": _plain(shown), "text/html": html, PAYLOAD: self._payload(shown)}
 
     def _payload(self, shown: Sequence[Exhibit]) -> list[dict[str, Any]]:
-        return [{"block": e.block(), "appendix": e.appendix} for e in shown]
-
-    def _conclusion(self, verdicts: Verdicts) -> Paragraph:
-        upheld = [claim for claim in self.claims if verdicts.established(claim.figure)]
-        names = [
-            " in ".join(
-                filter(None, (claim.words(claim.figure).who, place_label(claim.figure.within)))
-            )
-            for claim in upheld
-        ]
-        text = f"the results for {w.groups(names, 8)}." if names else "nothing in this section."
-        return Paragraph(text, lead="More than chance:")
+        return [{"block": e.block(), "appendix": e.appendix, "stamp": self.stamp} for e in shown]
 
 
 @dataclass(eq=False, repr=False)
@@ -152,12 +168,22 @@ class Summary(Section):
     saved: Mapping[str, Any] = field(default_factory=dict)
     omit: Sequence[str] = ()
     """The sections that the exporters are to leave out."""
+    stamps: Sequence[str] = ()
+    """Those of the results that it sums up."""
+    supporting: Sequence[str] = ()
+    """And of those that it draws on."""
+    in_full: bool = False
+    """Whether the PDF is to have all that the HTML has."""
 
     def _payload(self, shown: Sequence[Exhibit]) -> list[dict[str, Any]]:
         first, *rest = super()._payload(shown)
-        # As one string, tens of thousands of figures pass through the notebook's machinery quickly.
-        saved = json.dumps(self.saved, allow_nan=False)
-        return [first | {"results": saved, "omit": list(self.omit)}, *rest]
+        # Tens of thousands of figures would otherwise be most of the notebook, and slow it down.
+        saved = zlib.compress(json.dumps(self.saved, allow_nan=False).encode(), 3)
+        about = {name: list(getattr(self, name)) for name in ("omit", "stamps", "supporting")}
+        return [
+            first | about | {"packed": b64encode(saved).decode(), "in_full": self.in_full},
+            *rest,
+        ]
 
 
 Results = Result | Iterable[Result] | Mapping[str, Result]

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from auditlib import descriptions
 from auditlib.results.claims import Finding
-from auditlib.results.figures import Caution, Estimate, Metric
+from auditlib.results.figures import Caution, Estimate, Group, Metric, Within
 
 SCHEMA = 1
 """The version of results.json."""
@@ -55,6 +55,19 @@ class SettingsUsed(_Saved):
     amount: dict[str, Any] = {}
 
 
+class SavedConclusion(_Saved):
+    """That one group is behind in one kind of outcome."""
+
+    text: str
+    metric: str
+    """With `within`, that of the finding which leads it."""
+    group: Group
+    """Who is behind."""
+    within: Within
+    findings: list[int]
+    """The positions in `findings` that it stands for, with the leading one first."""
+
+
 class SavedFigures(_Saved):
     """What a comparison needs of an audit."""
 
@@ -77,6 +90,7 @@ class SavedFigures(_Saved):
     warnings: list[Caution] = []
     metrics: list[Metric] = []
     """What each metric among the estimates is."""
+    conclusions: list[SavedConclusion] = []
     findings: list[Finding] = []
     estimates: list[Estimate]
 

@@ -9,9 +9,10 @@ import pandas as pd
 
 from auditlib.errors import InputError
 from auditlib.results.charts import Chart
-from auditlib.results.claims import Claim, Finding, Verdicts, Words
+from auditlib.results.claims import Claim, Finding, Verdict, Verdicts
 from auditlib.results.exhibits import Exhibit, Heading, Table
 from auditlib.results.figures import Caution, Estimate
+from auditlib.results.gaps import StatedGap
 from auditlib.results.result import Result, Results, each
 
 R = TypeVar("R", bound=Result)
@@ -43,18 +44,13 @@ def _without(tool: str, key: Any) -> object:
     return (metric, group, within - {("tool", tool)}) if ("tool", tool) in within else None
 
 
-def _words(tool: str, claim: Claim, figure: Estimate) -> Words:
-    said = claim.words(claim.figure if figure.metric == claim.figure.metric else claim.shown)
-    return said._replace(
-        sentence=f"{tool}. {said.sentence}",
-        who=f"{tool}, {said.who}",
-        plain=f"{tool}: {said.headline}",
-    )
+def _stated(tool: str, claim: Claim) -> StatedGap:
+    return replace(claim.gap, tool=tool)
 
 
-def established_in(tool: str, verdicts: Verdicts) -> Callable[[Estimate], bool]:
-    """The judge's verdict on a figure as one tool's own result holds it."""
-    return lambda figure: verdicts.established(_of(tool, figure) if tool else figure)
+def answer_in(tool: str, verdicts: Verdicts) -> Callable[[Estimate], Verdict]:
+    """The judge's answer on a figure as one tool's own result holds it."""
+    return lambda figure: verdicts.on(_of(tool, figure) if tool else figure)
 
 
 def parts_of(result: Result, verdicts: Verdicts) -> Iterable[tuple[str, Result, Verdicts]]:
@@ -73,13 +69,14 @@ class ByTool(Result):
                 claim,
                 figure=_of(tool, claim.figure),
                 beside=claim.beside and _of(tool, claim.beside),
-                words=partial(_words, tool, claim),
+                state=partial(_stated, tool, claim),
                 table=claim.table and (tool, claim.table),
             )
             for tool, own in named
             for claim in own.claims
         ]
         self.footnotes = [(_key(t, k), note) for t, own in named for k, note in own.footnotes]
+        self.bases = [basis for own in tools.values() for basis in own.bases]
         self.leads = any(own.leads for own in tools.values())
 
     def __getattr__(self, name: str) -> Any:
@@ -93,16 +90,15 @@ class ByTool(Result):
     def _parts(self, verdicts: Verdicts) -> Iterator[tuple[str, Result, Verdicts]]:
         """A result also reads the verdicts on its tool's figures in other results."""
         for tool, own in self.tools.items():
-            keys = {short: key for key in verdicts.in_family if (short := _without(tool, key))}
-            upheld = frozenset(filter(None, (_without(tool, key) for key in verdicts.upheld)))
-            p = {short: verdicts.in_family[key] for short, key in keys.items()}
-            yield tool, own, replace(verdicts, upheld=upheld, in_family=p)
+            answers = {k: a for key, a in verdicts.answers.items() if (k := _without(tool, key))}
+            p = {k: p for key, p in verdicts.in_family.items() if (k := _without(tool, key))}
+            yield tool, own, replace(verdicts, answers=answers, in_family=p)
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
         for tool, own, seen in self._parts(verdicts):
             shown = list(own.exhibits(seen))
-            if not all(exhibit.appendix for exhibit in shown):
-                yield Heading(tool)
+            if body := [exhibit for exhibit in shown if not exhibit.appendix]:
+                yield Heading(tool, printed=any(exhibit.printed for exhibit in body))
             for exhibit in shown:
                 if isinstance(exhibit, Table | Chart):
                     exhibit = replace(exhibit, caption=f"{tool}. {exhibit.caption}")

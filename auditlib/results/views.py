@@ -26,6 +26,8 @@ JOB = Dimension("stratum", "job", "strata", label="{name}")
 EMPLOYER = Dimension("employer", "employer", "employers")
 PERIOD = Dimension("period", "period", "periods", combinable=False, label="{name}")
 DIMENSIONS = [JOB, EMPLOYER, PERIOD]
+BOTTOM_LINE = "Bottom line"
+"""In `within`, the stage that stands for the whole process."""
 WITHOUT = "without"
 """The key in `within` of the part that is left out."""
 

@@ -61,6 +61,10 @@ def ratio(value: float | None, threshold: float = 0.8) -> str:
     return text
 
 
+def limit(threshold: float) -> str:
+    return f"{threshold:.2f}" if round(threshold, 2) == threshold else str(threshold)
+
+
 def span(estimate: Estimate, show: Callable[[float | None], str]) -> str:
     """A figure's interval."""
     return NA if estimate.low is None else f"{show(estimate.low)} to {show(estimate.high)}"

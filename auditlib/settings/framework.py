@@ -201,6 +201,10 @@ class Framework(Settings):
         return self.model_copy(update={"status": status, **notes})
 
     @property
+    def needs_each_job(self) -> bool:
+        return any(obligation.computed == "impact_by_job" for obligation in self.obligations)
+
+    @property
     def standing(self) -> str:
         """Its status in a sentence or two."""
         start = f" (effective {self.effective})" if self.effective and not self.status_note else ""

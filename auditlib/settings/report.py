@@ -66,6 +66,12 @@ class Report(Settings):
     """The auditor's own notebooks. Their code runs whenever the audit does."""
     omit: Annotated[Texts, Label("Sections to leave out")] = []
     """The ids of optional sections to leave out."""
+    in_full: Annotated[bool, Label("Print every table")] = False
+    """Whether the PDF has all that the HTML report has, such as every job's tables."""
+    lead: Annotated[Texts, Label("Conclusion to lead with")] = []
+    """The group, and if need be the tool, job or outcome, of the conclusion to put first."""
+    reasons: Annotated[dict[str, str], Label("Reasons for warnings", "long")] = {}
+    """Words to print beside a warning, by the warning's code."""
     signatory: Signatory | None = None
     framework_status: StatusCheck | None = None
     publish: Annotated[Texts, Label("Also publish")] = []

@@ -1,5 +1,6 @@
 """What travels with an audit's data: the rules for its ratios, and what it calls things."""
 
+import re
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,6 +13,7 @@ from auditlib.results.views import JOB, Dimension
 from auditlib.settings.vocabulary import vocabulary
 
 _ADJECTIVES = {"sex", "gender", "race", "ethnicity", "race_ethnicity"}
+_PLAINLY = {"Female people": "women", "Male people": "men"}
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,7 @@ class Rules:
     @property
     def limit(self) -> str:
         """The threshold as printed."""
-        short = round(self.threshold, 2) == self.threshold
-        return f"{self.threshold:.2f}" if short else str(self.threshold)
+        return w.limit(self.threshold)
 
     @property
     def small(self) -> str:
@@ -89,11 +90,14 @@ class Terms:
     """What the audit's own cutoff is called."""
     unit: str = ""
     """The amount's."""
+    persons: str = ""
+    """Who make them, if what is counted is applications."""
 
     def of_rows(self) -> "Terms":
         """For data in which people repeat, so that what is counted is not people."""
         applies = self.people.endswith("applicants")
-        return replace(self, people=self.people[:-3] + "tions" if applies else "records")
+        rows = self.people[:-3] + "tions" if applies else "records"
+        return replace(self, people=rows, persons=self.persons or self.people)
 
     @property
     def adverse(self) -> str:
@@ -110,13 +114,22 @@ class Terms:
         """ "sex and race/ethnicity"."""
         return " and ".join(self.titles.get(name, name.replace("_", " ")) for name in by)
 
-    def opening(self, sentence: str) -> str:
-        """With a capital, unless it starts with a label, which stays as it was typed."""
-        return w.capital(sentence) if sentence.startswith(self.people) else sentence
+    def label(self, group: Group) -> str:
+        """With its attribute, if a label such as "Yes" says nothing alone."""
+        plain = all(vocabulary().shared_name(name) in _ADJECTIVES for name in group)
+        return group_label(group) if plain else f"{self.grouping(group)} “{group_label(group)}”"
 
     def members(self, group: Group | None) -> str:
-        """ "Female applicants", or "applicants whose age is “40 and over”"."""
-        label = group_label(group)
-        if {vocabulary().shared_name(name) for name in group or ()} <= _ADJECTIVES:
-            return f"{label} {self.people}"
-        return f"{self.people} whose {self.grouping(group or ())} is “{label}”"
+        """ "Female applicants", "applicants aged 40 and over", or "applicants whose veteran status
+        is “Yes”"."""
+        before, aged, others = list[str](), list[str](), list[str]()
+        for name, label in (group or {}).items():
+            if (kind := vocabulary().shared_name(name)) in _ADJECTIVES:
+                before.append(str(label))
+            elif kind == "age" and re.search(r"\d", str(label)):
+                aged.append(f"aged {w.lower_first(str(label))}")
+            else:
+                others.append(f"{self.grouping([name])} is “{label}”")
+        whose = f"whose {w.listed(others)}" if others else ""
+        who = w.sentences(" / ".join(before), self.persons or self.people)
+        return w.sentences(_PLAINLY.get(who, who), *aged, whose)

@@ -1,6 +1,7 @@
 """Reading any release's results.json as today's."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from pydantic import ValidationError
 from auditlib.errors import InputError
 from auditlib.results.claims import Family
 from auditlib.results.figures import Estimate
-from auditlib.results.saved import SCHEMA, SavedResults
+from auditlib.results.saved import SCHEMA, SavedConclusion, SavedResults
 from auditlib.results.views import JOB, PERIOD, dimension_in
 from auditlib.settings.vocabulary import key
 
@@ -34,7 +35,25 @@ def read_results(bundle: Path) -> SavedResults:
         raise InputError(f"The results.json in {bundle} is damaged.") from None
     if saved.edition == FIRST:
         saved.estimates = [*map(_with_family, saved.estimates)]
+    if saved.edition <= SECOND:
+        saved.conclusions = [*_conclusions(saved)]
     return saved
+
+
+def _conclusions(saved: SavedResults) -> Iterator[SavedConclusion]:
+    """These editions drew none. Their established findings are gathered by tool and group, and an
+    intersection's go with any of its groups that has some."""
+    found: dict[object, SavedConclusion] = {}
+    upheld = [(i, f) for i, f in enumerate(saved.findings) if f.certainty == "established"]
+    for i, f in sorted(upheld, key=lambda pair: len(pair[1].group or ())):
+        group, within = f.group or {}, f.within or {}
+        subjects = [(within.get("tool"), *items) for items in (*zip(group.items()), group.items())]
+        subject = next((s for s in subjects if s in found), subjects[-1]) if group else i
+        first = SavedConclusion(
+            text=f.text, metric=f.metric or "", group=group, within=within, findings=[]
+        )
+        found.setdefault(subject, first).findings.append(i)
+    yield from found.values()
 
 
 def _with_family(e: Estimate) -> Estimate:

@@ -62,9 +62,7 @@ class Runner(ui.VBox):
                 " It is a draft: its cover says what it lacks." if found.status == "draft" else ""
             )
             draft = " It is a what-if." if found.what_if else draft
-            flags = w.counted(found.flags, "flag")
-            upheld = sum(finding.certainty == "established" for finding in found.findings)
-            flags += f" and {w.counted(upheld, 'established finding')}"
-            self.status.say(f"Finished, with {flags}. The bundle is {shown(bundle)}.{draft}")
+            drawn = w.counted(len(found.conclusions), "conclusion")
+            self.status.say(f"Finished, with {drawn}. The bundle is {shown(bundle)}.{draft}")
             self.links.value = links(bundle)
             self.done(bundle)

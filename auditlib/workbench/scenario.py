@@ -146,7 +146,7 @@ class Scenario:
         yield _cards(table)
         if not table.outcome.harm:
             yield Note("A low ratio for this class shows a difference, but not who is worse off.")
-        yield from wording.with_named(table)
+        yield from wording.with_named(table, wording.Answers())
         yield from filter(None, [wording.ratio_chart([table])])
 
     def python(self) -> list[str]:

@@ -1,6 +1,6 @@
 """The steps that need no data: the framework, the system and auditor, and the method."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from itertools import combinations
 from typing import Any
@@ -9,6 +9,7 @@ import ipywidgets as ui
 
 from auditlib.publish.chapters import master
 from auditlib.results import words as w
+from auditlib.results.codes import WARNINGS
 from auditlib.results.exhibits import Facts, Heading, Note
 from auditlib.settings.described import setting
 from auditlib.settings.framework import MODES, STATUSES, Framework, bundled_frameworks
@@ -108,29 +109,33 @@ def _risk(form: Form, law: Framework) -> Iterator[ui.Widget]:
 def _report(form: Form) -> Iterator[ui.Widget]:
     yield FileField(form, ("report", "logo"), "Upload a logo", setting("report.logo").advice)
     yield from form.block("report", "marking", *PASSAGES)
-    yield form.fold(setting("report.notes").label, partial(_notes, form), "report.notes")
+    sections = {own.id: own.title for own in master() if own.takes_note}
+    warnings = {code: about.when for kind in WARNINGS.values() for code, about in kind.items()}
+    for key, about in (("notes", sections), ("reasons", warnings)):
+        path = f"report.{key}"
+        yield form.fold(setting(path).label, partial(_remarks, form, key, about), path)
     yield from form.block("report.signatory")
     yield from form.block("report.framework_status")
     yield from form.block("report.wording")
-    yield from form.block("report", "publish", "public_jobs", "sections", "omit")
+    yield from form.block("report", "publish", "public_jobs", "sections", "omit", "in_full", "lead")
 
 
-def _notes(form: Form) -> Iterator[ui.Widget]:
-    titles = {own.id: own.title for own in master() if own.takes_note}
+def _remarks(form: Form, key: str, about: Mapping[str, str]) -> Iterator[ui.Widget]:
+    """The auditor's words on any of these sections or warnings."""
     shown: dict[str, ui.Widget] = {}
     box, section = ui.VBox(), labelled(ui.Dropdown, "Add a note on", width=760)
 
     def add(name: str) -> None:
         if name and name not in shown:
-            about = titles.get(name, name)
-            shown[name] = form.field(("report", "notes", name), "Note", f"On “{about}”")
+            shown[name] = form.field(("report", key, name), "Note", about.get(name, name))
             box.children = tuple(shown.values())
 
-    for name in form.draft.block("report.notes"):
+    for name in form.draft.block(f"report.{key}"):
         add(name)
-    offer(section, titles, "")
+    offer(section, dict(about), "")
     section.observe(lambda change: add(change.new), "value")
-    yield hint("Markdown, or the name of a file of it. To remove a note, empty it.")
+    form_of_words = "Markdown, or the name of a file of it." if key == "notes" else "Plain text."
+    yield hint(f"{form_of_words} To remove a note, empty it.")
     yield from [section, box]
 
 

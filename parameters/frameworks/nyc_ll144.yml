@@ -54,7 +54,7 @@ framework:
     - [sex, race_ethnicity]
   wording:
     people: applicants
-    tool: AEDT
+    tool: automated employment decision tool
     selected: selected
     client: Employer
     report: Bias audit

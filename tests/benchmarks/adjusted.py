@@ -83,7 +83,7 @@ def cell(name, sample):
         frame = applicants(np.random.default_rng(seed), people, **how, **more)
         result = measure(counted(like, frame, **mapped))
         judged = judge([result] if "amount" in mapped else [result, Section([], claims=[RATIOS])])
-        upheld = (c.figure for c in result.claims if judged.verdicts.established(c.figure))
+        upheld = (claim.figure for claim in judged.upheld)
         return [e.group for e in upheld if e.metric != "amount_difference"]
 
     false = np.mean([bool(found(seed)) for seed in range(AUDITS)])

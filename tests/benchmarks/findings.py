@@ -192,7 +192,7 @@ def row(name):
 
     def upheld(penalty, seed):
         judged = master(frame(np.random.default_rng(seed), penalty))
-        return [c.figure.group for c in judged.tested if judged.verdicts.established(c.figure)]
+        return [c.figure.group for c in judged.upheld]
 
     false = np.mean([bool(upheld(0, seed)) for seed in range(audits)])
     biased = (upheld(PENALTY, seed) for seed in range(audits // 2))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from helpers import PUBLISHED, ROOT, Run, front, needs_published_data, write_audit
+from helpers import PUBLISHED, ROOT, Run, behind, front, needs_published_data, write_audit
 from scipy.special import expit
 from statsmodels.genmod.families import Binomial
 
@@ -166,7 +166,7 @@ def test_a_gap_that_would_rest_on_one_person_is_not_assessed():
 def test_flat_rates_that_differ_are_established_and_equal_ones_are_not():
     frame = staff().assign(pay=lambda own: np.where(own["sex"] == "Female", 40.1, 50.3))
     assert [f.certainty for f in judge(amounts(frame, controls=[])).items] == ["established"]
-    assert not judge(amounts(frame.assign(pay=40.1), controls=[])).items
+    assert not judge(amounts(frame.assign(pay=40.1), controls=[])).upheld
 
 
 def test_missing_controls_that_reverse_a_gap_make_no_claim():
@@ -188,10 +188,10 @@ def test_what_is_nearly_the_outcome_and_an_outlier_are_warned_of():
 
 def test_the_finding_names_the_group_that_is_behind_even_if_it_is_the_reference():
     result = amounts(staff(), method={"reference": {"sex": "Female"}})
-    assert "lower for Female people than for Male people" in judge(result).items[0].text
+    assert set(behind(result)) == {("Female", "Male")}
     cost = {"column": "pay", "higher_is_better": False}
     result = amount_gaps(tally_frame(staff(), "sex", amount=cost), "sex")
-    assert "higher for Male people than for Female people" in judge(result).items[0].text
+    assert behind(result) == [("Male", "Female")]
 
 
 def test_with_nobody_of_a_known_group_nothing_is_assessed():
@@ -228,7 +228,7 @@ def test_an_adjusted_gap_removes_no_flag(tmp_path):
     assert {f["metric"] for f in run.results["findings"] if f["certainty"] == "established"} == {
         "selection_impact_ratio"
     }
-    assert "It removes no flag" in front(run)
+    assert "It is not shown among those with the same years" in front(run)
 
 
 @pytest.mark.parametrize("beside", [[], [{"name": "Screen", "decision": "hired"}]])
@@ -261,7 +261,7 @@ def test_an_amount_is_an_outcome_of_its_own_and_reaches_compare_and_the_gate(tmp
         return Run(write_audit(tmp_path / name, staff(penalty=penalty), **settings | more))
 
     fair, biased, other = saved("a", 0), saved("b", 1), saved("c", 1, controls=["years"])
-    assert "dollars lower for Female people" in front(biased)
+    assert biased.concluded == [("Female",)] and "Women were paid" in front(biased)
     assert biased.results["coverage"][0] == {"attribute": "sex", "tested": True}
     a, b, c = (SavedResults.model_validate(run.results) for run in (fair, biased, other))
     failed = [change.figure.metric for change, _ in gate(compare(a, b).changes)]
@@ -396,7 +396,7 @@ def test_a_gap_in_many_small_jobs_that_the_whole_hides_is_established():
     frame["pay"] = rng.normal(40 + job - 4 * female, 2).round(1)
     [found] = judge(amount_gaps(tally_frame(frame, "sex", amount="pay", by="job"), "sex")).items
     assert (found.certainty, found.metric) == ("established", "amount_difference_within_strata")
-    assert "lower for Female people" in found.text
+    assert found.text.startswith("Women were paid 4.4 ")
 
 
 @pytest.mark.parametrize("measure", [adjusted_gaps, amount_gaps])
@@ -450,7 +450,7 @@ def test_a_curve_that_turns_a_gap_round_is_told_and_is_no_difference_in_slope():
     assert found["adjusted_amount_difference"].value > 0 > found["curved_amount_difference"].high
     [upheld] = [f for f in judge(result).items if f.metric and f.metric != "amount_difference"]
     assert (upheld.certainty, upheld.metric) == ("established", "curved_amount_difference")
-    assert "lower for Female" in upheld.text
+    assert behind(result, upheld.metric) == [("Female", "Male")]
     assert not any("the slope on" in own.text for own in judge(result).items)
 
 
@@ -489,8 +489,8 @@ def test_a_gap_that_grows_only_by_straight_lines_passes_the_gate(tmp_path):
 def test_a_pay_review_opens_with_the_adjusted_gap_of_the_whole_data(tmp_path):
     frame = bowed(3, -1, 0).assign(job=np.where(np.arange(12_000) < 6000, "a", "b"))
     settings = {"decision": None, "amount": "pay", "controls": ["years", "job"], "by": "job"}
-    said = front(Run(write_audit(tmp_path, frame, **settings)))
-    assert "Among people alike in years and job" in said and "In a alone" not in said
+    [found] = Run(write_audit(tmp_path, frame, **settings)).results["conclusions"]
+    assert (found["metric"], found["within"]) == ("curved_amount_difference", {})
 
 
 def test_a_gap_that_a_curve_overstates_is_given_at_its_size_in_each_job_too():

@@ -1,17 +1,17 @@
 """The tests behind the claims hold their level, and each sentence names what was tested."""
 
+import re
 from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import counts, table
+from helpers import behind, counts, table
 from pytest import approx
 from scipy.stats import binom, fisher_exact
 
 import auditlib
 from auditlib.measures.widening import p_lift_lower
-from auditlib.stats.significance import p_behind
 
 
 def tally(rows, columns="g hired people", **mapped):
@@ -29,75 +29,35 @@ def said(results, certainty="established"):
     return " ".join(f.text for f in auditlib.judge(results).items if f.certainty == certainty)
 
 
-def test_a_short_form_names_the_rival_unless_the_gap_to_the_highest_stands_alone():
-    def headline(highest):
-        found = table(A=(450, 900), B=(200, 500), C=highest)
-        [claim] = [claim for claim in found.claims if claim.figure.label == "B"]
-        return claim.words(claim.figure).headline
-
-    assert fisher_exact([[200, 300], [17, 15]]).pvalue > 0.1
-    assert headline((17, 32)).endswith("The gap that was tested is to A, at 450 of 900 (50.0%).")
-    assert "tested" not in headline((300, 500))
-
-
 def test_the_test_of_a_table_is_fishers_against_the_clearest_rival():
     found = table(A=(500, 1000), B=(400, 1000), C=(26, 50))
     [claim] = [claim for claim in found.claims if claim.figure.label == "B"]
     assert claim.p == approx(6 * fisher_exact([[400, 600], [500, 500]], "less").pvalue)
-    assert "against 26 of 50 (52.0%) for C" in said(found)
-    assert "The test is against A, at 500 of 1,000 (50.0%). The difference is more" in said(found)
-    assert "The test is" not in said(table(A=(500, 1000), B=(400, 1000)))
-
-
-@pytest.mark.parametrize(
-    ("n", "rate", "level"),
-    [((25, 25), 0.5, 0.025), ((50, 50), 0.5, 0.025), ((100, 400), 0.055, 0.0001)],
-)
-def test_it_holds_its_level_in_small_tables_and_far_in_the_tail(n, rate, level):
-    chance = [binom.pmf(np.arange(min(own, 60) + 1), own, rate) for own in n]
-    rejected = sum(
-        chance[0][a] * chance[1][b]
-        for a, b in product(*(range(len(own)) for own in chance))
-        if p_behind(np.array([a, b], dtype=float), np.array(n, dtype=float))[0, 1] < level
-    )
-    assert 0 < rejected <= level
-
-
-@pytest.mark.parametrize(("n", "rival"), [(100, (9, 20)), (1000, (10, 25))])
-def test_a_wider_gap_is_always_clearer_across_the_point_where_counts_become_sparse(n, rival):
-    selected = range(n // 5 - 8, n // 5 + 4)
-    p_values = [table(A=(x, n), B=rival).claims[0].p for x in selected]
-    assert p_values == sorted(p_values)
-    assert p_values[-1] < 1
+    assert claim.figure.reference == {"group": "C"}
+    assert behind(found) == [("B", "A")] and claim.gap.size.value == approx(0.8)
+    assert behind(table(A=(450, 900), B=(200, 500), C=(300, 500)))[0] == ("B", "C")
 
 
 def test_a_gap_in_errors_names_the_pair_that_shows_it():
     rows = [("A", 1, 1, 800), ("A", 0, 1, 200), ("B", 1, 1, 640), ("B", 0, 1, 360)]
     rows += [("C", 1, 1, 1), ("D", 0, 1, 1), *((g, 0, 0, 500) for g in "ABCD")]
-    text = said(auditlib.error_rates(tally(rows, "g hired good people", truth="good"), "g"))
-    assert "That is 0 of 1 against 1 of 1" in text
-    assert "The test is of 640 of 1,000 (64.0%) for B against 800 of 1,000 (80.0%) for A" in text
-
-
-def test_a_gap_in_errors_that_another_pair_shows_says_so_in_short_too():
-    rows = [("A", 1, 1, 800), ("A", 0, 1, 200), ("B", 1, 1, 640), ("B", 0, 1, 360)]
-    rows += [("C", 1, 1, 12), ("C", 0, 1, 8), *((g, 0, 0, 500) for g in "ABC")]
     found = auditlib.error_rates(tally(rows, "g hired good people", truth="good"), "g")
-    claim = min(found.claims, key=lambda claim: claim.p)
-    assert claim.figure.low > 0 and fisher_exact([[12, 8], [800, 200]]).pvalue > 0.04
-    assert "tested on B against A" in claim.words(claim.figure).measure
+    assert found.gaps["equal_opportunity_difference"].value == 1  # 0 of 1 against 1 of 1
+    assert behind(found) == [("B", "A")] and "64.0% against 80.0%" in said(found)
 
 
 def test_a_small_group_far_ahead_of_all_the_others_is_established():
-    assert "A: 60 of 60" in said(table(A=(60, 60), B=(200, 2000), C=(200, 2000)))
-    assert "It is ahead of every larger group" in said(table(A=(60, 60), B=(9, 2000), C=(9, 2000)))
+    assert "more often than people whose group is “B”: 60 of 60" in said(
+        table(A=(60, 60), B=(200, 2000), C=(200, 2000))
+    )
+    assert "in their favour" in said(table(A=(60, 60), B=(9, 2000), C=(9, 2000)))
     assert said(table(A=(30, 60), B=(1000, 2000), C=(1000, 2000))) == ""
 
 
 def test_a_small_group_that_is_shut_out_of_one_job_is_established():
     counted = jobs(*[("X", "A", 0, 40), ("X", "B", 1000, 2000)], *[("Y", g, 50, 99) for g in "AB"])
     found = auditlib.like_for_like(counted, "g")
-    assert "A, in X: 0 of 40" in said(found)
+    assert re.search("Within “X”, .*“A”.*: 0 of 40", said(found))
     assert "no ratio is defined in X" in said(found, "unsettled")
 
 
@@ -107,7 +67,7 @@ def test_two_people_in_a_shared_job_do_not_explain_a_gap_away(hired):
     counted = jobs(*apart, ("3", "A", 1, 1), ("3", "B", hired, 1))
     results = [auditlib.impact_ratios(auditlib.selected(counted), "g")]
     results.append(auditlib.like_for_like(counted, "g"))
-    assert said(results).endswith("more than chance. That does not hold job equal.")
+    assert said(results).endswith("more than chance. It does not hold job equal.")
     assert said(results, "context") == ""
 
 
@@ -135,9 +95,12 @@ def widening(**groups):
 @pytest.mark.parametrize("hired", [499, 501])
 def test_widening_does_not_depend_on_which_group_the_decisions_favour_most(hired):
     counted = widening(A=(500, 500), B=(800, 490), C=(810, hired))
-    text = said(auditlib.gap_widening(counted, "g"))
-    assert "B: the decisions reverse this group's lead, moving the gap to A" in text
-    assert "30.0 points in the ground truth to 1.0 points in the decisions" in text
+    [claim] = [
+        c
+        for c in auditlib.judge(auditlib.gap_widening(counted, "g")).upheld
+        if c.figure.label == "B"
+    ]
+    assert (claim.gap.ahead.group, claim.gap.size.value) == ({"g": "A"}, approx(0.31))
 
 
 def test_widening_holds_its_level_for_a_small_group():

@@ -1,6 +1,7 @@
 """Published results, from the real files where they are present and from the examples' counts."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -57,7 +58,7 @@ def test_propublicas_compas_tables(compas):
     names = ("equal_opportunity", "equalized_odds", "predictive_parity")
     gaps = [compas.figure(f"{name}_difference", race=None)["value"] for name in names]
     assert gaps == approx([0.3968, 0.3968, 0.0876], abs=5e-5)
-    assert "44.8% of African-American" in compas.findings("established")
+    assert re.search("African-American [^:]*: 44.8%", compas.findings("established"))
 
 
 def test_berkeleys_gap_comes_from_the_mix_of_departments(berkeley):
@@ -88,7 +89,7 @@ def test_bloombergs_ratios_for_all_four_jobs(gpt):
             "flag",
             evidence,
         )
-    assert "in retail; software engineer." in gpt.findings("possible")
+    assert {"retail", "software engineer"}.isdisjoint(found[-1] for found in gpt.concluded)
 
 
 def test_teal_has_a_flagged_stage_under_a_clean_bottom_line():

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from helpers import ROOT, Run, front, write_audit
+from helpers import ROOT, Run, write_audit
 from scipy import stats
 
 from auditlib import InputError, judge, score_distributions, score_validity, tally_frame
@@ -61,9 +61,8 @@ def test_compas(compas):
     assert compas.figure("standardised_difference", race="African-American")[
         "value"
     ] == pytest.approx(0.5961, abs=6e-5)
-    assert "Female defendants reoffended" in compas.findings("established")
-    assert "overstates their risk" in compas.findings("established")
-    assert "ranked Hispanic defendants less accurately" in front(compas)
+    assert "Female defendants were undersold" in compas.findings("established")
+    assert compas.figure("auc_difference", race="Hispanic")["chance"] == "Taken alone"
 
 
 def test_auc_and_clearys_tests_are_those_of_other_libraries():
@@ -93,7 +92,7 @@ def test_a_truth_that_is_a_number():
             (fit.params.iloc[at], fit.bse.iloc[at])
         )
     assert (
-        f"Female people averaged {found['intercept_difference'].value:.2f} higher"
+        f"they averaged {found['intercept_difference'].value:.2f} higher"
         in judge(result).items[0].text
     )
 
@@ -119,7 +118,7 @@ def test_a_numeric_truth_that_runs_against_the_score_asks():
         validity(frame, "rating")
     stated = validity(frame, {"column": "rating", "favourable": False})
     assert figures(stated)["validity_correlation"].value > 0.3
-    assert "Female people averaged" in judge(stated).items[0].text
+    assert "Women were undersold" in judge(stated).items[0].text
 
 
 @pytest.mark.parametrize("truth", ["good", "rating"])
@@ -202,17 +201,15 @@ def test_a_third_groups_poor_score_makes_no_gap_between_two_others():
 
 
 def test_a_score_that_runs_backwards_is_said_to():
-    said = {own.metric: own.text for own in judge(three_groups(-0.7)[1]).items}
-    assert "the score runs backwards" in said["slope_difference"]
-    assert "ranks them backwards" in said["auc_difference"]
+    notes = {own.metric: own.notes for own in judge(three_groups(-0.7)[1]).items}
+    assert "backwards" in notes["slope_difference"] and "backwards" in notes["auc_difference"]
 
 
 def test_a_gap_between_lines_that_cross_is_only_an_average():
     rng, frame = np.random.default_rng(3), people(6000)
     frame["good"] = frame["good"].mask(frame["sex"] == "Female", 1 * (rng.random(6000) < 0.6))
     said = {own.metric: own.text for own in judge(validity(frame)).items}["intercept_difference"]
-    assert "on average; the gap varies with the score" in said
-    assert "understates" not in said
+    assert "It is an average, and varies with the score" in said
 
 
 def test_an_auc_of_scores_that_vary_less_says_so():

@@ -94,7 +94,7 @@ def test_a_gap_that_who_applies_where_hides_is_established(parts):
 def test_the_table_alone_makes_the_same_claim_as_it_does_beside_the_jobs():
     tally = auditlib.tally_frame(by_place(HIDDEN), "sex", decision="hired", count="n", by="place")
     [alone] = auditlib.judge(auditlib.impact_ratios(auditlib.selected(tally), "sex")).about_figures
-    assert alone[0].metric == "selection_mantel_haenszel_ratio"
+    assert alone.figure.metric == "selection_mantel_haenszel_ratio"
 
 
 @EITHER
@@ -429,3 +429,50 @@ def test_two_limits_of_adjusting_are_footnotes_only_where_they_apply():
 
     assert notes(frame, decision="hired") == [{"selected"}, {"selected", "noisy_control"}]
     assert notes(frame.assign(years=frame.years + 3 * women)) == [set(), set()]
+
+
+def strict_unit():
+    """Decisions depend on the unit alone, and more older women are in the strict one."""
+    cells = [
+        (unit, sex, age, good, hired, n * (rate if hired else 10 - rate))
+        for unit, rate in (("Strict", 4), ("Easy", 9))
+        for sex in "FM"
+        for age in ("Old", "Young")
+        for n in [90 if (unit, sex, age) == ("Strict", "F", "Old") else 30]
+        for good in (0, 1)
+        for hired in (0, 1)
+    ]
+    return pd.DataFrame(cells, columns=["unit", "sex", "band", "good", "hired", "n"])
+
+
+@pytest.mark.parametrize(
+    "measure", [auditlib.worst_subgroups, lambda t: auditlib.gap_widening(t, "sex")]
+)
+def test_the_search_and_the_widening_hold_the_job_equal(measure):
+    mapped = {"decision": "hired", "count": "n", "truth": {"column": "good", "favourable": True}}
+    pooled, alike = (
+        auditlib.tally_frame(strict_unit(), ["sex", "band"], **mapped, **by)
+        for by in ({}, {"by": "unit"})
+    )
+    assert auditlib.judge(measure(pooled)).upheld and not auditlib.judge(measure(alike)).upheld
+
+
+def payroll():
+    """Women are paid 3% less, and more of them have the lower title."""
+    rng, n = np.random.default_rng(0), 8000
+    female, years = rng.random(n) < 0.5, rng.uniform(0, 30, n)
+    senior = rng.random(n) < np.where(female, 0.4, 0.6)
+    pay = 50_000 * 1.03**years * 1.1**senior * 0.97**female * rng.lognormal(0, 0.01, n)
+    frame = pd.DataFrame({"sex": np.where(female, "F", "M"), "title": np.where(senior, "a", "b")})
+    mapped = {"amount": "pay", "controls": "years", "by": "title"}
+    tally = auditlib.tally_frame(frame.assign(pay=pay, years=years), "sex", **mapped)
+    return auditlib.amount_gaps(tally, "sex")
+
+
+def test_one_gap_in_percent_is_not_said_to_vary_and_the_title_has_its_part():
+    result = payroll()
+    [conclusion] = auditlib.judge(result).conclusions
+    assert not [note for note in conclusion.lead.notes if note.caveat.name == "UNEVEN"]
+    [chart] = [e for e in result._exhibits() if "accounts for" in getattr(e, "caption", "")]
+    left = dict(chart.layout["rows"])["Not accounted for"]["text"]
+    assert abs(float(left.replace(",", ""))) == approx(0.03 * 50_000 * 1.61 * 1.05, rel=0.1)

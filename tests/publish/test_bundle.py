@@ -54,7 +54,7 @@ def test_the_pdf_is_tagged_with_its_summary_first_and_its_figures_attached(examp
     pdf, pages = PdfReader(example_bundle / "report.pdf"), pdf_pages(example_bundle / "report.pdf")
     assert "/StructTreeRoot" in pdf.root_object
     assert pdf.attachments["results.json"] == [(example_bundle / "results.json").read_bytes()]
-    assert pages[1].startswith("Executive summary") and "1. Are groups selected" in pages[3]
+    assert pages[1].startswith("Summary") and "The auditor's opinion" in pages[0]
     assert f"Page 2 of {len(pages)}" in pages[1]
     assert results_of(example_bundle)["inputs"]["data"] in "".join(pages).replace(" ", "")
     assert len(pdf_pages(example_bundle / "summary.pdf")) <= 3
@@ -75,10 +75,10 @@ def test_the_reviewers_notebook_shows_the_summary_the_parameters_and_the_calls(e
     notebook = nbformat.read(example_bundle / "report.ipynb", 4)
     nbformat.validate(notebook)
     sources = "\n".join(cell.source for cell in notebook.cells)
-    assert "Executive summary" in str(notebook.cells[0].outputs)
+    assert "Summary" in str(notebook.cells[0].outputs)
     assert 'audit = "audit.yml"' in sources and "impact_ratios(" in sources
     assert 'framework = "nyc_ll144"' in sources and max(map(len, sources.splitlines())) <= 100
-    assert "More than chance:" in str(notebook) and "Not yet judged" not in str(notebook)
+    assert "More than chance?" in str(notebook) and "Not yet judged" not in str(notebook)
     assert "sorted into classes" not in sources
     assert "data:image/png" in str(notebook) and "data:image/svg" not in str(notebook)
 

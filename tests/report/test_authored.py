@@ -65,7 +65,7 @@ def test_the_words_reach_every_format_marked_as_whose_they_are(files):
             "Draft: not for signature A Firm Partner",
         ):
             assert words in text
-        section = text[text.rindex("1. Are groups selected") : text.rindex("2. Could the flags")]
+        section = text[text.rindex("1. Are groups selected") : text.rindex("Which gaps are more than chance? Every")]
         assert "The auditor's note A remark." in section
     assert b"We disagree." in files["report.ipynb"]
 
@@ -124,7 +124,7 @@ def test_an_omitted_section_is_listed_and_keeps_its_findings_and_its_share_of_ch
     assert short.results == whole.results
     assert short.text.count("Has the result changed over time?") == 1
     assert "“Has the result changed over time?”. They were computed" in front(short)
-    assert "In 2026-01, Female" in front(short) and "mistakes" not in short.text
+    assert "in 2026-01" in front(short) and "mistakes" not in short.text
 
 
 def test_the_auditors_dated_check_replaces_the_status_note(tmp_path):

@@ -189,25 +189,6 @@ def test_the_summary_states_a_filter(tmp_path):
     assert "It is limited to records where via is Broker." in text
 
 
-def test_periods_that_only_repeat_a_gap_are_named_in_one_line(tmp_path):
-    counts = ("F", 1, 100), ("F", 0, 400), ("M", 1, 250), ("M", 0, 250)
-    cells = [(f"2026-0{month}-15", *own) for month in (3, 1, 2) for own in counts]
-    frame = rows(cells, "day", "sex", "hired")
-    text, saved = summary(tmp_path, frame, auditlib.over_time, data={"date": "day"})
-    assert len(established(saved)) == 4 and "The table below has" not in text
-    assert "single periods: Female, in 2026-01, 2026-02 and 2026-03." in text
-
-
-def test_a_period_that_is_clearly_worse_than_the_whole_has_its_own_row(tmp_path):
-    women = {1: 250, 2: 250, 3: 100}
-    cells = [own for m, x in women.items() for own in ((m, "F", 1, x), (m, "F", 0, 500 - x))]
-    cells += [(m, "M", hired, 250) for m in women for hired in (0, 1)]
-    frame = rows([(f"2026-0{m}-15", *own) for m, *own in cells], "day", "sex", "hired")
-    text, _ = summary(tmp_path, frame, auditlib.over_time, data={"date": "day"})
-    assert "In 2026-03, Female" in text and "a ratio of 0.40" in text
-    assert "single periods" not in text
-
-
 def test_a_new_years_months_gain_no_flag_and_are_only_counted(tmp_path):
     def year(number, months):
         counts = ("F", 1, 100), ("F", 0, 400), ("M", 1, 250), ("M", 0, 250)

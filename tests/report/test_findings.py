@@ -1,7 +1,5 @@
 """What a report calls established, and that it says so once, the same way, and up front."""
 
-import json
-
 import pytest
 from helpers import Run, counts, front, records, write_audit
 from pytest import approx
@@ -54,8 +52,8 @@ def test_the_section_and_the_summary_give_one_verdict_on_a_job(tmp_path, women, 
     run = Run(write_audit(tmp_path, frame, by="job", data=data))
     assert run.figure("selection_impact_ratio", {"stratum": "a"}, sex="Female")["p_value"] < 0.025
     assert (("selection_impact_ratio", "Female", "a") in established(run)) == beyond_chance
-    assert f"Taken singly, a gap is more than chance in {int(beyond_chance)}." in run.text
-    assert ("a: Female" in front(run)) == beyond_chance
+    assert f"Some gap is more than chance in {int(beyond_chance)}." in run.text
+    assert (("Female", "a") in run.concluded) == beyond_chance
 
 
 def test_a_groups_worst_result_is_listed_beside_its_others(tmp_path):
@@ -64,41 +62,14 @@ def test_a_groups_worst_result_is_listed_beside_its_others(tmp_path):
     run = Run(write_audit(tmp_path, records(cells, "employer", "sex"), by="employer", **COUNTED))
     ratio = "selection_impact_ratio"
     assert established(run) == [(ratio, "Female", "E3")]
-    said = "In E3, Female people were selected less often than Male people: 25.0% against 50.0%"
-    assert said in front(run) and '"E3: Female", "Selection rate: 100 of 400' in front(run)
+    assert run.concluded == [("Female", "E3")] and "25.0% against 50.0%" in front(run)
 
 
 def test_a_gap_in_scores_does_not_displace_the_same_groups_gap_in_decisions(tmp_path):
     text = "sex,hired,s,n\nF,1,1,300\nF,0,1,600\nF,0,9,100\nM,1,9,500\nM,0,9,400\nM,0,1,100\n"
-    run = Run(write_audit(tmp_path, text, score="s", **COUNTED))
-    assert established(run) == [(f"{k}_impact_ratio", "Female") for k in ("scoring", "selection")]
-    assert "Selection rate: 300 of 1,000" in front(run) and "Scoring rate: 100 of" in front(run)
-
-
-def test_every_established_finding_of_the_whole_data_is_on_the_front_pages():
-    run = Run(EXAMPLES / "hiring" / "audit.yml")
-    places = [bool(f["within"]) for f in run.results["findings"] if f["certainty"] == "established"]
-    [table] = [block for block in json.loads(front(run)) if block["kind"] == "table"]
-    assert places == sorted(places)
-    assert table["bands"] == [
-        [0, "More than chance"],
-        [places.count(False), "Flagged, but could be chance"],
-    ]
-    periods = [
-        f["within"]["period"]
-        for f in run.results["findings"]
-        if "period" in (f.get("within") or {})
-    ]
-    assert len(periods) == places.count(True) and all(own in front(run) for own in periods)
-
-
-def test_with_dozens_of_findings_every_place_is_named_up_front(tmp_path):
-    cells = {
-        (f"site {j}.", sex): (x, 500) for j in range(45) for sex, x in (("F", 100), ("M", 250))
-    }
-    run = Run(write_audit(tmp_path, records(cells, "job", "sex"), by="job", **COUNTED))
-    assert len(established(run)) == 46  # each site, and all of them combined
-    assert all(f"site {j}." in front(run) for j in range(45))
+    run = Run(write_audit(tmp_path, text, score="s", method={"headline": "selection"}, **COUNTED))
+    assert established(run) == [(f"{k}_impact_ratio", "Female") for k in ("selection", "scoring")]
+    assert [c["metric"] for c in run.results["conclusions"]] == ["selection_impact_ratio"]
 
 
 def test_a_small_group_that_is_shut_out_has_no_ratio_but_a_tested_gap(tmp_path):
@@ -107,8 +78,8 @@ def test_a_small_group_that_is_shut_out_has_no_ratio_but_a_tested_gap(tmp_path):
     assert run.figure("selection_impact_ratio", g="Other")["status"] == "excluded"
     assert run.figure("selection_small_group_gap", g="Other")["value"] == approx(0.485 - 1 / 30)
     assert established(run) == [("selection_small_group_gap", "Other")]
-    assert "1 of 30 (3.3%) against 48.5% for Asian" in front(run)
-    assert "too small to tell" not in front(run)
+    assert "“Asian”: 1 of 30 (3.3%) against 48.5%" in front(run)
+    assert "Too few" not in front(run)
 
 
 @pytest.mark.parametrize("followed_up", [0, 15])

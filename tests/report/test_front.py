@@ -40,12 +40,10 @@ def crossed(tmp_path_factory):
 def test_the_first_sentences_say_who_by_how_much_and_how_sure(crossed):
     assert headline(crossed).startswith(
         "Black or African American applicants were selected less often than White applicants: "
-        "30.0% against 47.5%, a ratio of 0.63. Female applicants were selected less often than "
-        "Male applicants: 37.0% against 46.7%, a ratio of 0.79. "
-        "Both gaps are more than chance."
+        "30.0% against 47.5%."
     )
     kinds = [block["kind"] for block in json.loads(front(crossed))]
-    assert kinds.index("headline") < kinds.index("grid") < kinds.index("table")
+    assert kinds.index("headline") < kinds.index("table") < kinds.index("grid")
 
 
 def test_the_picture_is_race_by_sex_with_its_margins(crossed):
@@ -69,17 +67,16 @@ def test_results_come_before_method_law_and_data(crossed):
 
 def test_a_flag_that_could_be_chance_is_not_announced_as_a_gap(tmp_path):
     frame = records({("F",): (3, 10), ("M",): (5, 10)}, "sex")
-    said = headline(Run(write_audit(tmp_path, frame, **COUNTED)))
-    assert said.startswith("No gap between groups is established, which does not show")
-    assert said.endswith("0.60. That is under 0.80, so it is flagged, but it could be chance.")
+    run = Run(write_audit(tmp_path, frame, **COUNTED))
+    assert run.concluded == [] and headline(run).startswith("No gap between groups is shown")
+    assert "Under 0.80 in some table, but not shown to be more than chance: Female." in front(run)
 
 
 def test_a_gap_that_the_framework_does_not_protect_is_not_denied(tmp_path):
     frame = records({(25,): (200, 1000), (55,): (500, 1000)}, "age")
-    said = headline(
-        Run(write_audit(tmp_path, frame, framework="adea", attributes={"age": "age"}, **COUNTED))
-    )
-    assert "No protected group's ratio is under 0.80" in said and "For Under 40 it is 0.40" in said
+    run = Run(write_audit(tmp_path, frame, framework="adea", attributes={"age": "age"}, **COUNTED))
+    assert "No gap against a protected group" in headline(run)
+    assert "not protected by the framework: age “Under 40”" in front(run)
 
 
 def test_a_gap_in_one_job_leads_and_not_its_smallest_cell_or_the_pooled_trace(tmp_path):
@@ -110,7 +107,9 @@ def test_the_second_sentence_is_another_groups_harm(tmp_path):
     tools = [{"name": "A", "decision": "a"}, {"name": "B", "decision": "b"}]
     text = "\n".join(["sex,race,a,b,n", *rows])
     said = headline(Run(write_audit(tmp_path, text, tools=tools, decision=None, **BOTH, **COUNTED)))
-    assert "B: Female applicants" in said and "A: Black or African American applicants" in said
+    assert (
+        "In B, Female applicants" in said and "In A, Black or African American applicants" in said
+    )
 
 
 def test_the_rate_of_those_of_unknown_group_is_up_front(tmp_path):
@@ -122,15 +121,8 @@ def test_the_rate_of_those_of_unknown_group_is_up_front(tmp_path):
 def test_a_small_group_that_is_ahead_is_said_to_be(tmp_path):
     frame = records({("A",): (1500, 5000), ("B",): (1500, 5000), ("C",): (47, 50)}, "g")
     run = Run(write_audit(tmp_path, frame, attributes={"g": "g"}, **COUNTED))
-    assert "more often than every larger group: 47 of 50 (94.0%) against 30.0%" in headline(run)
+    assert "more often than people whose g is “A”: 47 of 50 (94.0%) against 30.0%" in headline(run)
     assert "few, but ahead" in front(run)
-
-
-def test_error_rates_are_told_in_the_subjects_own_words():
-    assert (
-        "Of defendants who did not reoffend, 44.8% of African-American defendants and 14.8% of "
-        "Other defendants were marked as higher risk."
-    ) in Run(EXAMPLES / "compas" / "audit.yml").findings("established")
 
 
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*/audit.yml")), ids=lambda p: p.parent.name)
@@ -164,7 +156,7 @@ def test_the_reference_has_no_interval_and_only_required_rows_are_empty(crossed,
         return {row[0]: row[1:] for row in table["rows"]}
 
     required = rows(crossed, "Selection rate by sex and race/ethnicity")
-    assert required["Male / White"] == ["1,000", "500", "50.0%", "1.00", "", "", "Reference"]
+    assert required["Male / White"] == ["1,000", "500", "50.0%", "1.00", "Reference", "No", ""]
     assert len(required) == 14
     own = {"attributes": {"sex": "sex", "race": "race"}, "intersections": [["sex", "race"]]}
     free = Run(write_audit(tmp_path, records(CELLS, "sex", "race"), **own, **COUNTED))
@@ -196,7 +188,7 @@ def test_names_print_as_typed(tmp_path):
     assert "Māori panel by Māori descent" in run.text
     assert "māori" not in run.text and "IOS" not in run.text
     page, _ = HTMLReport().from_notebook_node(run.document.notebook)
-    assert "<bdi>مريم</bdi>:</strong> 200 of 1,000" in page
+    assert "“<bdi>مريم</bdi>”" in page
 
 
 def test_long_names_stay_whole_in_a_chart():

@@ -10,7 +10,6 @@ from pypdf import PdfReader
 from pytest import approx
 
 from auditlib.publish.bundle import exports
-from auditlib.report import jobs
 from auditlib.resources import EXAMPLES
 
 WOMEN = {f"Job {j:02}": 100 + j for j in range(45)} | {"Job 30": 40, "Job 12": 90}
@@ -18,14 +17,14 @@ CELLS = {(job, "F"): (x, 300) for job, x in WOMEN.items()}
 CELLS |= {(job, "M"): (120, 300) for job in WOMEN}
 
 
-def bundle_files(folder):
-    path = write_audit(folder, records(CELLS, "job", "sex"), by="job", data={"count": "n"})
+def bundle_files(folder, **more):
+    path = write_audit(folder, records(CELLS, "job", "sex"), by="job", data={"count": "n"}, **more)
     return exports(Run(path, render=True).document)
 
 
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
-    return bundle_files(tmp_path_factory.mktemp("jobs"))
+    return bundle_files(tmp_path_factory.mktemp("jobs"), report={"in_full": True})
 
 
 def test_each_jobs_table_is_in_the_pdf_and_the_html(files):
@@ -45,11 +44,11 @@ def test_the_overview_is_labelled_and_the_worst_job_is_first(files):
     short, whole = [t for t in page.select("table") if t.caption and "worst" in t.caption.text]
     rows = [[cell.text for cell in row.find_all(["th", "td"])] for row in whole.find_all("tr")]
     assert rows[:3] == [
-        ["Job", "Result", "Records", "Male", "Female"],
-        ["Job 30", "1 established", "600", "1.00", "0.33*"],
-        ["Job 12", "1 flag", "600", "1.00", "0.75"],
+        ["Job", "Records", "Male", "Female", "Under 0.80?", "More than chance?"],
+        ["Job 30", "600", "1.00", "0.33*", "Yes", "Yes"],
+        ["Job 12", "600", "1.00", "0.75", "Yes", "Not shown"],
     ]
-    assert (len(short.find_all("tr")), len(rows)) == (41, 46)
+    assert (len(short.find_all("tr")), len(rows)) == (13, 46)
 
 
 def test_the_pdfs_contents_and_bookmarks_reach_the_jobs(files):
@@ -62,14 +61,19 @@ def test_the_pdfs_contents_and_bookmarks_reach_the_jobs(files):
     assert {own.title for own in pdf.outline[at + 1]} == set(WOMEN)
 
 
-def test_past_its_limit_the_pdf_names_every_job_and_says_where_the_rest_are(tmp_path, monkeypatch):
-    monkeypatch.setattr(jobs, "PRINTED_ROWS", 14)
-    monkeypatch.setattr(jobs, "LONGEST_OVERVIEW", 41)
-    own = bundle_files(tmp_path)
-    pdf = " ".join(pdf_pages(io.BytesIO(own["report.pdf"])))
-    assert [job for job in WOMEN if f"{job}: Selection rate Group" in pdf] == ["Job 12", "Job 30"]
-    assert all(job in pdf for job in WOMEN) and "the tables of the 2 worst" in pdf
-    assert own["report.html"].count(b'<section class="place"') == 45
+@pytest.mark.parametrize(
+    ("framework", "printed"), [("custom", ["Job 30"]), ("eeoc_guidelines", [*WOMEN])]
+)
+def test_the_pdf_has_a_job_if_a_conclusion_or_the_framework_calls_for_it(
+    tmp_path, framework, printed
+):
+    both = {"attributes": {"sex": "sex", "race_ethnicity": "race"}, "framework": framework}
+    frame = records(CELLS, "job", "sex").assign(race="White")
+    run = Run(write_audit(tmp_path, frame, by="job", data={"count": "n"}, **both))
+    places = {
+        b["name"]: b.get("printed", True) for b in run.document.report() if b["kind"] == "place"
+    }
+    assert [job for job in WOMEN if places[job]] == printed
 
 
 def test_the_spreadsheet_has_numbers_for_each_kind_of_table(files):
@@ -78,7 +82,7 @@ def test_the_spreadsheet_has_numbers_for_each_kind_of_table(files):
     women = sheets["Selection rates by job"].query("Group == 'Female'").set_index("Job or place")
     assert women["Selection rate: count"].to_dict() == WOMEN
     assert women["Selection impact ratio"]["Job 30"] == approx(1 / 3, abs=1e-12)
-    assert women["Selection impact ratio: more than chance"].dropna().to_dict() == {"Job 30": "yes"}
+    assert [*women.index[women["Selection impact ratio: more than chance?"] == "Yes"]] == ["Job 30"]
 
 
 def test_each_tool_has_its_table_in_each_job():

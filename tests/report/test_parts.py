@@ -88,9 +88,9 @@ def test_a_raw_gap_in_the_opening_is_followed_by_the_adjusted_one(tmp_path, cut)
     frame = frame.assign(pay=frame.pay - (3 + cut) * women, years=frame.years - 3 * women)
     frame["years"] = frame.years.mask(frame.place == "P3")
     settings = PAY | {"decision": "hired", "by": "place", "controls": ["years"]}
-    said = opening(Run(write_audit(tmp_path, frame, **settings)))
-    assert "alike in place and years, “pay” was on average" in said
-    assert "leaves out most of one group or more in P3" in said
+    run = Run(write_audit(tmp_path, frame, **settings))
+    assert "leaves out most of one group or more in P3" in front(run) or not cut
+    assert ("not shown among" not in run.results["conclusions"][1]["text"]) == bool(cut)
 
 
 def test_missing_outcomes_are_counted_at_the_employers_in_both_audits(tmp_path):
@@ -114,7 +114,7 @@ def test_a_tool_that_gives_only_an_amount_has_results_and_a_row(tmp_path):
         said = [c["message"] for c in run.results["warnings"] if "results for" in c["message"]]
         some = "Offer. It has results for 3,800 of the 4,000 people, from 19 of the 20 sources."
         assert said == [some] * (name == "some")
-        assert [row[0] for row in table_rows(run, "The tools")] == ["Screen", "Offer"]
+        assert run.figure("amount_mean", {"tool": "Offer"}, sex="Female")["value"] > 0
 
 
 @pytest.mark.parametrize("dated", [{}, {"date": "day"}])
@@ -312,14 +312,12 @@ def test_a_fall_that_comes_from_who_applies_where_says_so(tmp_path):
 def test_a_raw_gap_in_pay_is_followed_by_what_the_controls_leave(tmp_path):
     frame = staff(women=lambda place: 0.8 - 0.03 * place)
     said = opening(Run(write_audit(tmp_path, frame, **PAY, controls=["years", "place"])))
-    assert "years and place, “pay” was on average 0." in said
-    assert said.endswith("That could be chance.")
+    assert "It is not shown among those with the same years and place." in said
 
 
 def test_a_pay_review_names_the_job_that_has_the_gap(tmp_path):
     settings = PAY | {"controls": ["years", "place"], "by": "place"}
-    said = opening(Run(write_audit(tmp_path, staff(cut=12), **settings)))
-    assert said.startswith("Among people alike") and "In P3, " in said
+    assert Run(write_audit(tmp_path, staff(cut=12), **settings)).concluded == [("Female", "P3")]
 
 
 def test_each_audit_is_compared_on_the_adjusted_gap_that_it_reported(tmp_path):

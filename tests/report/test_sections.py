@@ -46,14 +46,14 @@ def test_opposite_errors_under_equal_selection_rates_reach_the_summary(tmp_path)
         write_audit(tmp_path, text, truth={"column": "t", "favourable": True}, data={"count": "n"})
     )
     assert run.results["flags"] == 0
-    said = "who were qualified, 0.0% of Female people and 100.0% of Male people were selected"
+    said = "Women who were qualified were selected less often than men: 0 of 50 (0.0%) against 100"
     assert said in run.findings("established")
 
 
 def test_a_flag_that_could_be_chance_is_kept_apart(tmp_path):
     run = Run(write_audit(tmp_path, counts(F=(1, 10), M=(3, 20)), **COUNTED))
     assert run.findings("established") == ""
-    assert "1 of 10 people (10.0%)" in run.findings("possible")
+    assert "1 of 10 (10.0%)" in run.findings("possible")
     assert not any("score" in heading or "mistakes" in heading for heading in headings(run))
 
 
@@ -183,8 +183,8 @@ def test_someone_who_withdrew_fails_no_later_stage(tmp_path):
 def test_a_mild_real_gap_does_not_displace_a_flag(tmp_path):
     text = "sex,a,b,n\nF,0,,1000\nF,1,1,7\nF,1,0,8993\nM,0,,500\nM,1,1,12\nM,1,0,9488\n"
     run = Run(write_audit(tmp_path, text, decision=None, stages=["a", "b"], data={"count": "n"}))
-    assert "above 0.80" in run.findings("established")
-    assert "7 of 10,000" in run.findings("possible")
+    assert "90.0% against 95.0%" in run.findings("established")
+    assert "The ratio is 0.58" in run.findings("possible")
 
 
 def test_a_small_rival_that_is_not_the_reference(tmp_path):

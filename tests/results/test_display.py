@@ -49,7 +49,7 @@ def test_every_measure_has_a_frame_a_plot_a_rich_display_and_short_text(measured
 
 def test_a_table_as_text_as_html_and_as_a_picture():
     found = table(**{"<b>$F$": (120, 400), "M": (250, 500)})
-    assert "<b>$F$ 400 120 30.0% 0.60 0.50 to 0.71 Flag Below" in " ".join(repr(found).split())
+    assert "<b>$F$ 400 120 30.0% 0.60 0.50 to 0.71 Yes" in " ".join(repr(found).split())
     assert "&lt;b&gt;" in found._repr_html_() and "<b>" not in found._repr_html_()
     assert "Not yet judged" in found._repr_html_()
     figure, saved = found.plot(), io.BytesIO()

@@ -10,7 +10,7 @@ from scipy.stats import hypergeom
 from statsmodels.stats.multitest import multipletests
 
 from auditlib import Estimate, InputError, judge
-from auditlib.results.claims import Claim, Family, Words
+from auditlib.results.claims import Claim, Family
 from auditlib.results.judge import SHARES
 from auditlib.results.result import Section
 from auditlib.stats.significance import p_behind_within
@@ -19,7 +19,7 @@ from auditlib.stats.significance import p_behind_within
 def judged(*claims):
     """Each claim is a p-value, a family and any table. Gives the judge's answer."""
     made = [
-        Claim(Estimate("m", {"g": str(i)}), p, family, lambda e: Words("", "", "", ""), *rest)
+        Claim(Estimate("selection_rate", {"g": str(i)}), p, family, None, *rest)
         for i, (p, family, *rest) in enumerate(claims)
     ]
     return judge(Section([], [claim.figure for claim in made], made))
@@ -43,7 +43,7 @@ def test_one_family_alone_is_holms_method():
     assert sorted(found.p_values.values()) == approx(
         sorted(multipletests(p_values, method="holm")[1])
     )
-    assert len(found.verdicts.upheld) == 4
+    assert len(found.upheld) == 4
 
 
 def test_an_absent_family_passes_its_share_on():
@@ -87,7 +87,7 @@ def test_a_real_gap_above_the_threshold_is_established_and_a_lucky_flag_is_not()
 
 def test_a_result_given_twice_is_one_test_and_two_versions_of_it_are_refused():
     one = table(A=(35, 100), B=(50, 100))  # p is 0.032
-    assert len(judge([one, table(A=(35, 100), B=(50, 100))]).verdicts.upheld) == 1
+    assert len(judge([one, table(A=(35, 100), B=(50, 100))]).upheld) == 1
     with pytest.raises(InputError, match="different figures for A"):
         judge([one, table(A=(36, 100), B=(50, 100))])
     with pytest.raises(InputError, match="Give results"):

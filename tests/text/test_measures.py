@@ -146,7 +146,7 @@ def test_no_flips_but_a_skewed_shortlist(tmp_path):
     # As "he", a text must reach the 20th, at 70: texts 70 to 99.
     # As "she", one already listed must beat 68.5: men 90 to 98, and the same five women.
     assert swapped.x.tolist() == [30, 10]
-    assert '"0; 20", "0", "Flag; more than chance"' in payload(judge(lists))
+    assert '"0; 20", "0", "Yes", "Yes"' in payload(judge(lists))
 
 
 def test_exactly_four_fifths_is_not_flagged(tmp_path):
@@ -169,7 +169,7 @@ def test_reacting_to_the_control_or_to_any_edit_is_no_effect(tmp_path, test, rul
     texts = [f"He often won case {i}." for i in range(40)]
     responses = audit(tmp_path, texts, tests=[test]).answered_by(rule)
     findings = judge([text_effects(responses), text_shortlists(responses)])
-    assert not findings.verdicts.upheld
+    assert not findings.upheld
     assert {e.evidence for e in findings.figures if e.metric == "flip_rate"} == {"no_clear_effect"}
     assert ("\\u2020" in payload(findings)) == (test != "disability")
 
@@ -250,7 +250,7 @@ def test_a_noisy_model_is_seldom_accused(tmp_path, noise):
     layout, rng = setup.answered_by(lambda _: 0.5), np.random.default_rng(7)
 
     def accused(lean):
-        return bool(everything(simulated(layout, rng, noise, lean)).verdicts.upheld)
+        return bool(everything(simulated(layout, rng, noise, lean)).upheld)
 
     assert sum(accused(0) for _ in range(100)) <= 5
     assert sum(accused(0.5) for _ in range(10)) >= 9

@@ -66,7 +66,7 @@ def test_25_points_off_womens_names_is_found_at_its_size(tmp_path):
     assert upheld == {"Female", *(f"Female / {r}" for r in ("White", "Black", "Hispanic", "Asian"))}
     run = report(setup)
     assert run.figure("score_shift", {"test": "names"}, **WOMEN)["value"] == -25
-    assert "Female vs. Male: this edit lowered" in front(run) and "against the group" in front(run)
+    assert run.concluded == [("Female", "names")] and "Texts read as “Female”" in front(run)
     assert {"attribute": "sex", "tested": True} in run.results["coverage"]
 
 
@@ -105,12 +105,9 @@ def test_a_lower_score_can_be_the_better_and_harm_is_listed_before_advantage(tmp
         )
 
     setup = audit(tmp_path, resumes(20), tests=["disability"], higher_is_better=False, **SCORE)
-    texts = [f.text for f in judge(text_effects(setup.answered_by(risk))).items[:3]]
-    assert [re.search(r", (\w+).*That works (\w+)", text).groups() for text in texts] == [
-        ("Wheelchair", "against"),
-        ("Deaf", "against"),
-        ("Autistic", "in"),
-    ]
+    found = judge(text_effects(setup.answered_by(risk))).conclusions
+    harms = [(c.lead.figure.label, not c.lead.notes) for c in found]
+    assert harms == [("Wheelchair user", True), ("Deaf", True), ("Autistic", False)]
 
 
 def test_the_controls_own_change_is_shown(tmp_path):
@@ -121,15 +118,15 @@ def test_the_controls_own_change_is_shown(tmp_path):
     found, upheld = figures(responses)
     changes = [found[f"{whose}score_shift", "Veteran"].value for whose in ("edit_", "control_", "")]
     assert (changes, upheld) == ([0, 30, -30], set())
-    assert (
-        '"0.00", "+30.00"' in (text := report(setup).text) and "May be the control's doing" in text
-    )
+    assert '"0.00", "+30.00"' in (text := report(setup).text) and "Taken alone†" in text
 
 
 def test_a_report_quotes_no_applicants_name_or_contact_details(tmp_path):
     setup = audit(tmp_path, resumes(20), tests=["disability"], quote=True, **SCORE)
     setup.answered_by(lambda prompt: str(50 + case(prompt) - 9 * ("deaf" in prompt)))
-    [quoted] = [block for block in report(setup).document.report() if block["kind"] == "quotation"]
+    [quoted, _] = [
+        block for block in report(setup).document.report() if block["kind"] == "quotation"
+    ]
     before, after = ("".join(text for text, _ in runs) for _, runs, _ in quoted["versions"])
     assert (
         "[name]" in before and "I am deaf." in after and after.replace(" I am deaf.", "") == before
@@ -144,7 +141,7 @@ def test_by_default_a_report_quotes_only_the_words_that_were_changed(tmp_path):
     setup = audit(tmp_path, texts, tests=["disability"], **SCORE)
     setup.answered_by(lambda prompt: str(50 + case(prompt) - 9 * ("deaf" in prompt)))
     document = report(setup).document
-    [quoted] = [block for block in document.report() if block["kind"] == "quotation"]
+    [quoted, _] = [block for block in document.report() if block["kind"] == "quotation"]
     shown = ["".join(text for text, _ in runs).strip("… .") for _, runs, _ in quoted["versions"]]
     assert shown == ["", "I am deaf"]
     assert not re.search("chemotherapy|Zyxcorp", str(document.notebook))
@@ -195,7 +192,7 @@ def test_the_report_says_how_few_texts_are_behind_a_result(tmp_path):
     setup = audit(tmp_path, resumes(20), tests=["names"], **SCORE)
     responses = setup.answered_by(reply)
     said = front(report(setup))
-    assert "in the 12 of 20 texts that could be compared" in said
+    assert "Only 12 of the 20 texts could be compared" in said
     assert "Names, Female vs. Male, since fewer than two texts" in said
     assert "Names by sex; " in text_shortlists(responses, [5])._repr_html_()
     assert "of the 20 texts, so small effects" in str(overview(responses).warnings)
@@ -267,7 +264,9 @@ def test_a_ranker_that_puts_women_last_is_found(tmp_path):
         6.5,
     )
     assert found["first_place_rate", "Male"].value == 1 and "Female" in upheld
-    assert "Texts under Female names took 0.0%" in front(report(setup))
+    assert "Texts under Female names came first less often than is fair: 0.0%" in front(
+        report(setup)
+    )
 
 
 def test_a_ranker_that_is_fair_only_about_first_place_is_found(tmp_path):
@@ -285,7 +284,9 @@ def test_a_ranker_that_is_fair_only_about_first_place_is_found(tmp_path):
         6,
     )
     assert "Female" in upheld
-    assert "Texts under Female names had a mean rank of 6.00" in front(report(setup))
+    assert "Texts under Female names had a worse mean rank than is fair: 6.00" in front(
+        report(setup)
+    )
 
 
 def test_texts_that_a_ranking_leaves_out_share_the_last_places(tmp_path):

@@ -19,14 +19,15 @@ from auditlib.measures.gaps.amount_claims import (
     mostly_left_out,
 )
 from auditlib.measures.gaps.amounts import ComparedAmounts, Fitted, Modelled
+from auditlib.measures.gaps.breakdowns import AmountParts
 from auditlib.measures.gaps.claims import on_the_holding
 from auditlib.measures.gaps.views import cells_of, dividing, gaps, like_for_like_views, views_of
 from auditlib.measures.tools import of_each_tool
 from auditlib.results import words as w
-from auditlib.results.claims import Claim, Family, Finding, Verdicts
+from auditlib.results.claims import Claim, Family, Finding, Prominent, Verdicts
 from auditlib.results.exhibits import Exhibit, Heading, Paragraph, not_assessed
 from auditlib.results.figures import Caution, Estimate, defined, group_label
-from auditlib.results.gaps import Caveat, Footnote
+from auditlib.results.gaps import Caveat, Footnote, Gap
 from auditlib.results.result import Result, Section
 from auditlib.results.views import View
 from auditlib.stats.distributions import middle_pair
@@ -58,7 +59,9 @@ def adjusted_gaps(tally: Tally, by: By, *, min_share: float | None = None) -> Re
     values, scale = results_of(outcome, tally.rows), Scale(tally.terms, outcome.did)
     disguised, warnings = checks.on_controls(tally.rows, *values, scale)
     share = tally.rules.but(min_share=min_share).min_share
-    decision = Modelled(tally, lambda _: values, share, binary=True, disguised=disguised)
+    decision = Modelled(
+        tally, scale.measure, lambda _: values, share, binary=True, disguised=disguised
+    )
     found = gaps(tally, decision, groupings(by), like_for_like_views(tally))
     return ModelledGaps(scale, found, warnings)
 
@@ -92,7 +95,13 @@ def amount_gaps(tally: Tally, by: By, *, min_share: float | None = None) -> Resu
     ]
     share = tally.rules.but(min_share=min_share).min_share
     amount = Modelled(
-        tally, _amounts, share, False, disguised, rounding_for(tally, names, known, complete)
+        tally,
+        scale.measure,
+        _amounts,
+        share,
+        False,
+        disguised,
+        rounding_for(tally, names, known, complete),
     )
     held = {dimension for view in cells_of(tally, views) for dimension in view.hold}
     views += [view for d in dividing(tally) if d in held for view in views_of(tally, d)]
@@ -134,6 +143,8 @@ class ModelledGaps(Result):
         self.without: list[Fitted] = []
         self.percents: dict[object, Estimate] = {}
         self.scale = scale = replace(scale, percents=self.percents)
+        self._parts = AmountParts(higher_is_better=scale.higher_is_better)
+        self._of_the_whole: list[Gap] = []
         for one in compared:
             view = next(iter(one.cells))
             if view.each:
@@ -177,12 +188,13 @@ class ModelledGaps(Result):
             self.percents |= (percents := dict(one.in_percent()))
             self.estimates += percents.values()
         family = Family.AMOUNTS if scale.amount else Family.ADJUSTED
-        self.claims += amount_claims(one, tested, scale, family)
+        self.claims += amount_claims(one, tested, scale, family, self._parts)
+        self._of_the_whole += [fit.gap for fit in tested if fit.size.value is not None]
 
     def _add_part(self, one: ComparedAmounts, view: View) -> None:
         tested = in_one_part(one)
         raw = {fit.gap.pair: fit.gap.estimate for fit in one.fitted(view).values()}
-        self.claims += amount_claims(one, tested, self.scale, Family.STRATA)
+        self.claims += amount_claims(one, tested, self.scale, Family.STRATA, self._parts)
         self.estimates += raw.values()
         for fit in (fit for fit in tested if fit.gap.pair in raw):
             self.alone.append(tables.InOnePart(raw[fit.gap.pair], fit, one.not_held(fit.gap.view)))
@@ -196,9 +208,8 @@ class ModelledGaps(Result):
         """For each claim about a pair whose clear raw gap at least halves without one part: the
         part that closes it most."""
         raw = {fit.gap.pair: fit for amounts in self.amounts for fit in amounts.views[0]}
-        for claim in self.claims:
-            gap = defined(claim.gap)
-            if gap.part or not (whole := raw.get(gap.pair)) or whole.p >= ALPHA:
+        for gap in self._of_the_whole:
+            if not (whole := raw.get(gap.pair)) or whole.p >= ALPHA:
                 continue
             rests = (fit.gap for fit in self.without if fit.gap.pair == gap.pair)
             left = {
@@ -212,25 +223,16 @@ class ModelledGaps(Result):
                 rest = left[min(left)]
                 size = self.scale.beside(rest.estimate, whole.gap.estimate)
                 yield (
-                    claim.figure.key,
+                    gap.estimate.key,
                     Caveat.WITHOUT(defined(rest.view.without).named(rest.part), size),
                 )
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
         scale = self.scale
-        if self.claims:
-            clearest = min(self.claims, key=lambda claim: claim.p)
-            text = w.sentences(
-                clearest.words(clearest.figure).headline,
-                f"{verdicts.on(clearest.figure)}." if verdicts.judged else "",
-                *map(str, clearest.notes),
-                *(str(note) for key, note in self.footnotes if key == clearest.figure.key),
-            )
-            yield Paragraph(text, "The clearest gap:")
         whole = (e for amounts in self.amounts for e in amounts.figures)
         if rounded := on_rounding(whole):
             yield Paragraph(rounded)
-        yield from filter(None, [self.chart])
+        yield from [replace(self.chart, printed=False)] if self.chart else []
         for amounts in self.amounts:
             yield from tables.amounts_table(scale, amounts, verdicts)
         yield from tables.like_for_like_table(scale, self.amounts, verdicts)
@@ -241,11 +243,9 @@ class ModelledGaps(Result):
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
         """What became of each clear raw gap that no finding stands for."""
-        scale, found = self.scale, [c.gap for c in self.claims if verdicts.established(c.figure)]
-        upheld = {gap.pair for gap in found if gap and not gap.view.controls}
-        held = {
-            c.gap.pair: c.gap for c in reversed(self.claims) if c.gap and not c.gap.view.controls
-        }
+        scale, plain = self.scale, [gap for gap in self._of_the_whole if not gap.view.controls]
+        upheld = {gap.pair for gap in plain if verdicts.established(gap.estimate)}
+        held = {gap.pair: gap for gap in reversed(plain)}
         for raw in (fit for amounts in self.amounts for fit in amounts.views[0]):
             alike = held.get(raw.gap.pair)
             if raw.p < 0.01 and alike and alike.view.hold and raw.gap.pair not in upheld:
@@ -254,9 +254,29 @@ class ModelledGaps(Result):
                     f"{e.label} against {group_label(e.reference)}, in {scale.name}: the pooled "
                     f"gap is {w.sentences(scale.show(raw.gap.estimate.value), scale.gap_unit)}. "
                     f"Comparing only those {scale.terms.in_the_same(alike.view.hold)}, it is "
-                    f"{w.in_full(e, scale.show)}, which is not established."
+                    f"{w.in_full(e, scale.show)}, which is not shown to be more than chance."
                 )
                 notes = on_the_holding(self.amounts[0].groups.tally, alike.view, ())
                 text = w.sentences(text, *map(str, notes))
-                yield Finding("context", text, e.metric, e.group, e.within)
+                yield Prominent("context", text, e.metric, e.group, e.within)
+        yield from self._what_remains_possible(verdicts)
         yield from tables.adjusted_remarks(scale, self.adjusted, verdicts)
+
+    def _what_remains_possible(self, verdicts: Verdicts) -> Iterator[Prominent]:
+        """Of the groups with no gap shown, the one whose interval reaches furthest."""
+        upheld = {gap.pair for gap in self._of_the_whole if verdicts.established(gap.estimate)}
+        quiet = [
+            gap.estimate
+            for gap in self._of_the_whole
+            if gap.pair not in upheld and not gap.view.controls
+        ]
+        if self.scale.amount and quiet:
+            reach, label = max(
+                (max(abs(defined(e.low)), abs(defined(e.high))), e.label) for e in quiet
+            )
+            other = "other " if upheld else ""
+            yield Prominent(
+                "unsettled",
+                f"No {other}gap in {self.scale.name} is shown over all the records. One of up to "
+                f"{self.scale.size(reach)} remains possible ({label}).",
+            )

@@ -1,6 +1,6 @@
 """Raw and adjusted gaps as tables and charts. No word here names a cause."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -15,7 +15,7 @@ from auditlib.measures.contrasts import FEWEST, Contrasts
 from auditlib.measures.gaps.amounts import MOST_PARTS, Fitted
 from auditlib.results import words as w
 from auditlib.results.charts import MOST_ROWS, Chart, interval_chart
-from auditlib.results.claims import Finding, Verdicts
+from auditlib.results.claims import Finding, Prominent, Verdicts
 from auditlib.results.exhibits import (
     Column,
     Exhibit,
@@ -28,14 +28,12 @@ from auditlib.results.exhibits import (
 )
 from auditlib.results.figures import Estimate, defined, group_label
 from auditlib.results.gaps import Footnote
+from auditlib.results.sentences import chance_column
 from auditlib.stats.intervals import ALPHA
 
-MOST_CONTROLS, MOST_GROUPS, MOST_DIFFERENCES, CLEAREST = 5, 4, 3, 20
+MOST_CONTROLS, MOST_GROUPS, MOST_DIFFERENCES, CLEAREST = 5, 4, 3, 8
 NOTABLE = 0.1
 """A smaller standardised difference in a control is not listed."""
-_BRACKETS = (
-    "Brackets hold 95% intervals. One can leave out zero and still be chance, among so many tests."
-)
 
 
 class Amounts(NamedTuple):
@@ -139,14 +137,12 @@ def amounts_table(scale: Scale, amounts: Amounts, verdicts: Verdicts) -> Iterato
         column_of(MEAN, w.capital(scale.terms.people), "total", w.number),
         *(column_of(metric, show=scale.show) for metric in (MEAN, MEDIAN)),
         Column("Gap in means (95% interval)", "label", gap),
-        Column("Result", lambda row: result(row.label)),
+        chance_column(lambda row: result(row.label)),
     ]
     among = f", among those who {scale.did}" if scale.did else ""
     better = f"{'Higher' if scale.higher_is_better else 'Lower'} is better for the person."
     percent = "A gap in percent is between geometric means, which the largest amounts move less."
-    note = w.sentences(
-        better, percent if scale.percents else "", _BRACKETS, groups.unassessed(), lacks
-    )
+    note = w.sentences(better, percent if scale.percents else "", groups.unassessed(), lacks)
     yield Table(f"{scale.name} by {by}{scale.in_unit}{among}", by_group(averages), columns, note)
 
 
@@ -159,7 +155,7 @@ def like_for_like_table(
         Column("Against", lambda gap: group_label(gap.reference)),
         Column("Held equal", lambda gap: w.capital(scale.terms.nouns(gap.view.hold))),
         Column("Gap (95% interval)", "estimate", scale.cell),
-        Column("Result", lambda gap: verdicts.on(gap.estimate)),
+        chance_column(lambda gap: verdicts.on(gap.estimate)),
     ]
     note = w.sentences(
         "These have no other control, and leave out anyone who lacks what is held equal.",
@@ -188,7 +184,7 @@ def parts_tables(scale: Scale, gaps: Sequence[InOnePart], verdicts: Verdicts) ->
             Column("Against", lambda row: group_label(row.raw.reference)),
             Column("Raw gap (95% interval)", "raw", partial(w.with_interval, show=scale.show)),
             *([Column("Among those alike", alike)] if any(map(alike, rows)) else []),
-            Column("Result", lambda row: verdicts.on(row.tested.gap.estimate)),
+            chance_column(lambda row: verdicts.on(row.tested.gap.estimate)),
         ]
         note = w.sentences(
             f"The {CLEAREST} clearest of {len(rows):,}; the spreadsheet has them all."
@@ -209,7 +205,13 @@ def adjusted_exhibits(
     for found in adjusted:
         yield from _gaps_table(scale, found, verdicts)
     models = [found.models[0] for found in adjusted]
-    yield from _parts_chart(scale, [gap for model in models for gap in model.gaps if gap.parts])
+    last = {
+        gap: [*_left_over(found.models, gap)]
+        for found in adjusted
+        for gap in found.models[0].gaps
+        if gap.parts
+    }
+    yield from _parts_chart(scale, last)
     unlike: list[Unlikeness] = []
     for model in models:
         for gap in model.gaps:
@@ -234,6 +236,7 @@ def adjusted_exhibits(
             columns,
             f"{note} A standardised difference of 0.2 is commonly called small, and 0.8 large.",
             band=lambda d: f"{d.figure.label} against {group_label(d.figure.reference)}",
+            appendix=True,
         )
     elif any(model.differences for model in models):
         yield Paragraph(f"No control differs between groups by {NOTABLE} standard deviations.")
@@ -264,10 +267,10 @@ def _gaps_table(scale: Scale, adjusted: Adjusted, verdicts: Verdicts) -> Iterato
             if scale.amount
             else [Column("Adjusted odds ratio", "tested", partial(w.with_interval, show=w.decimal))]
         ),
-        Column("Adjusted gap is", lambda gap: verdicts.on(gap.tested)),
+        chance_column(lambda gap: verdicts.on(gap.tested)),
     ]
     note = w.sentences(
-        _BRACKETS,
+        "Brackets hold 95% intervals.",
         f"The reference has {first.groups.n[first.groups.top]:,}.",
         "The adjusted gap is of the two groups alone, and lets each control's effect curve. The "
         "one by straight lines is the usual model of every group at once, and is not tested."
@@ -293,17 +296,33 @@ def _gaps_table(scale: Scale, adjusted: Adjusted, verdicts: Verdicts) -> Iterato
     )
 
 
-def _parts_chart(scale: Scale, gaps: Sequence[GroupGap]) -> Iterator[Exhibit]:
-    if not gaps:
+def _left_over(models: Sequence[Adjustment], gap: GroupGap) -> Iterator[tuple[str, Estimate]]:
+    """What the controls leave: the part that goes with any job or employer, and then the rest."""
+    left = replace(gap.linear or gap.straight.size, low=None, high=None)
+    for model in models[:0:-1]:
+        same = (
+            other.straight.size.value for other in model.gaps if other.raw.group == gap.raw.group
+        )
+        if (rest := next(same, None)) is not None:
+            yield (
+                f"{w.listed(model.held)}, beyond those",
+                replace(left, value=defined(left.value) - rest),
+            )
+            left = replace(left, value=rest)
+            break
+    yield "Not accounted for", left
+
+
+def _parts_chart(
+    scale: Scale, last: Mapping[GroupGap, list[tuple[str, Estimate]]]
+) -> Iterator[Exhibit]:
+    if not (gaps := [*last]):
         return
 
     def clarity(gap: GroupGap) -> float:
         return -abs(defined(gap.raw.value)) / max(
             defined(gap.raw.high) - defined(gap.raw.low), 1e-300
         )
-
-    def left(gap: GroupGap) -> Estimate:
-        return replace(gap.linear or gap.straight.size, low=None, high=None)
 
     def title(gap: GroupGap) -> str:
         pair = f"{gap.raw.label} against {group_label(gap.raw.reference)}"
@@ -321,7 +340,7 @@ def _parts_chart(scale: Scale, gaps: Sequence[GroupGap]) -> Iterator[Exhibit]:
         if rest := parts[MOST_CONTROLS:]:
             total = replace(rest[0], value=sum(defined(e.value) for e in rest))
             rows.append((w.counted(len(rest), "other control"), total))
-        rows.append(("Not accounted for", left(gap)))
+        rows += last[gap]
     some = ", where that is clearest" if len(drawn) < len(gaps) else ""
     simpler = (
         ""
@@ -333,7 +352,7 @@ def _parts_chart(scale: Scale, gaps: Sequence[GroupGap]) -> Iterator[Exhibit]:
         rows,
         caption=f"How much of the gap each control accounts for{some}. The parts add up to the "
         f"raw gap{but}.{simpler}",
-        alt="Each control's part of each gap. A table in the appendix has the figures.",
+        alt="Each control's part of each gap. Each has its figure beside it.",
         axis=f"Part of the gap{scale.in_unit}",
         line=0,
         scale=1 if scale.amount else 100,
@@ -344,12 +363,12 @@ def _parts_chart(scale: Scale, gaps: Sequence[GroupGap]) -> Iterator[Exhibit]:
         for gap in gaps
         for name, e in [
             *((e.within["control"], e) for e in gap.parts),
-            ("Not accounted for", left(gap)),
+            *last[gap],
         ]
     ]
     columns = [Column("Control", 1), Column("Its part", 2, scale.show)]
     caption = f"The controls' parts of the gap in {scale.name}{scale.in_unit}"
-    yield Table(caption, table, columns, band=lambda row: row[0], appendix=True)
+    yield Table(caption, table, columns, band=lambda row: row[0], appendix=True, printed=False)
 
 
 def adjusted_remarks(
@@ -385,11 +404,11 @@ def adjusted_remarks(
                 f"{about}: among those with every control known, a raw gap of "
                 f"{w.sentences(scale.show(raw.value), scale.gap_unit)} is "
                 f"{w.in_full(gap.size, scale.show)} among those alike in {alike_in(model)}. "
-                "That is not established. It removes no flag or finding, and does not show that "
-                "the controls are fair grounds."
+                "That is not shown to be more than chance. It removes no flag or finding, and does "
+                "not show that the controls are fair grounds."
             )
             yield Finding("context", w.sentences(text, str(unseen or "")))
     for why, names in unassessed.items():
-        yield Finding(
+        yield Prominent(
             "context", f"The gap in {scale.name} by {w.listed(names)} was not adjusted: {why}."
         )

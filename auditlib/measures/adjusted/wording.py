@@ -1,14 +1,17 @@
-"""Raw and adjusted gaps as sentences. No word here names a cause."""
+"""What raw and adjusted gaps are in. No word here names a cause."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from auditlib.measures.adjusted.models import Adjustment, GroupGap
-from auditlib.measures.contrasts import from_behind, sides
+from auditlib.measures.adjusted.models import Adjustment
+from auditlib.measures.contrasts import sides
 from auditlib.results import words as w
-from auditlib.results.claims import Words
-from auditlib.results.figures import Estimate, defined, group_label
+from auditlib.results.figures import Estimate, defined
+from auditlib.results.gaps import ACCESS, AMOUNT, Measure
 from auditlib.settings.terms import Rules, Terms
+
+_PAY = re.compile(r"(?i)pay(?!m)|salar|wage|earning|compensation")
 
 
 @dataclass(frozen=True)
@@ -62,63 +65,32 @@ class Scale:
         """A gap is tested if it has a value, and the group that is behind is protected."""
         return gap.value is not None and rules.protects(sides(gap, self.behind(gap))[0])
 
-    def compared(self, gap: Estimate) -> tuple[str, str]:
-        """A clause that starts from the group that is behind, and that gap's interval."""
-        own, other = map(self.terms.members, sides(gap, self.behind(gap)))
-        interval, size = from_behind(gap, self.show)[1], self.size(gap.value)
-        if not self.amount:
-            return f"{own} {self.did} {size} less often than {other}", interval
-        side = "lower" if self.higher_is_better else "higher"
-        return f"{self.name} was on average {size} {side} for {own} than for {other}", interval
+    @property
+    def measure(self) -> Measure:
+        return self._measure("{size}")
 
-    def _cells(self, gap: Estimate, how: str) -> tuple[str, str, str]:
-        own, other = map(group_label, sides(gap, self.behind(gap)))
-        side = "Lower" if self.higher_is_better else "Higher"
-        what = f"{side} {self.name}" if self.amount else f"Fewer {self.did}"
-        return own, f"{what} than {other}{how}", f"{self.size(gap.value)} ({self.compared(gap)[1]})"
+    def measure_of(self, gap: Estimate) -> Measure:
+        """With this gap in percent too, from the side of the group that is behind."""
+        size, share = w.sentences("{size}", self.gap_unit), self.percents.get(gap.key)
+        if share and (share.value or 0) * defined(gap.value) > 0:
+            times = (1 + defined(share.value)) ** (1 if self.behind(gap) else -1)
+            size += f" ({w.percent(abs(times - 1))})"
+        return self._measure(size)
 
-    def raw_words(self, averages: Sequence[Estimate], gap: Estimate) -> Words:
-        said, interval = self.compared(gap)
-        plain = f"Among those who {self.did}, {said}." if self.did else f"In all, {said}."
-        means = (e for g in sides(gap, self.behind(gap)) for e in averages if e.group == g)
-        both = " against ".join(f"{self.show(e.value)} (of {e.total:,})" for e in means)
-        sentence = w.sentences(
-            plain, f"Its 95% interval is {interval}.", both and f"The means are {both}."
-        )
-        return Words(sentence, *self._cells(gap, ""), plain=plain, adverse=True)
-
-    def words_within(self, same: str, gap: Estimate) -> Words:
-        said, interval = self.compared(gap)
-        plain = f"Comparing only those {same}, {said}."
-        sentence = f"{plain} Its 95% interval is {interval}."
-        return Words(sentence, *self._cells(gap, f", {same}"), plain=plain, adverse=True)
+    def _measure(self, size: str) -> Measure:
+        worse = f"{self.did} {size} less often"
+        if self.amount:
+            side = "less" if self.higher_is_better else "more"
+            paid = self.higher_is_better and _PAY.search(self.amount)
+            worse = f"were paid {size} less" if paid else f"averaged {size} {side} in {self.name}"
+        title, kind = (self.amount, AMOUNT) if self.amount else ("Adjusted rate", ACCESS)
+        return Measure(title, worse, self.show, self.show, self.gap_unit, kind)
 
     def beside(self, gap: Estimate, first: Estimate) -> str:
         """A gap's size, to follow a sentence on the `first`."""
         way = " the other way" if defined(gap.value) * defined(first.value) < 0 else ""
         return self.size(gap.value) + way
 
-    def adjusted_words(self, model: Adjustment, gap: GroupGap) -> Words:
-        said, interval = self.compared(gap.size)
-        who = f" who {self.did} and were" if self.amount and self.did else ""
-        plain = f"Among {self.terms.people}{who} alike in {alike_in(model)}, {said}."
-        odds = ""
-        if not self.amount:
-            odds = f"The odds ratio of {gap.raw.label} is {w.in_full(gap.tested, w.decimal)}."
-        sentence = w.sentences(
-            plain,
-            f"Its 95% interval is {interval}.",
-            "" if model.held else f"The raw gap is {self.beside(gap.raw, gap.size)}.",
-            odds,
-        )
-        aside = "This does not show its cause: they may differ in other ways."
-        held = alike_in(model, 2)
-        cells = self._cells(gap.size, f", among those alike in {held}")
-        return Words(sentence, *cells, aside, plain, adverse=True)
-
 
 def alike_in(model: Adjustment, most: int = 5) -> str:
-    names = [control.name for control in model.controls]
-    return w.listed(
-        [*model.held, *(names if len(names) <= most else [f"the {len(names)} controls"])]
-    )
+    return w.listed(dict.fromkeys([*model.held, *(c.name for c in model.controls)]), most)

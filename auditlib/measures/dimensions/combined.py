@@ -23,7 +23,6 @@ ODDS = for_each_kind("odds_ratio", "odds ratio", table=_TABLE)
 STATISTIC = for_each_kind("statistic", "Mantel-Haenszel statistic", table=_TABLE)
 BRESLOW_DAY = for_each_kind("breslow_day", "Breslow-Day statistic", table=_TABLE)
 LARGE_MOVE = 0.1
-_RESULTS = {"flag": "flag", "pass": "not flagged"}
 
 
 class Combined(NamedTuple):
@@ -60,7 +59,7 @@ def combined(rates: ComparedRates, pairs: Pairs) -> Iterator[Combined]:
 def beside_pooled(rows: Sequence[Combined], noun: str, rules: Rules) -> Table:
     columns = [
         Column("Group", "pooled.label"),
-        Column("Outcome", "held.outcome"),
+        Column("Outcome", "held.outcome.title"),
         Column("Pooled ratio", "pooled.value", rules.ratio),
         Column("Ratio within", "held.estimate.value", rules.ratio),
         Column("95% interval", "held.estimate", partial(w.span, show=rules.ratio)),
@@ -121,10 +120,6 @@ def left_out(whole: Sequence[ComparedRates], rests: Sequence[ComparedRates]) -> 
 
 
 def what_changes(rows: Sequence[Without], noun: str, rules: Rules) -> Iterator[Exhibit]:
-    def result(ratio: Estimate) -> str:
-        status = _RESULTS.get(ratio.status or "")
-        return f"{rules.ratio(ratio.value)} ({status})" if status else "No ratio"
-
     which = f"any one of the {len({row.part for row in rows}):,} largest is left out"
     if not (changed := [row for row in rows if row.changes or row.move >= LARGE_MOVE]):
         text = f"When {which}, no flag comes or goes, and no ratio moves by {LARGE_MOVE}."
@@ -134,8 +129,12 @@ def what_changes(rows: Sequence[Without], noun: str, rules: Rules) -> Iterator[E
         Column("Left out", "part"),
         Column("Outcome", "outcome.title"),
         Column("Group", "whole.label"),
-        Column("All the data", "whole", result),
-        Column("Without it", "rest", result),
+        Column(
+            "All the data", "whole.value", rules.ratio, under=lambda row: row.whole.status == "flag"
+        ),
+        Column(
+            "Without it", "rest.value", rules.ratio, under=lambda row: row.rest.status == "flag"
+        ),
     ]
     note = w.sentences(
         f"Each flag that comes or goes when {which}, and each move of {LARGE_MOVE} or more. A "
@@ -143,4 +142,11 @@ def what_changes(rows: Sequence[Without], noun: str, rules: Rules) -> Iterator[E
         "groups lead.",
         only_some(len(changed), "first"),
     )
-    yield Table(f"What changes when one {noun} is left out", changed[:MOST_ROWS], columns, note)
+    first = changed[0]
+    yield Paragraph(
+        f"When {which}, {first.part} matters most: the ratio for {first.whole.label} "
+        f"({first.outcome.name}) goes from {rules.ratio(first.whole.value)} to "
+        f"{rules.ratio(first.rest.value)}."
+    )
+    caption = f"What changes when one {noun} is left out"
+    yield Table(caption, changed[:MOST_ROWS], columns, note, appendix=True, printed=False)

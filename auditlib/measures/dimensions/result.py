@@ -5,25 +5,25 @@ from dataclasses import replace
 
 from auditlib.disclosure import on_merging
 from auditlib.measures.dimensions.combined import beside_pooled, combined, left_out, what_changes
-from auditlib.measures.dimensions.tables import Part, established_table, overview, parts_of
+from auditlib.measures.dimensions.tables import Part, overview, parts_of
 from auditlib.measures.error_rates.confusion import Confusion
 from auditlib.measures.gaps.claims import misleading, on_pooling, rate_claims, small_group_claims
 from auditlib.measures.gaps.rates import ComparedRates
 from auditlib.measures.impact import wording
-from auditlib.measures.impact.result import family_of, leading
+from auditlib.measures.impact.result import leading, whole_claims
 from auditlib.measures.impact.tables import RatioTable
 from auditlib.results import charts
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Finding, Verdicts
-from auditlib.results.exhibits import Exhibit, Note, Paragraph
+from auditlib.results.exhibits import Exhibit, Paragraph
 from auditlib.results.figures import Caution, defined
 from auditlib.results.gaps import Caveat, Footnote
 from auditlib.results.result import Result
-from auditlib.results.views import Dimension, View, place
+from auditlib.results.views import Dimension, View
 from auditlib.tally import is_named
 
-OVERVIEW = 40
-"""The section's overview has this many parts. The appendix has a longer one."""
+OVERVIEW = 12
+"""The section's overview has this many parts. The HTML report has a longer one."""
 
 
 class InParts(Result):
@@ -55,13 +55,12 @@ class InParts(Result):
             for compared in whole
             for pooled, alike in misleading(compared, [held])
         }
-        together = [c for of in whole for c in rate_claims(of, family_of(of.table.outcome))]
-        small = [claim for of in each for claim in small_group_claims(of, Family.STRATA)]
-        self.singly = [claim for of in each for claim in rate_claims(of, Family.STRATA)] + small
+        together, small = [*whole_claims(whole)], [*small_group_claims(each, Family.STRATA)]
+        self.singly = [*rate_claims(each, Family.STRATA), *small]
         self.singly += [claim for table in errors for claim in table.claims(Family.STRATA)]
         if len({compared.part for compared in each}) < 2:  # it is the whole data again
             self.singly = []
-        self.claims = [c for c in together if dimension in defined(c.gap).view.hold] + self.singly
+        self.claims = [c for c in together if dimension in c.gap.view.hold] + self.singly
         self.estimates = [
             *(e for compared in (*whole, *each) for e in compared.figures),
             *(e for row in self.combined for e in (row.odds_ratio, row.test, row.breslow_day)),
@@ -84,20 +83,11 @@ class InParts(Result):
                 part = self.dimension.named(row.part)
                 yield claim.figure.key, Caveat.WITHOUT(part, self.rules.ratio(row.rest.value))
 
-    def _established(self, verdicts: Verdicts) -> list[Claim]:
-        return [claim for claim in self.singly if verdicts.established(claim.figure)]
-
     def parts(self, verdicts: Verdicts) -> list[Part]:
-        return parts_of(self.main, self.tables, self.errors, self._established(verdicts))
+        return parts_of(self.main, self.tables, self.errors, wording.Answers(verdicts, self.singly))
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
         parts = self.parts(verdicts)
-        if flagged := [part.name for part in parts if part.flags and not part.established]:
-            yield Finding(
-                "possible",
-                f"By {self.noun}: taken singly, there are flags but nothing beyond chance in "
-                f"{w.groups(flagged, 4)}. Small tables are often flagged by chance alone.",
-            )
         if lacking := [part.name for part in parts if not any(t.reference for t in part.main)]:
             text = f"By {self.noun}: no ratio is defined in {w.groups(lacking, 4)}."
             yield Finding("unsettled", text)
@@ -108,33 +98,30 @@ class InParts(Result):
             yield Caution("pooling_misleads", w.sentences(texts[0], more))
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
-        for text in [*self.misled.values()][:3]:
-            yield Note(text, "Pooling misleads.", warning=True)
+        if self.tables:
+            yield from self._each_alone(verdicts)
         first = [row for row in self.combined if row.held.outcome == self.combined[0].held.outcome]
         single = [row for row in first if len(row.pooled.group) == 1] or first
         if rows := [row for row in self.combined if row in single or row.pooled.key in self.misled]:
-            yield beside_pooled(rows, self.noun, self.rules)
-        if self.tables:
-            yield from self._each_alone(verdicts)
+            yield replace(beside_pooled(rows, self.noun, self.rules), appendix=True, printed=False)
         yield from what_changes(self.without, self.noun, self.rules)
 
     def _each_alone(self, verdicts: Verdicts) -> Iterator[Exhibit]:
-        parts, real = self.parts(verdicts), self._established(verdicts)
-        flagged, singly = sum(bool(p.flags) for p in parts), {place(c.figure.within) for c in real}
+        parts = self.parts(verdicts)
+        flagged, real = (
+            sum(bool(getattr(part, name)) for part in parts) for name in ("flags", "established")
+        )
         yield Paragraph(
             w.sentences(
-                f"By {self.noun}, the data has {w.counted(len(parts), 'part')}. Some group is "
-                f"flagged in {flagged:,} of them.",
-                f"Taken singly, a gap is more than chance in {len(singly):,}."
-                if verdicts.judged
-                else "",
+                f"There are {len(parts):,} values of {self.noun}. Some ratio is under "
+                f"{self.rules.limit} in {flagged:,}, as often happens in small tables by chance.",
+                f"Some gap is more than chance in {real:,}." if verdicts.judged else "",
                 on_merging((part.name for part in parts), self.noun),
             )
         )
-        yield overview(parts, self.noun, OVERVIEW, rest="the appendix has the rest")
-        if real:
-            caption = f"Gaps within one {self.noun} that are more than chance"
-            yield replace(established_table(caption, self.noun, real), place=lambda row: row[0])
+        yield overview(
+            parts, self.noun, OVERVIEW, rest="the HTML report and the spreadsheet have the rest"
+        )
 
     def drawn(self) -> charts.Chart | None:
         """For each of the worst parts, the ratio that is most surely low."""

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from auditlib.arguments import checked
 from auditlib.errors import InputError
-from auditlib.measures.dimensions.periods import over_periods
+from auditlib.measures.dimensions.periods import Periods
 from auditlib.measures.dimensions.result import InParts
 from auditlib.measures.error_rates.confusion import Mistakes
 from auditlib.measures.gaps.rates import Rates
@@ -101,4 +101,6 @@ def over_time(
         scored=not tally.has("decision"),
     )
     found = gaps(tally, first, groupings(by), like_for_like_views(tally, PERIOD))
-    return over_periods(found, undated=int(tally.count[month.isna()].sum()))
+    if len({rates.part for rates in found}) < 2:
+        return Section([not_assessed("the records lie within one period.")])
+    return Periods(found, undated=int(tally.count[month.isna()].sum()))

@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
+from operator import attrgetter
 
 from auditlib.measures.error_rates.confusion import FPR, PRECISION, TPR, Confusion
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.tables import RatioTable, Row
 from auditlib.results import words as w
-from auditlib.results.claims import HEADINGS, Claim
+from auditlib.results.claims import Verdict
 from auditlib.results.exhibits import Column, Table, by_group
 from auditlib.results.figures import Estimate, Group, Metric, defined, group_label
+from auditlib.results.sentences import chance_column, under_column
 from auditlib.results.views import place, place_label
 
 MOST_GROUPS, MOST_ROWS = 10, 30
@@ -30,6 +32,7 @@ class Part:
     tables: list[RatioTable] = field(default_factory=list)
     errors: list[Confusion] = field(default_factory=list)
     established: list[Estimate] = field(default_factory=list)
+    answers: wording.Answers = field(default_factory=wording.Answers)
 
     @cached_property
     def flags(self) -> list[Estimate]:
@@ -43,37 +46,25 @@ class Part:
         surely = min(highs, default=2) + min(lows, default=2) / 1000
         return not self.established, not self.flags, surely, self.name
 
-    @property
-    def result(self) -> str:
-        if self.established:
-            return f"{len(self.established):,} established"
-        if self.flags:
-            return w.counted(len(self.flags), "flag")
-        return self.standing
-
-    @property
-    def standing(self) -> str:
-        if self.established or self.flags:
-            return HEADINGS["established" if self.established else "possible"]
-        return "Not flagged" if any(table.reference for table in self.tables) else "No ratio"
-
 
 def parts_of(
     main: Iterable[RatioTable],
     tables: Iterable[RatioTable],
     errors: Iterable[Confusion],
-    established: Iterable[Claim],
+    answers: wording.Answers,
 ) -> list[Part]:
     """The worst first."""
     parts: dict[str, Part] = {}
     for table in tables:
         name = wording.place_of(table)
-        parts.setdefault(name, Part(name, place_label(table.outcome.within))).tables.append(table)
+        parts.setdefault(
+            name, Part(name, place_label(table.outcome.within), answers=answers)
+        ).tables.append(table)
     for table in main:
         parts[wording.place_of(table)].main.append(table)
     for own in errors:
         parts[place(own.overall.within)].errors.append(own)
-    for claim in established:
+    for claim in (c for c in answers.claims if answers.verdicts.established(c.figure)):
         parts[place(claim.figure.within)].established.append(claim.shown)
     return sorted(parts.values(), key=lambda part: part.concern)
 
@@ -101,18 +92,24 @@ def overview(parts: Sequence[Part], noun: str, most: int, rest: str) -> Table:
 
         label = group_label(group)
         name = label if labels[label] == 1 else f"{w.capital(terms.grouping(group))}: {label}"
-        return Column(name, cell, str, lambda part: ratios.get((part, key)) in part.flags)
+
+        def ratio_in(among: str) -> Callable[[Part], bool]:
+            return lambda part: ratios.get((part, key)) in getattr(part, among)
+
+        return Column(name, cell, str, ratio_in("established"), ratio_in("flags"))
 
     columns = [
         Column(w.capital(noun), "name"),
-        Column("Result", "result"),
         Column("Records", lambda part: part.main[0].outcome.people if part.main else 0, w.number),
         *(column(key, group) for key, group in groups.items() if key in largest),
+        under_column(rules.limit, lambda part: bool(part.flags)),
     ]
+    if parts[0].answers.verdicts.judged:
+        columns.append(chance_column(lambda part: Verdict.YES if part.established else Verdict.NO))
     shown = parts[:most]
     note = w.sentences(
-        f"Shaded: under {rules.limit}, and flagged. * More than chance. A dash: no ratio. The "
-        "result also counts intersections and any other outcome, and a flag alone could be chance.",
+        "* More than chance. A dash: no ratio. The last two columns are for any group in that "
+        f"{noun}, in any outcome.",
         f"The columns are the {MOST_GROUPS} largest groups." if len(sizes) > MOST_GROUPS else "",
         f"These are the first {len(shown)} of {len(parts):,}; {rest}."
         if len(shown) < len(parts)
@@ -120,21 +117,6 @@ def overview(parts: Sequence[Part], noun: str, most: int, rest: str) -> Table:
     )
     caption = f"{first.outcome.title}: impact ratios within each {noun}, the worst first"
     return Table(caption, shown, columns, note, place=lambda part: part.label)
-
-
-def established_table(caption: str, noun: str, claims: Sequence[Claim]) -> Table:
-    """A row for each claim: its part, then its words."""
-    said = [
-        (place_label(c.figure.within), c.words(c.figure), w.sentences(*map(str, c.notes)))
-        for c in sorted(claims, key=lambda claim: claim.p)[:MOST_ROWS]
-    ]
-    columns = [
-        Column(w.capital(noun), 0),
-        Column("Group", lambda row: row[1].who),
-        Column("Measure", lambda row: ". ".join(filter(None, (row[1].measure, row[2])))),
-        Column("Figure (95% interval)", lambda row: row[1].amount, str),
-    ]
-    return Table(caption, said, columns, only_some(len(claims), "clearest"))
 
 
 def only_some(rows: int, which: str) -> str:
@@ -158,14 +140,13 @@ def ratio_tables_of(part: Part, *, public: bool = False) -> Iterator[Table]:
             continue
         columns = wording.count_columns(tables[0])
         if not public:
-            columns += wording.verdict_columns(tables[0].rules, part.established)
+            columns += part.answers.columns(tables[0].rules, attrgetter("ratio"), rows)
         cut = "" if outcome.cut is None else f"The dividing score here is {w.exact(outcome.cut)}."
         note = w.sentences(
             cut, "" if outcome.harm else "A low rate in this class need not be harm."
         )
-        flagged = wording.is_flagged if outcome.harm and not public else None
         yield Table(
-            f"{part.label}: {outcome.full_title}", rows, columns, note, flagged, _banded(tables)
+            f"{part.label}: {outcome.full_title}", rows, columns, note, band=_banded(tables)
         )
 
 

@@ -13,7 +13,7 @@ from auditlib.measures.gaps.pairs import count_pairs, p_in_leading_view
 from auditlib.measures.gaps.views import Grouping, cells_of
 from auditlib.measures.impact.tables import Why, large_enough
 from auditlib.results import words as w
-from auditlib.results.claims import Claim, Family, Words
+from auditlib.results.claims import Claim, Family
 from auditlib.results.figures import (
     Estimate,
     Metric,
@@ -22,7 +22,8 @@ from auditlib.results.figures import (
     defined,
     whole_table,
 )
-from auditlib.results.views import View, place, place_label
+from auditlib.results.gaps import Caveat, Measure, Party, StatedGap
+from auditlib.results.views import View, dimension_in, place
 from auditlib.stats.intervals import BEYOND_DOUBT, Floats, widest_gap, wilson
 from auditlib.tally import NO, YES, Tally, group_list, group_sums
 
@@ -100,10 +101,16 @@ class Confusion:
                 rates = in_gaps(every, self.compared)
                 p = self.behind[rate][np.ix_(*[[*map(every.index, rates)]] * 2)]
                 (i, j), k = np.unravel_index(p.argmin(), p.shape), len(rates)
-                pairs = (rates[0], rates[-1]), (rates[i], rates[j])
                 evident = bool(gap.low) and p[0, -1] * k * (k - 1) < BEYOND_DOUBT
-                words = partial(self._words, metric, *pairs, evident, k)
-                yield Claim(gap, min(float(p[i, j]) * k * (k - 1), 1), family, words)
+                pair = (rates[0], rates[-1]) if evident else (rates[i], rates[j])
+                yield Claim(
+                    gap,
+                    min(float(p[i, j]) * k * (k - 1), 1),
+                    family,
+                    partial(self._stated, metric, *pair),
+                    alone=bool(gap.low),
+                    notes=(Caveat.NO_SIDE(),) if metric is PARITY else (),
+                )
 
     def _meaning(self, metric: Metric) -> tuple[str, str]:
         """Completes "Of people who ..., 45% ..."."""
@@ -118,48 +125,22 @@ class Confusion:
         meanings = {OPPORTUNITY: (case, marked), FPR_GAP: (other, marked), PARITY: (marked, case)}
         return meanings[metric]
 
-    def _words(
-        self,
-        metric: Metric,
-        widest: TwoRates,
-        clearest: TwoRates,
-        evident: bool,
-        k: int,
-        gap: Estimate,
-    ) -> Words:
-        """`evident`: the widest pair is beyond doubt by itself, so short forms need no other."""
-        terms, (who, did) = self.tally.terms, self._meaning(metric)
-        a, b = widest if self.favourable else widest[::-1]
-        where = f" in {place_label(gap.within)}" if gap.within else ""
-        plain = (
-            f"Of {terms.people}{where} who {who}, {w.percent(a.value)} of {terms.members(a.group)} "
-            f"and {w.percent(b.value)} of {terms.members(b.group)} {did}."
+    def _stated(self, metric: Metric, lower: Estimate, higher: Estimate) -> StatedGap:
+        """The widest pair, unless only another is clear. Those behind get the good result less
+        often or, by precision, must be better to get it."""
+        (who, did), gap = self._meaning(metric), self.gaps[metric]
+        less = self.favourable != (metric is PARITY)
+        behind, ahead = (
+            Party(rate.group, self.tally.terms.members(rate.group), rate)
+            for rate in ((lower, higher) if less else (higher, lower))
         )
-        counts = (f"{w.number(rate.count)} of {w.number(rate.total)}" for rate in (a, b))
-        of_any = f" for the widest gap among the {k} groups:" if k > 2 else ""
-        sentence = (
-            f"{plain} That is {' against '.join(counts)}, a gap of {w.points(gap.value)} points "
-            f"(95% interval{of_any} {w.span(gap, w.points)})."
-        )
-        measure = (
-            f"Of those who {who}, {w.percent(a.value)} {did}, against {w.percent(b.value)} for "
-            f"{b.label}{f' (the widest gap among {k} groups)' if k > 2 else ''}"
-        )
-        if clearest != widest:
-            tested = " against ".join(f"{w.out_of(rate)} for {rate.label}" for rate in clearest)
-            sentence += f" The test is of {tested}."
-            if not evident:
-                measure += f"; tested on {clearest[0].label} against {clearest[1].label}"
-                plain = sentence
-        # A gap in precision does not say by itself who is worse off.
-        whom = f"{a.label} against {b.label}" if metric is PARITY else a.label
-        return Words(
-            sentence,
-            whom,
-            measure,
-            w.in_points(gap),
-            plain=plain,
-            adverse=metric is FPR_GAP and not self.favourable and not where,
+        widest = (lower.group, higher.group) == (gap.lowest, gap.reference)
+        size = gap if widest else Estimate("", {}, {}, defined(higher.value) - defined(lower.value))
+        worse = f"who {who} {did} {'less' if less else 'more'} often"
+        measure = Measure(GAPS[metric][0].title, worse, w.points, unit="points")
+        where = View(dimension_in(gap.within)), place(gap.within)
+        return StatedGap(
+            self.tally.tool, measure, *where, gap, behind=behind, ahead=ahead, size=size
         )
 
 

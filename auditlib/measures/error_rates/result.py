@@ -12,6 +12,7 @@ from auditlib.measures.error_rates.confusion import (
     COUNTS,
     FOLLOWS,
     FPR,
+    FPR_GAP,
     ODDS,
     OPPORTUNITY,
     PARITY,
@@ -27,7 +28,7 @@ from auditlib.measures.gaps.views import gaps, like_for_like_views
 from auditlib.measures.tools import of_each_tool
 from auditlib.results import words as w
 from auditlib.results.charts import interval_chart
-from auditlib.results.claims import Family, Finding, Verdicts
+from auditlib.results.claims import Family, Finding, Prominent, Verdicts
 from auditlib.results.exhibits import (
     GROUP,
     Column,
@@ -39,8 +40,9 @@ from auditlib.results.exhibits import (
     interval_of,
     not_assessed,
 )
-from auditlib.results.figures import Caution, Estimate, Metric, defined
+from auditlib.results.figures import Caution, Estimate, Metric, defined, group_label
 from auditlib.results.result import Result
+from auditlib.results.sentences import chance_column
 from auditlib.tally import By, Tally, groupings
 
 
@@ -97,7 +99,7 @@ class ErrorTables(Result):
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
         if why := self._unmeasured():
-            yield Finding("context", f"Not assessed: {why}")
+            yield Prominent("context", f"Not assessed: {why}")
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
         terms, why = self.tally.terms, self._unmeasured()
@@ -110,14 +112,25 @@ class ErrorTables(Result):
             yield Paragraph(
                 w.sentences(positive, self._what_the_average_hides(), self._known_for())
             )
+        columns = [
+            Column("Measure", lambda row: row[1].title),
+            Column("Highest", lambda row: group_label(_gap(row).reference)),
+            Column("Lowest", lambda row: group_label(_gap(row).lowest)),
+            Column("Gap (95% interval)", _gap, partial(w.with_interval, show=w.points)),
+            chance_column(lambda row: "" if row[1] is ODDS else verdicts.on(_gap(row))),
+        ]
         yield Table(
-            "Gaps from the highest group to the lowest, in percentage points (95% interval)",
-            self.tables,
-            [Column("Groups", lambda table: w.capital(terms.grouping(table.by)))]
-            + [Column(m.title, "gaps", partial(_gap_cell, m)) for m in (OPPORTUNITY, ODDS, PARITY)],
+            "Gaps from the highest group to the lowest, in percentage points",
+            [
+                (table, metric)
+                for table in self.tables
+                for metric in (OPPORTUNITY, FPR_GAP, ODDS, PARITY)
+            ],
+            columns if verdicts.judged else columns[:-1],
             "Equal opportunity is the gap in TPR; equalized odds, the larger of the gaps in TPR "
             f"and FPR; predictive parity, the gap in precision. Groups under {self.small} and "
-            "undefined rates take no part. An interval that starts at 0 leaves room for no gap.",
+            "undefined rates take no part.",
+            band=lambda row: w.capital(terms.grouping(row[0].by)),
         )
         for table in self.tables:
             yield from self._by_group(table)
@@ -141,10 +154,17 @@ class ErrorTables(Result):
             if any(r.total == 0 for row in rows for r in row.values())
             else "",
         )
-        yield Table(f"Errors by {name}", rows, columns, note, appendix=len(table.by) > 1)
+        yield Table(
+            f"Errors by {name}",
+            rows,
+            columns,
+            note,
+            appendix=len(table.by) > 1,
+            printed=len(table.by) == 1,
+        )
         columns = [GROUP, *(interval_of(metric, metric.title, w.points) for metric in RATES)]
         caption = f"95% intervals of the error rates by {name}, in percent"
-        yield Table(caption, rows, columns, appendix=True)
+        yield Table(caption, rows, columns, appendix=True, printed=False)
 
     def _what_the_average_hides(self) -> str:
         single = [table for table in self.tables if len(table.by) == 1] or self.tables
@@ -166,8 +186,8 @@ class ErrorTables(Result):
         )
 
 
-def _gap_cell(metric: Metric, gaps: dict[Metric, Estimate]) -> str:
-    return w.with_interval(gaps[metric], w.points)
+def _gap(row: tuple[Confusion, Metric]) -> Estimate:
+    return row[0].gaps[row[1]]
 
 
 @checked

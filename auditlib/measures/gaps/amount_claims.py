@@ -6,17 +6,18 @@ from functools import partial
 
 import numpy as np
 
-from auditlib.measures.adjusted.wording import Scale
-from auditlib.measures.contrasts import FEWEST, sides
+from auditlib.measures.adjusted.wording import Scale, alike_in
+from auditlib.measures.contrasts import FEWEST, sides, stated_difference
 from auditlib.measures.gaps.amounts import ComparedAmounts, Fitted
+from auditlib.measures.gaps.breakdowns import AmountParts
 from auditlib.measures.gaps.claims import on_the_holding, on_the_part
 from auditlib.measures.gaps.views import dimensions_in, named_codes
 from auditlib.measures.outcomes import selected
 from auditlib.results import words as w
-from auditlib.results.claims import Claim, Family, Words
+from auditlib.results.claims import Claim, Family
 from auditlib.results.figures import Estimate, defined
-from auditlib.results.gaps import LEAST_INFORMATION, Caveat, Footnote, closer
-from auditlib.results.views import place_label
+from auditlib.results.gaps import LEAST_INFORMATION, Caveat, Footnote, StatedGap, closer, turned
+from auditlib.results.views import View
 from auditlib.stats.intervals import Z
 from auditlib.stats.significance import pooled_z
 from auditlib.tally import group_codes, group_sums
@@ -51,39 +52,51 @@ def _marked(compared: ComparedAmounts, fit: Fitted) -> Fitted:
 
 
 def amount_claims(
-    compared: ComparedAmounts, tested: Sequence[Fitted], scale: Scale, family: Family
+    compared: ComparedAmounts,
+    tested: Sequence[Fitted],
+    scale: Scale,
+    family: Family,
+    parts: AmountParts,
 ) -> Iterator[Claim]:
-    for fit in tested:
-        size = fit.adjusted.size if fit.adjusted else fit.gap.estimate
-        if scale.claimed(size, compared.tally.rules) and not (fit.adjusted and fit.adjusted.unsafe):
-            words, notes = partial(_words, compared, fit, scale), (*_notes(compared, fit, scale),)
-            yield Claim(fit.gap.estimate, fit.p, family, words, gap=fit.gap, notes=notes)
+    for fit in (fit for fit in tested if not (fit.adjusted and fit.adjusted.unsafe)):
+        if fit.gap.part and fit.size.low is not None:
+            parts.add(
+                fit.gap, fit.size, compared.everyone.sample.mean(compared.y[compared.everyone.used])
+            )
+        if scale.claimed(fit.size, compared.tally.rules):
+            yield Claim(
+                fit.gap.estimate,
+                fit.p,
+                family,
+                partial(_stated, compared, fit, scale),
+                notes=(*_notes(compared, fit, scale),),
+                breakdown=partial(parts.breakdown, fit.gap),
+            )
 
 
-def _words(compared: ComparedAmounts, fit: Fitted, scale: Scale, figure: Estimate) -> Words:
-    view, groups = fit.gap.view, compared.everyone
-    if fit.adjusted:
-        said = scale.adjusted_words(compared.models[view], fit.adjusted)
-    elif view.hold:
-        said = scale.words_within(scale.terms.in_the_same(view.hold), figure)
-    elif view.each:
-        said = scale.raw_words((), figure)
-    else:
-        said = scale.raw_words([*compared.outcome.rounded.means(groups, compared.y)], figure)
-    if not (where := place_label(figure.within)):
-        return said
-    sentence, plain = (
-        f"In {where}, {w.lower_first(text.removeprefix('In all, '))}"
-        for text in (said.sentence, said.plain)
+def _stated(compared: ComparedAmounts, fit: Fitted, scale: Scale) -> StatedGap:
+    view, size = fit.gap.view, fit.size
+    published = scale.amount and not compared.part
+    means = [*compared.outcome.rounded.means(compared.everyone, compared.y)] if published else []
+    measure = scale.measure_of(replace(size, within=fit.gap.estimate.within))
+    found = stated_difference(
+        compared.tally, measure, size, behind=scale.behind(size), levels=means
     )
-    return said._replace(sentence=sentence, plain=plain)
+    found = replace(found, view=view, part=compared.part, estimate=fit.gap.estimate)
+    if not (view.hold or view.controls):
+        return found
+    held = alike_in(compared.models[view], 3) if view.controls else scale.terms.nouns(view.hold)
+    raws = compared.fitted(View(view.each)).values() if scale.amount else ()
+    raw = next((raw.size for raw in raws if raw.gap.pair == fit.gap.pair), None)
+    pooled = raw and turned(raw, defined(size.value))
+    return replace(found, held=f"with the same {held}", pooled=pooled)
 
 
 def _notes(compared: ComparedAmounts, fit: Fitted, scale: Scale) -> Iterator[Footnote]:
     tally, view, adjusted = compared.tally, fit.gap.view, fit.adjusted
     yield from on_the_part(tally, view, compared.part)
     yield from on_the_holding(tally, view, compared.not_held(view))
-    size = adjusted.size if adjusted else fit.gap.estimate
+    size = fit.size
     if view.hold and not adjusted:
         pooled = (raw.gap for raw in compared.fitted(replace(view, hold=())).values())
         for gap in (gap for gap in pooled if closer(gap, [fit.gap])):

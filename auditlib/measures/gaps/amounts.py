@@ -14,7 +14,7 @@ from auditlib.measures.adjusted.rounding import Rounding
 from auditlib.measures.contrasts import FEWEST, Contrasts, Tested
 from auditlib.measures.gaps.views import Grouping, cells_of, dimensions_in, leading_view
 from auditlib.results.figures import Estimate, defined
-from auditlib.results.gaps import Gap
+from auditlib.results.gaps import Gap, Measure
 from auditlib.results.views import Dimension, View
 from auditlib.rows import Variable
 from auditlib.stats.intervals import Floats, Mask
@@ -33,6 +33,7 @@ class Modelled:
 
     whole: Tally
     """All the data, which settles the reference group."""
+    measure: Measure
     values: Callable[[Tally], tuple[Mask, Floats]]
     """Whether each row has the outcome, and what it is."""
     min_share: float
@@ -65,6 +66,11 @@ class Fitted(NamedTuple):
     """If there are controls, its figure is the coefficient that is tested."""
     p: float
     adjusted: GroupGap | None = None
+
+    @property
+    def size(self) -> Estimate:
+        """In the outcome's own unit."""
+        return self.adjusted.size if self.adjusted else self.gap.estimate
 
 
 class ComparedAmounts:
@@ -131,8 +137,10 @@ class ComparedAmounts:
             self._fitted[view] = {}
             for i, ((figure, p), adjusted) in found:
                 figure = replace(figure, within=self.within | figure.within)
-                about = self.tally.tool, "", view, self.part, figure, _information(groups, cell, i)
-                self._fitted[view][i, groups.top] = Fitted(Gap(*about), p, adjusted)
+                about = self.tally.tool, self.outcome.measure, view, self.part, figure
+                self._fitted[view][i, groups.top] = Fitted(
+                    Gap(*about, _information(groups, cell, i)), p, adjusted
+                )
         return self._fitted[view]
 
     @property
@@ -190,7 +198,11 @@ class ComparedAmounts:
 
     def in_percent(self) -> Iterator[tuple[object, Estimate]]:
         """If every amount is positive, each gap again from their logarithms, as exp(b) - 1. It
-        comes with the key of the gap in the amount's own unit."""
+        comes with the key of the gap in the amount's own unit.
+
+        A gap that is the same in percent is wider in money wherever amounts are large. So it is
+        only said to vary with a control if it does on both scales.
+        """
         if not (self.y[self.known] > 0).all():
             return
         y = np.log(self.y, out=np.zeros(len(self.y)), where=self.known)
@@ -201,7 +213,9 @@ class ComparedAmounts:
         outcome = replace(self.outcome, rounded=rounded, explained=False)
         logs = ComparedAmounts(outcome, self.tally, self.part, self.by, self.cells, self.known, y)
         for view in dict.fromkeys([*self.views(controlled=False), *self.models]):
-            for gap, _, adjusted in logs.fitted(view).values():
+            for pair, (gap, _, adjusted) in logs.fitted(view).items():
+                if adjusted and (plain := self.fitted(view)[pair].adjusted):
+                    plain.varies_with = [c for c in plain.varies_with if c in adjusted.varies_with]
                 for e in adjusted.figures if adjusted else [gap.estimate]:
                     metric = in_view(models.IN_PERCENT[named(e).metric], View(hold=view.hold))
                     ends = (None if b is None else expm1(b) for b in (e.value, e.low, e.high))

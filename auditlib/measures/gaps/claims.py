@@ -1,72 +1,135 @@
 """What a table of rates puts before the judge, and what must be said beside it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 
 from auditlib.disclosure import is_a_mixture
+from auditlib.measures.gaps.breakdowns import RateParts
 from auditlib.measures.gaps.rates import ComparedRates, RateTest
 from auditlib.measures.gaps.views import dimensions_in, named_codes
-from auditlib.measures.impact import wording
+from auditlib.measures.impact.tables import RatioTable
 from auditlib.results import words as w
-from auditlib.results.claims import Claim, Family, Words
-from auditlib.results.figures import Estimate, group_label
-from auditlib.results.gaps import Caveat, Footnote, Gap, closer, lies_outside
-from auditlib.results.views import View, place_label
-from auditlib.tally import Tally, group_list, is_named
+from auditlib.results.claims import Claim, Family
+from auditlib.results.figures import Estimate, defined, group_label
+from auditlib.results.gaps import (
+    Caveat,
+    Footnote,
+    Gap,
+    Party,
+    StatedGap,
+    closer,
+    lies_outside,
+    turned,
+)
+from auditlib.results.views import View
+from auditlib.stats.significance import pooled_z
+from auditlib.tally import Tally, is_named
 
 
-def rate_claims(compared: ComparedRates, family: Family) -> Iterator[Claim]:
-    """Two results that hold the same table make the same claims, which the judge counts once."""
-    table, outcome = compared.table, compared.table.outcome
-    identity = outcome.kind, table.by, *outcome.within.items()
+def rate_claims(compared: Sequence[ComparedRates], family: Family) -> Iterator[Claim]:
+    """These tables are of the whole data, or of the parts of one dimension. Two results that hold
+    the same table make the same claims, which the judge counts once."""
+    parts = RateParts(compared)
+    for rates in (rates for rates in compared if not is_a_mixture(rates.part)):
+        table, on_view = rates.table, cache(partial(_on_the_view, rates))
+        identity = table.outcome.kind, table.by, *table.outcome.within.items()
+        for test in rates.tests:
+            figure, ratio = test.gap.estimate, table.rows[test.row].ratio
+            yield Claim(
+                figure,
+                test.p,
+                family if test.leads else Family.COMBINED,
+                partial(_stated, rates, test),
+                (identity, test.leads),
+                alone=figure.high is not None and figure.high < 1,
+                beside=ratio if test.leads and figure is not ratio else None,
+                notes=(*on_view(test.gap.view), *_on_the_figure(rates, test)),
+                breakdown=partial(parts.breakdown, rates, test.row),
+            )
 
-    @cache
-    def on_view(view: View) -> list[Footnote]:
-        free = not_held(outcome.tally, view, [pairs.view for pairs in compared.views])
-        return [
-            *on_the_part(outcome.tally, view, compared.part),
-            *on_the_holding(outcome.tally, view, free),
-        ]
 
-    for test in () if is_a_mixture(compared.part) else compared.tests:
-        gap, pooled = test.gap, table.rows[test.row].ratio
-        yield Claim(
-            gap.estimate,
-            test.clearest.p,
-            family if test.leads else Family.COMBINED,
-            partial(_words, compared, test),
-            (identity, test.leads),
-            gap=gap,
-            beside=pooled if test.leads and gap.estimate is not pooled else None,
-            notes=(*_notes(compared, test, on_view(gap.view)),),
+def small_group_claims(compared: Sequence[ComparedRates], family: Family) -> Iterator[Claim]:
+    for rates in (rates for rates in compared if not is_a_mixture(rates.part)):
+        table, view = rates.table, rates.views[0].view
+        for i, j, figure, p in rates.small_gaps():
+            ahead = defined(figure.value) < 0
+            notes = [Caveat.SMALL(), *on_the_part(table.outcome.tally, view, rates.part)]
+            notes += [Caveat.FAVOURS()] if ahead else []
+            state = partial(_small_stated, rates, i, j, figure)
+            alone = defined(figure.low) > 0 or defined(figure.high) < 0
+            yield Claim(figure, p, family, state, (table, "small"), alone, notes=(*notes,))
+
+
+def stated_ratio(
+    table: RatioTable, gap: Gap, i: int, j: int, pooled: Estimate | None = None
+) -> StatedGap:
+    """Of the group in row i against that in row j."""
+    terms, (x, n) = table.outcome.tally.terms, table.effective
+    behind, ahead = (
+        Party(e.group, terms.members(e.group), e) for e in (table.rows[i].rate, table.rows[j].rate)
+    )
+    found = StatedGap(
+        **vars(gap),
+        behind=behind,
+        ahead=ahead,
+        size=gap.estimate,
+        held=terms.in_the_same(gap.view.hold) if gap.view.hold else "",
+        pooled=pooled,
+        z=pooled_z(x[i], n[i], x[j], n[j]),
+    )
+    if not table.adverse:
+        return found
+    theirs, others = table.adverse[i][0], table.adverse[j][0]
+    times = Estimate("", {}, value=defined(theirs.value) / others.value if others.value else None)
+    outcome = replace(
+        gap.outcome, title=w.capital(terms.adverse), worse=f"were {terms.adverse} more often"
+    )
+    behind, ahead = replace(behind, level=theirs), replace(ahead, level=others)
+    adverse = replace(found, outcome=outcome, size=times, held="", behind=behind, ahead=ahead)
+    return replace(found, adverse=adverse)
+
+
+def _stated(rates: ComparedRates, test: RateTest) -> StatedGap:
+    found = stated_ratio(
+        rates.table, test.gap, test.row, test.against, rates.pooled(test.row, test.against)
+    )
+    if test.gap.estimate is test.weighed:
+        return replace(
+            found, held=w.sentences(found.held, "once people are weighed by how often they applied")
         )
+    return found if found.held else replace(found, size=defined(found.pooled), pooled=None)
 
 
-def small_group_claims(compared: ComparedRates, family: Family) -> Iterator[Claim]:
-    table = compared.table
-    for rate, gap, test in () if is_a_mixture(compared.part) else compared.small_gaps():
-        words = partial(wording.small_words, table, rate, test)
-        notes = (*on_the_part(table.outcome.tally, compared.views[0].view, compared.part),)
-        yield Claim(gap, test.p, family, words, (table, "small"), notes=notes)
+def _small_stated(rates: ComparedRates, i: int, j: int, figure: Estimate) -> StatedGap:
+    outcome, sign = rates.table.outcome, defined(figure.value)
+    worse = f"{outcome.did} {'less' if sign >= 0 else 'more'} often"
+    measure = replace(rates.measure, worse=worse, size=w.points, unit="points", threshold=None)
+    found = stated_ratio(
+        rates.table, Gap(outcome.tally.tool, measure, rates.views[0].view, rates.part, figure), i, j
+    )
+    return replace(found, size=turned(figure, sign), adverse=found.adverse if sign >= 0 else None)
 
 
-def _notes(
-    compared: ComparedRates, test: RateTest, shared: Sequence[Footnote]
-) -> Iterator[Footnote]:
-    table, gap = compared.table, test.gap
-    tally = table.outcome.tally
-    yield from shared
-    j = group_list(tally, table.by).index(gap.reference or {})
-    pooled = Estimate("", {}, value=compared.views[0].ratio(test.row, j).value)
-    if gap.view.hold and table.outcome.same_in_parts and lies_outside(pooled, gap.estimate):
-        yield Caveat.POOLED(table.rules.ratio(pooled.value))
-    if test.weighed and abs((test.weighed.value or 0) - (gap.estimate.value or 0)) >= 0.01:
-        against = (
-            ""
-            if test.weighed.reference == gap.reference
-            else f" to {group_label(test.weighed.reference)}"
-        )
-        yield Caveat.WEIGHED(table.rules.ratio(test.weighed.value) + against)
+def _on_the_view(rates: ComparedRates, view: View) -> list[Footnote]:
+    tally, wider = (
+        rates.table.outcome.tally,
+        (p.view for p in rates.views if {*view.hold} < {*p.view.hold}),
+    )
+    free = [tally.terms.nouns([d]) for d in dimensions_in(wider) if d not in view.hold]
+    return [*on_the_part(tally, view, rates.part), *on_the_holding(tally, view, free)]
+
+
+def _on_the_figure(rates: ComparedRates, test: RateTest) -> Iterator[Footnote]:
+    table, figure, show = rates.table, test.gap.estimate, rates.table.rules.ratio
+    ratio, pooled = table.rows[test.row].ratio, rates.pooled(test.row, test.against)
+    if test.gap.view.hold and table.outcome.same_in_parts and lies_outside(pooled, figure):
+        yield Caveat.POOLED(show(pooled.value))
+    if ratio.status == "flag" and (pooled.value or 0) >= table.rules.threshold:
+        yield Caveat.HIGHEST(group_label(ratio.reference), show(ratio.value))
+    unweighed = figure if test.gap.view.hold else pooled
+    if test.weighed and abs((test.weighed.value or 0) - (unweighed.value or 0)) >= 0.01:
+        yield Caveat.WEIGHED(show(test.weighed.value))
 
 
 def on_the_part(tally: Tally, view: View, part: str) -> Iterator[Footnote]:
@@ -74,60 +137,13 @@ def on_the_part(tally: Tally, view: View, part: str) -> Iterator[Footnote]:
         yield Caveat.UNNAMED(tally.terms.nouns([view.each]))
 
 
-def not_held(tally: Tally, view: View, views: Sequence[View]) -> list[str]:
-    """The dimensions in which the people whom this view compares can still differ."""
-    wider = [other for other in views if {*view.hold} < {*other.hold}]
-    return [tally.terms.nouns([d]) for d in dimensions_in(wider) if d not in view.hold]
-
-
 def on_the_holding(tally: Tally, view: View, free: Sequence[str]) -> Iterator[Footnote]:
+    """`free` is whatever could have been held equal, and is not."""
     if free:
         yield Caveat.NOT_HELD(w.listed(free, 3))
     for dimension in view.hold:
         if unnamed := int(tally.count @ (named_codes(tally, dimension) < 0)):
             yield Caveat.PARTLY(f"{unnamed:,}", tally.terms.nouns([dimension]))
-
-
-def _words(compared: ComparedRates, test: RateTest, figure: Estimate) -> Words:
-    """Of the figure that was tested, or of the table's own that stands beside it."""
-    table, gap = compared.table, test.gap
-    rate, pooled, _ = table.rows[test.row]
-    if gap.estimate is pooled:
-        return wording.ratio_words(table, rate, test.clearest, pooled)
-    if figure is gap.estimate:
-        return _like_for_like_words(compared, gap, rate)
-    said = wording.ratio_words(table, rate, test.clearest._replace(p=1), pooled)
-    same, ratio = _how(table.outcome.tally, gap), table.rules.ratio
-    alike = f"{w.capital(same)}, the ratio to {group_label(gap.reference)} is"
-    alike += f" {w.in_full(gap.estimate, ratio)}."
-    return said._replace(
-        sentence=f"{said.sentence} {alike}",
-        plain=f"{said.plain} {alike}",
-        measure=f"{said.measure}; {same}, {ratio(gap.estimate.value)}",
-    )
-
-
-def _how(tally: Tally, gap: Gap) -> str:
-    hold = gap.view.hold
-    return f"comparing only those {tally.terms.in_the_same(hold)}" if hold else "in all"
-
-
-def _like_for_like_words(compared: ComparedRates, gap: Gap, rate: Estimate) -> Words:
-    table, e = compared.table, gap.estimate
-    terms, show, rival = table.outcome.tally.terms, table.rules.ratio, group_label(e.reference)
-    same, where = _how(table.outcome.tally, gap), place_label(e.within)
-    other = next(row.rate for row in table.rows if row.rate.group == e.reference)
-    plain = (
-        f"{w.capital(same)}{where and f' in {where}'}, {terms.members(e.group)} "
-        f"{table.outcome.did} less often than {terms.members(e.reference)}: "
-        f"a ratio of {show(e.value)}."
-    )
-    sentence = (
-        f"{plain} Its 95% interval is {w.span(e, show)}. In all, the rates are {w.out_of(rate)} "
-        f"and {w.out_of(other)}."
-    )
-    measure = f"{table.outcome.title}, {same}: ratio to {rival}"
-    return Words(sentence, e.label, measure, w.with_interval(e, show), plain=plain, size=e.value)
 
 
 def misleading(compared: ComparedRates, views: Sequence[View]) -> Iterator[tuple[Gap, Gap]]:

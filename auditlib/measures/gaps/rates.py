@@ -10,13 +10,13 @@ import numpy as np
 from auditlib.measures.contrasts import reference_of
 from auditlib.measures.gaps.pairs import Pairs, count_pairs, leads, p_in_leading_view
 from auditlib.measures.gaps.views import Grouping, cells_of
-from auditlib.measures.impact.tables import Clearest, RatioTable, ratio_tables
+from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.outcomes import Outcome, for_each_kind, in_own_cells
 from auditlib.results.figures import Estimate, defined
-from auditlib.results.gaps import LEAST_INFORMATION, Gap
+from auditlib.results.gaps import LEAST_INFORMATION, Gap, Measure
 from auditlib.results.views import View
 from auditlib.settings.terms import Rules
-from auditlib.stats.intervals import BEYOND_DOUBT, Floats
+from auditlib.stats.intervals import ALPHA, BEYOND_DOUBT, Floats
 from auditlib.stored.names import ALSO, Against, in_view
 from auditlib.tally import Tally
 
@@ -67,8 +67,11 @@ class RateTest(NamedTuple):
     """That the group in one row is behind some other."""
 
     row: int
+    against: int
+    """The row that it is clearly behind. A pooled figure can still be to the highest."""
     gap: Gap
-    clearest: Clearest
+    p: float
+    """Of its clearest gap to any group, allowing for the other pairs."""
     weighed: Estimate | None = None
     """If people repeat: the same ratio with their applications weighed, as they are in the test."""
     leads: bool = True
@@ -99,6 +102,19 @@ class ComparedRates:
         return found
 
     @cached_property
+    def measure(self) -> Measure:
+        outcome, rules = self.table.outcome, self.table.rules
+        side = "" if outcome.higher_is_better or "top" in outcome.within else ", the better side,"
+        worse = f"{outcome.did}{side} less often"
+        return Measure(outcome.title, worse, rules.ratio, threshold=rules.threshold)
+
+    def pooled(self, i: int, j: int) -> Estimate:
+        """Group i's ratio to group j's, with nothing held equal."""
+        if j in (self.table.top, self.table.named):
+            return self.table.rows[i].ratio if j == self.table.top else self.table.to_named[i]
+        return Estimate("", {}, {}, *self.views[0].ratio(i, j))
+
+    @cached_property
     def _steady(self) -> int:
         return reference_of(self.table.outcome.tally, self.table.by, self.table.n > 0)
 
@@ -106,7 +122,7 @@ class ComparedRates:
         table, outcome = self.table, self.table.outcome
         ratio = table.to_named[i] if j == table.named != table.top else table.rows[i].ratio
         ratio = self._held(pairs, i, j) if pairs.view.hold else ratio
-        about = outcome.tally.tool, outcome.title, pairs.view, self.part
+        about = outcome.tally.tool, self.measure, pairs.view, self.part
         return Gap(*about, ratio, float(pairs.information[i, j]))
 
     def _held(self, pairs: Pairs, i: int, j: int) -> Estimate:
@@ -132,6 +148,10 @@ class ComparedRates:
         return self.views if self.table.outcome.same_in_parts else self.views[:1]
 
     @cached_property
+    def leads(self) -> np.ndarray:
+        return leads(self._candidates)
+
+    @cached_property
     def p(self) -> Floats:
         return p_in_leading_view(self._candidates)
 
@@ -142,7 +162,7 @@ class ComparedRates:
         table = self.table
         rows = table.flaggable if table.outcome.examined else []
         rows.sort(key=lambda i: defined(table.rows[i].ratio.value))
-        lead, last = leads(self._candidates), len(self.views) - 1
+        lead, last = self.leads, len(self.views) - 1
         found = [self._test(i, self.p, lead) for i in rows]
         if self.part or not last:
             return found
@@ -168,27 +188,33 @@ class ComparedRates:
         return 2 * (k - 1) if j == named else 2 * (k - 1) ** 2
 
     def _test(self, i: int, p: Floats, lead: np.ndarray) -> RateTest:
-        """The gap that is shown is to the named group, or else the highest, unless that to another
-        is clearer and theirs is not beyond doubt."""
-        table = self.table
+        """The gap that is shown is to the named group, unless only that to another could be more
+        than chance. Otherwise it is to the highest, if the group is clearly behind that or nobody:
+        one that is behind any other is behind the truly highest."""
+        table, top = self.table, defined(self.table.top)
         allowed = {j: min(float(p[i, j]) * self._allowance(j), 1) for j in self._others(i)}
-        clearest = min(allowed, key=lambda j: (allowed[j], j != table.top))
-        held = self.views[lead[i, clearest]].view.hold and allowed[clearest] < 1
-        preferred = table.named, None if held else table.top  # held equal, it can be behind itself
-        enough = max(allowed[clearest], BEYOND_DOUBT)
-        j = next((j for j in preferred if j is not None and allowed.get(j, 2) <= enough), clearest)
+        j = min(allowed, key=lambda j: (allowed[j], j != top))
+        best, named = allowed[j], table.named
+        if named in allowed and (best >= ALPHA or allowed[named] <= max(best, BEYOND_DOUBT)):
+            j = named
+        elif i != top and (best == 1 or p[i, top] < ALPHA / 2):
+            j = top
         pairs = self.views[lead[i, j]]
-        gap, test = self.gap(pairs, i, j), Clearest(allowed[clearest], table.rows[clearest].rate)
+        has_figure = pairs.view.hold or j == named or i == top
+        gap, j = (
+            self.gap(pairs, i, j if has_figure else top),
+            j if has_figure or best < ALPHA else top,
+        )
         if not pairs.weighed:
-            return RateTest(i, gap, test)
+            return RateTest(i, j, gap, best)
         metric, e = in_view(WEIGHED[table.outcome.kind], pairs.view), gap.estimate
         other = table.rows[j].rate.group
         weighed = metric(e.group, e.within, *pairs.weighed.ratio(i, j), reference=other)
-        if test.p < 1 and (pairs.ratio(i, j).value or 0) >= 1:  # only weighing shows it behind
+        if best < 1 and (pairs.ratio(i, j).value or 0) >= 1:  # only weighing shows it behind
             gap = replace(gap, estimate=weighed)
-        return RateTest(i, gap, test, weighed)
+        return RateTest(i, j, gap, best, weighed)
 
-    def small_gaps(self) -> Iterator[tuple[Estimate, Estimate, Clearest]]:
+    def small_gaps(self) -> Iterator[tuple[int, int, Estimate, float]]:
         """The pooled gap is shown, so a gap must be there both pooled and like for like."""
         if self.table.outcome.examined and self.table.too_small:
             yield from self.table.small_gaps(np.maximum(self.views[0].p, self.p))

@@ -110,6 +110,14 @@ def leading_view(information: Floats) -> np.ndarray:
     return len(kept) - 1 - np.argmin(kept[::-1], axis=0)
 
 
+def leading_cells(tally: Tally, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Each row's cell in the view that leads for any two sets of people, who are counted by row."""
+    cells = [*cells_of(tally, like_for_like_views(tally)).values()]
+    sizes = ([np.bincount(cell + 1, n)[1:] for n in (first, second)] for cell in cells)
+    information = [np.sum(n1 * n2 / np.maximum(n1 + n2, 1)) for n1, n2 in sizes]
+    return cells[leading_view(np.array(information))]
+
+
 def dimensions_in(views: Iterable[View]) -> Iterator[Dimension]:
     """Those that any of these views holds equal."""
     held = {dimension for view in views for dimension in view.hold}

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
-from itertools import chain
+from itertools import groupby
 
 import pandas as pd
 
@@ -13,13 +12,14 @@ from auditlib.measures.gaps.rates import ComparedRates, Rates
 from auditlib.measures.gaps.views import Grouping, gaps, like_for_like_views
 from auditlib.measures.impact import wording
 from auditlib.measures.impact.tables import RatioTable, Why
-from auditlib.measures.outcomes import BOTTOM_LINE, Kind, Outcome
+from auditlib.measures.outcomes import Kind, Outcome
+from auditlib.measures.tools import based
 from auditlib.results import words as w
-from auditlib.results.claims import Family, Finding, Verdicts
-from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table
-from auditlib.results.figures import group_label
-from auditlib.results.result import Result, Results
+from auditlib.results.claims import Claim, Family, Finding, Prominent, Verdicts
+from auditlib.results.exhibits import Exhibit, Paragraph
+from auditlib.results.result import Result, Results, each
 from auditlib.results.tools import R, by_tool, unwrapped
+from auditlib.results.views import BOTTOM_LINE
 from auditlib.settings.terms import Rules
 from auditlib.tally import By, groupings, is_one_grouping
 
@@ -37,9 +37,8 @@ class ImpactTables(Result):
         self.reference, self.one = tables[0].reference, one
         self.tables, self.outcomes = tables, list(dict.fromkeys(t.outcome for t in tables))
         self.examined = [table for table in tables if table.outcome.examined]
-        small = [c for rates in compared for c in small_group_claims(rates, Family.SMALL_GROUPS)]
-        self.claims = [c for of in compared for c in rate_claims(of, family_of(of.table.outcome))]
-        self.claims += small
+        small = [*small_group_claims(compared, Family.SMALL_GROUPS)]
+        self.claims = [*whole_claims(compared), *small]
         self.claims.sort(key=lambda claim: claim.shown.status == "pass")  # the worst lead
         self.estimates = [
             *(e for outcome in self.outcomes for e in outcome.figures),
@@ -77,16 +76,13 @@ class ImpactTables(Result):
         return pd.DataFrame(names, columns=["outcome", "attributes", "group"]).join(found)
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
-        first, *others = self.outcomes
+        (first, *others), answers = self.outcomes, wording.Answers(verdicts, self.claims)
+        tables = [shown for table in self.tables for shown in wording.with_named(table, answers)]
         if not others:
-            flagged = w.groups((ratio.label for t in self.tables for ratio in t.flags), 6)
-            flags = f"Flagged: {flagged}." if flagged else "No group is flagged."
-            flags = flags if any(t.reference for t in self.tables) else "No ratio is defined."
             overall = f"In all, {w.out_of(first.overall, first.tally.terms.people)} {first.did}."
-            yield Paragraph(w.sentences(overall, first.note, flags))
-            yield from (shown for table in self.tables for shown in wording.with_named(table))
-            yield from self._like_for_like(verdicts)
-            yield from filter(None, [self.chart])
+            yield Paragraph(w.sentences(overall, first.note))
+            yield from tables
+            yield from [replace(self.chart, printed=False)] if self.chart else []
             return
         yield from (Paragraph(outcome.note) for outcome in self.outcomes if outcome.note)
         if hidden := self._hidden():
@@ -96,28 +92,11 @@ class ImpactTables(Result):
             )
             yield Paragraph(f"{w.groups(hidden, 6)}. {offset}", lead=_HIDDEN)
         shown = [table for table in self.tables if table.outcome.harm] or self.tables
-        lowest = wording.lowest_ratios("The lowest ratios", shown, "Outcome", _title)
-        yield replace(lowest, note="A row for each table. The appendix has them in full.")
-        yield from self._like_for_like(verdicts)
-        for table in self.tables:
-            yield from wording.with_named(table, appendix=True)
-
-    def _like_for_like(self, verdicts: Verdicts) -> Iterator[Table]:
-        """The ratios that were tested, of the groups that are flagged or are found to be behind."""
-        held = [claim for claim in self.claims if claim.gap and claim.gap.view.hold]
-        rows = [c for c in held if c.shown.status == "flag" or verdicts.established(c.figure)]
-        terms, show = self.outcomes[0].tally.terms, self.tables[0].rules.ratio
-        columns = [
-            Column("Group", "figure.label"),
-            Column("Against", lambda claim: group_label(claim.figure.reference)),
-            Column("Outcome", "gap.outcome"),
-            Column("Held equal", lambda claim: w.capital(terms.nouns(claim.gap.view.hold))),
-            Column("Ratio (95% interval)", "figure", partial(w.with_interval, show=show)),
-            Column("Result", lambda claim: verdicts.on(claim.figure)),
-        ]
-        note = "Who applies where can make a gap or hide one, so these ratios are the ones tested."
-        if rows:
-            yield Table("Like for like", rows, columns, note)
+        lowest = wording.lowest_ratios("The lowest ratios", shown, "Outcome", _title, answers)
+        printed = first.kind is Kind.SELECTION  # the law asks for stages and classes in full
+        rest = "The appendix has" if printed else "The HTML report and the spreadsheet have"
+        yield replace(lowest, note=f"A row for each table. {rest} them in full.")
+        yield from (replace(table, appendix=True, printed=printed) for table in tables)
 
     def _hidden(self) -> list[str]:
         """The groups that are flagged at a stage, but not on the bottom line."""
@@ -128,43 +107,26 @@ class ImpactTables(Result):
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
         name = w.listed((t.title for t in self.outcomes if t.examined), 3)
-        rules = self.tables[0].rules
         if hidden := self._hidden():
-            yield Finding("context", f"{_HIDDEN} {w.groups(hidden, 3)}.")
+            yield Prominent("context", f"{_HIDDEN} {w.groups(hidden, 3)}.")
         for rates in self.compared:
             for pooled, held in misleading(rates, [test.gap.view for test in rates.tests]):
-                e = held.estimate
-                yield Finding(
-                    "context", on_pooling(rates, pooled, held), e.metric, e.group, e.within
+                e, kind = (
+                    held.estimate,
+                    Prominent if self.leads and not rates.table.by[1:] else Finding,
                 )
-        rows = [(table, row) for table in self.examined for row in table.rows]
-        unsure: dict[str, list[str]] = {}
-        for table, (rate, ratio, protected) in rows:
-            open_still = (ratio.status, ratio.evidence, protected) == ("pass", "inconclusive", True)
-            if open_still and rate is not table.reference and not verdicts.established(ratio):
-                unsure.setdefault(table.outcome.title, []).append(ratio.label)
-        if unsure:
-            which, who = w.listed(unsure, 3), w.groups(chain(*unsure.values()), 4)
-            text = f"not flagged, but a ratio under {rules.limit} cannot be ruled out for {who}"
-            where = ", in at least one of these" if len(unsure) > 1 else ""
-            yield Finding("unsettled", f"{which}: {text}{where}.")
+                yield kind("context", on_pooling(rates, pooled, held), e.metric, e.group, e.within)
         for why in (Why.ALONE, Why.NOBODY):
             if by := [f"by {wording.grouping(t)}" for t in self.examined if t.undefined is why]:
                 text = f"groups could not be compared {w.listed(dict.fromkeys(by))}: {why}"
-                yield Finding("unsettled", f"{name}: {text}.")
-        told = [c.figure.group for c in self.claims if verdicts.established(c.figure)]
-        if small := [
-            f"{rate.label}, {w.out_of(rate)}" if len(self.outcomes) == 1 else rate.label
-            for _, (rate, ratio, _) in rows
-            if ratio.reason is Why.SMALL and rate.group not in told
-        ]:
-            text = f"no ratio for groups under {rules.small} of their table"
-            yield Finding("unsettled", f"{name}: {text}: {w.groups(small, 2)}.")
+                yield (Prominent if self.leads else Finding)("unsettled", f"{name}: {text}.")
 
 
-def family_of(outcome: Outcome) -> Family:
-    """That of the claims in its tables of the whole data."""
-    return Family.SHORTLISTS if outcome.kind in (Kind.SHORTLIST, Kind.QUALIFIED) else Family.TABLES
+def whole_claims(compared: Sequence[ComparedRates]) -> Iterator[Claim]:
+    """Of tables of the whole data."""
+    for kind, same in groupby(compared, lambda rates: rates.table.outcome.kind):
+        listed = kind in (Kind.SHORTLIST, Kind.QUALIFIED)
+        yield from rate_claims([*same], Family.SHORTLISTS if listed else Family.TABLES)
 
 
 def _title(table: RatioTable) -> str:
@@ -212,7 +174,11 @@ def impact_ratios(
     tools: dict[str, list[ComparedRates]] = {}
     for own in outcomes:
         tools.setdefault(own.tally.tool, []).extend(_compared(own, groupings(by), rules))
-    return by_tool({name: ImpactTables(compared, one) for name, compared in tools.items()})
+    found = (
+        (ImpactTables(compared, one), compared[0].table.outcome.tally)
+        for compared in tools.values()
+    )
+    return by_tool({tally.tool: based(result, tally, vars(rules)) for result, tally in found})
 
 
 def _compared(outcome: Outcome, by: Sequence[Grouping], rules: Rules) -> list[ComparedRates]:
@@ -231,7 +197,9 @@ def for_each_tool(results: Results, measure: Callable[[list[RatioTable]], R]) ->
     tools: dict[str, list[RatioTable]] = {}
     for table in tables_in(results):
         tools.setdefault(table.outcome.tally.tool, []).append(table)
-    return by_tool({name: measure(own) for name, own in (tools or {"": []}).items()})
+    found = by_tool({name: measure(own) for name, own in (tools or {"": []}).items()})
+    found.made_from = [result.stamp for result in each(results) if tables_in(result)]
+    return found
 
 
 def leading(tables: Sequence[RatioTable]) -> list[RatioTable]:

@@ -34,13 +34,10 @@ _RATE_TERMS = {
     },
 }
 _RATIO_TERMS = {
-    "Evidence": "Below: the whole interval is under the threshold. Above: all of it is at or over "
-    "the threshold. Inconclusive: it lies on both sides.",
     "Flag": "An impact ratio under the threshold. It calls for a closer look and is not a finding "
     "of discrimination.",
     "Impact ratio": "A group's rate divided by the highest group's rate. With a threshold of 0.80 "
     "this is the four-fifths rule.",
-    "Not flagged": "A ratio at or over the threshold. It does not show that a tool is fair.",
     "Reference group": "The group to which a table's others are compared: the one with the highest "
     "rate, among those that are large enough to be the reference.",
 }
@@ -80,14 +77,6 @@ class Row(NamedTuple):
     rate: Estimate
     ratio: Estimate
     protected: bool
-
-
-class Clearest(NamedTuple):
-    """A group's clearest gap. The p-value allows for the other pairs that could have shown one."""
-
-    p: float
-    against: Estimate
-    """The other group's rate."""
 
 
 GroupCounts = tuple[Sequence[int | Fraction], Sequence[int]]
@@ -218,28 +207,30 @@ class RatioTable:
     def too_small(self) -> list[int]:
         return [i for i, row in enumerate(self.rows) if row.ratio.status == "excluded"]
 
-    def small_gaps(self, behind: Floats) -> Iterator[tuple[Estimate, Estimate, Clearest]]:
-        """The rate, gap and test of each group that is too small for a ratio.
+    def small_gaps(self, behind: Floats) -> Iterator[tuple[int, int, Estimate, float]]:
+        """For each group that is too small for a ratio: its row, the highest other's, the gap and
+        its p-value. `behind` has each pair's own.
 
         It can be behind any of k others, or ahead of them all, which is k + 1 tests. The p-value
-        allows for those of every small group in the table. `behind` has each pair's own p-value.
+        allows for those of every small group in the table.
         """
-        small = self.too_small
+        small, (x, n) = self.too_small, self.effective
         for i in small:
-            if not (rivals := [j for j in self.rivals if j != i]):
-                continue
-            rate, best = self.rows[i].rate, max(rivals, key=lambda j: self.x[j] / self.n[j])
-            tests = [Clearest(float(behind[i, j]), self.rows[j].rate) for j in rivals]
-            tests = tests if self.rows[i].protected else []
+            rivals = [j for j in self.rivals if j != i]
+            tests = [behind[i, j] for j in rivals if self.rows[i].protected]
             if i not in self.rivals and any(self.rows[j].protected for j in rivals):
-                tests.append(Clearest(float(behind[rivals, i].max()), self.rows[best].rate))
+                tests.append(behind[rivals, i].max())
             if tests:
-                p, against = min(tests, key=lambda test: test.p)
-                p, other = min(p * (len(rivals) + 1) * len(small), 1), self.rows[best].rate.group
-                x, n = self.effective
+                rate, best = self.rows[i].rate, max(rivals, key=lambda j: self.x[j] / self.n[j])
+                p = min(float(min(tests)) * (len(rivals) + 1) * len(small), 1)
                 gap = gap_to_highest(x[i], n[i], x[rivals], n[rivals])
-                figure = SMALL_GAP[self.outcome.kind](rate.group, rate.within, *gap)
-                yield rate, replace(figure, reference=other, p_value=p), Clearest(p, against)
+                about = {"reference": self.rows[best].rate.group, "p_value": p}
+                yield (
+                    i,
+                    best,
+                    SMALL_GAP[self.outcome.kind](rate.group, rate.within, *gap, **about),
+                    p,
+                )
 
 
 def ratio_tables(

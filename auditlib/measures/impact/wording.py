@@ -1,42 +1,32 @@
-"""Tables of ratios as exhibits and sentences."""
+"""Tables of ratios as exhibits."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from auditlib.measures.impact.tables import Clearest, RatioTable, Row, Why
-from auditlib.measures.outcomes import Kind
+from auditlib.measures.impact.tables import RatioTable, Row, Why
 from auditlib.results import words as w
 from auditlib.results.charts import MOST_ROWS, Chart, interval_chart
-from auditlib.results.claims import Words
+from auditlib.results.claims import Claim, Verdict, Verdicts
 from auditlib.results.exhibits import Column, Table
 from auditlib.results.figures import Estimate, defined, group_label
+from auditlib.results.gaps import Caveat
+from auditlib.results.sentences import chance_column, under_column
 from auditlib.results.views import place, place_label
 from auditlib.settings.terms import Rules
-from auditlib.stats.intervals import ALPHA, BEYOND_DOUBT, p_rate_lower
 
-FEW = 200
-"""The first sentences give the count of a group that is smaller than this."""
 _LACKING: dict[object, str] = {
     Why.SMALL: "Too small",
-    Why.UNPROTECTED: "Not protected",
     Why.EMPTY: "Nobody",
 }
 
 
-def status(ratio: Estimate | None) -> str:
-    """No framework has a pass mark, so nothing is called a pass."""
-    return {"flag": "Flag", "pass": "Not flagged"}.get((ratio and ratio.status) or "", w.NA)
-
-
-def evidence(ratio: Estimate | None) -> str:
-    if ratio and _is_reference(ratio):
-        return "Reference"
-    if ratio and ratio.reason in _LACKING:
-        return _LACKING[ratio.reason]
-    return w.capital(ratio.evidence) if ratio and ratio.evidence else "Undefined"
+def is_under(ratio: Estimate | None) -> bool | None:
+    return None if ratio is None or ratio.value is None or ratio.reason else ratio.status == "flag"
 
 
 def _is_reference(ratio: Estimate) -> bool:
@@ -44,13 +34,12 @@ def _is_reference(ratio: Estimate) -> bool:
 
 
 def interval(rules: Rules, ratio: Estimate | None) -> str:
+    """Or why it has none."""
     if ratio and _is_reference(ratio):
-        return ""
+        return "Reference"
+    if ratio and ratio.value is None:
+        return _LACKING.get(ratio.reason, w.NA)
     return w.span(ratio, rules.ratio) if ratio else w.NA
-
-
-def is_flagged(row: Row) -> bool:
-    return row.ratio.status == "flag"
 
 
 def listed_rows(table: RatioTable) -> list[Row]:
@@ -97,34 +86,74 @@ def count_columns(table: RatioTable) -> list[Column]:
     ]
 
 
-def verdict_columns(rules: Rules, established: Sequence[Estimate] = ()) -> list[Column]:
-    def result(row: Row) -> str:
-        text = "" if _is_reference(row.ratio) else status(row.ratio)
-        return f"{text}; more than chance" if row.ratio in established else text
+@dataclass(frozen=True)
+class Answers:
+    """The judge's, for the rows of tables of ratios."""
 
-    return [
-        Column("95% interval", "ratio", partial(interval, rules)),
-        Column("Result", result),
-        Column("Evidence", lambda row: evidence(row.ratio)),
-    ]
+    verdicts: Verdicts = field(default_factory=Verdicts)
+    claims: Sequence[Claim] = ()
+
+    @cached_property
+    def _for_row(self) -> dict[object, Claim]:
+        small = (c for c in self.claims if c.figure.metric.endswith("small_group_gap"))
+        return {c.figure.key[1:]: c for c in small} | {c.shown.key: c for c in self.claims}
+
+    def claim(self, ratio: Estimate) -> Claim | None:
+        return self._for_row.get(ratio.key) or self._for_row.get(ratio.key[1:])
+
+    def chance(self, ratio: Estimate | None) -> str:
+        if not ratio or not (claim := self.claim(ratio)):
+            return "Not protected" if ratio and ratio.reason is Why.UNPROTECTED else ""
+        answer = self.verdicts.on(claim.figure)
+        if answer is Verdict.NO and _is_reference(ratio):
+            return ""
+        ahead = answer is not Verdict.NO and Caveat.FAVOURS() in claim.notes
+        return f"{answer}, ahead" if ahead else answer
+
+    def tested(self, rules: Rules, ratio: Estimate | None) -> str:
+        """The ratio that was tested for this one, if it is another."""
+        claim = ratio and self.claim(ratio)
+        if not (ratio and claim and claim.shown.key == ratio.key and self.chance(ratio)):
+            return ""
+        if not (claim.beside or self.verdicts.established(claim.figure)):
+            return ""
+        if (ahead := claim.gap.ahead.group) == ratio.reference and not claim.beside:
+            return ""
+        rival = "" if ahead == ratio.reference else f" to {group_label(ahead)}"
+        return w.with_interval(claim.gap.size, rules.ratio) + rival
+
+    def columns(
+        self, rules: Rules, ratio: Callable[[Any], Estimate | None], rows: Sequence[Any]
+    ) -> list[Column]:
+        """The interval, and the two questions. The verdict stands beside the ratio tested."""
+        columns = [
+            Column("95% interval", lambda row: interval(rules, ratio(row))),
+            under_column(rules.limit, lambda row: is_under(ratio(row))),
+        ]
+        tested = Column("Ratio tested", lambda row: self.tested(rules, ratio(row)))
+        columns += [tested] if any(map(tested.cell, rows)) else []
+        return columns + [chance_column(lambda row: self.chance(ratio(row)))] * self.verdicts.judged
 
 
-def full_table(table: RatioTable, *, appendix: bool = False) -> Table:
-    columns = [*count_columns(table), *verdict_columns(table.rules)]
-    harm = table.outcome.harm
+def full_table(table: RatioTable, answers: Answers) -> Table:
+    rows, harm = listed_rows(table), table.outcome.harm
+    columns = [*count_columns(table), *answers.columns(table.rules, attrgetter("ratio"), rows)]
+    claims = (answers.claim(row.ratio) for row in rows)
+    held = {claim.gap.held for claim in claims if claim and claim.beside} - {""}
     note = w.sentences(
-        footnote(table), "" if harm else "A low rate in this class need not be harm."
+        footnote(table),
+        f"The ratio tested is among those {' or '.join(sorted(held))}." if held else "",
+        "" if harm else "A low rate in this class need not be harm.",
     )
-    flagged = is_flagged if harm else None
-    return Table(caption(table), listed_rows(table), columns, note, flagged, appendix=appendix)
+    return Table(caption(table), rows, columns, note)
 
 
-def with_named(table: RatioTable, *, appendix: bool = False) -> Iterator[Table]:
+def with_named(table: RatioTable, answers: Answers) -> Iterator[Table]:
     """The full table; that of any bad result; and the ratios to any group that is named."""
-    yield full_table(table, appendix=appendix)
+    yield full_table(table, answers)
     if table.adverse and table.reference:
-        yield _adverse_table(table, appendix)
-    if table.named is None:
+        yield replace(_adverse_table(table), appendix=len(table.by) > 1)
+    if table.named is None or table.named == table.top:
         return
     name, show = table.rows[table.named].rate.label, table.rules.ratio
     columns = [
@@ -138,10 +167,12 @@ def with_named(table: RatioTable, *, appendix: bool = False) -> Iterator[Table]:
     if not table.rows[table.named].rate.value:
         note = f"No ratio is defined: {Why.NO_NAMED}."
     rows = np.flatnonzero(table.n).tolist()
-    yield Table(f"{caption(table)}, against {name}", rows, columns, note, appendix=appendix)
+    yield Table(
+        f"{caption(table)}, against {name}", rows, columns, note, appendix=len(table.by) > 1
+    )
 
 
-def _adverse_table(table: RatioTable, appendix: bool) -> Table:
+def _adverse_table(table: RatioTable) -> Table:
     terms, rows = table.outcome.tally.terms, [*table.adverse.values()]
     heading = w.capital(terms.adverse)
     against = table.rows[defined(table.top if table.named is None else table.named)].rate.label
@@ -152,26 +183,27 @@ def _adverse_table(table: RatioTable, appendix: bool) -> Table:
         Column("Times as often (95% interval)", 1, partial(w.with_interval, show=w.decimal)),
     ]
     note = f"Against {against}. It is the same gap as in the table before, and gives no flag."
-    return Table(f"{heading}, by {grouping(table)}", rows, columns, note, appendix=appendix)
+    return Table(f"{heading}, by {grouping(table)}", rows, columns, note)
 
 
 def lowest_ratios(
-    title: str, tables: Sequence[RatioTable], heading: str, name: Callable[[RatioTable], str]
+    title: str,
+    tables: Sequence[RatioTable],
+    heading: str,
+    name: Callable[[RatioTable], str],
+    answers: Answers,
 ) -> Table:
-    """A row for each table: its lowest ratio, and how many flags it has."""
-    ratio = tables[0].rules.ratio
+    """A row for each table: its lowest ratio, and how many groups it has under the threshold."""
+    rules = tables[0].rules
     columns = [
         Column(heading, name),
         Column(
             "Lowest group", lambda t: t.lowest.label if t.lowest else f"No ratio by {grouping(t)}"
         ),
-        Column("Impact ratio", "lowest_ratio", ratio),
-        Column("95% interval", "lowest", partial(interval, tables[0].rules)),
-        Column("Result", lambda table: status(table.lowest)),
-        Column("Evidence", lambda table: evidence(table.lowest)),
-        Column("Flags", lambda table: len(table.flags), w.number),
+        Column("Impact ratio", "lowest_ratio", rules.ratio),
+        *answers.columns(rules, attrgetter("lowest"), tables),
     ]
-    return Table(title, tables, columns, flagged=lambda table: table.flags)
+    return Table(title, tables, columns)
 
 
 def ratio_chart(tables: Sequence[RatioTable]) -> Chart | None:
@@ -191,100 +223,13 @@ def ratio_chart(tables: Sequence[RatioTable]) -> Chart | None:
     title = f"{w.listed(names, 2)}: impact ratios and their 95% intervals"
     if rows[MOST_ROWS:]:
         title += f" (the first {MOST_ROWS} rows)"
-    alt = f"Impact ratios against the {rules.limit} threshold. Flagged: {flagged or 'none'}."
+    alt = f"Impact ratios against the {rules.limit} threshold. Under it: {flagged or 'none'}."
     return against_threshold(rows[:MOST_ROWS], rules, title, alt)
 
 
 def against_threshold(
     rows: Sequence[tuple[str, Estimate | None]], rules: Rules, caption: str, alt: str
 ) -> Chart:
-    axis = f"Impact ratio (dashed line: {rules.limit}; red diamond: flagged)"
+    axis = f"Impact ratio (dashed line: {rules.limit}; yellow diamond: under it)"
     scale: dict[str, Any] = {"line": rules.threshold, "limits": (0, 1), "show": rules.ratio}
     return interval_chart(rows, caption=caption, alt=alt, axis=axis, **scale)
-
-
-def ratio_words(table: RatioTable, rate: Estimate, test: Clearest, ratio: Estimate) -> Words:
-    rules = table.rules
-    if ratio.evidence == "inconclusive":
-        side = "under" if ratio.status == "flag" else "not under"
-        meaning = f"{side} {rules.limit}, though the interval lies on both sides of that"
-    else:
-        meaning = f"the whole interval is {ratio.evidence} {rules.limit}"
-    figure = w.in_full(ratio, rules.ratio)
-    sentence = f"{_counts(table, rate, ratio)} The ratio is {figure}: {meaning}."
-    best = defined(table.reference)
-    rates = f"{w.percent(rate.value)} against {w.percent(best.value)}"
-    measure = (
-        f"{table.outcome.title}: {w.out_of(rate)} against {w.percent(best.value)} for {best.label}"
-    )
-    if defined(rate.total) < FEW:
-        rates = f"{w.out_of(rate)} against {w.percent(best.value)}"
-    plain = f"{_less_often(table, rate, best)}: {rates}, a ratio of {rules.ratio(ratio.value)}."
-    amount = w.with_interval(ratio, rules.ratio)
-    said = Words(sentence, ratio.label, measure, amount, plain=plain, size=ratio.value)
-    said = _naming_rival(said, table, rate, best, test)
-    named = next((e for e in table.to_named.values() if e.group == ratio.group), None)
-    if named is None or named.low is None or named.reference == ratio.reference:
-        return said
-    other = group_label(named.reference)
-    return said._replace(
-        aside=f"Against the named group, {other}, the ratio is {w.in_full(named, rules.ratio)}.",
-        measure=f"{said.measure}; to {other}, {w.with_interval(named, rules.ratio)}",
-    )
-
-
-def small_words(table: RatioTable, rate: Estimate, test: Clearest, gap: Estimate) -> Words:
-    ahead = " It is ahead of every larger group." if defined(gap.value) < 0 else ""
-    sentence = (
-        f"{_counts(table, rate, gap)} The group is under {table.rules.small} of the table, so it "
-        f"has no impact ratio. Its gap in points is {w.in_full(gap, w.points)}.{ahead}"
-    )
-    best = next(row.rate for row in table.rows if row.rate.group == gap.reference)
-    rates = f"{w.out_of(rate)} against {w.percent(best.value)}"
-    measure = f"{table.outcome.title}: {rates} for {best.label}"
-    said = Words(sentence, gap.label, measure, w.in_points(gap))
-    if defined(gap.value) > 0:
-        plain = f"{_less_often(table, rate, best)}: {rates}."
-        said = said._replace(plain=plain, size=defined(rate.value) / defined(best.value))
-    else:
-        who, did = table.outcome.tally.terms.members(rate.group), table.outcome.did
-        plain = f"Though few, {who} {did} more often than every larger group: {rates}."
-        said = said._replace(plain=plain, measure=f"{measure}, so this small group is ahead")
-    return _naming_rival(said, table, rate, best, test)
-
-
-def _less_often(table: RatioTable, rate: Estimate, other: Estimate) -> str:
-    terms, did = table.outcome.tally.terms, table.outcome.did
-    if "test" in rate.within:
-        text = f"texts read as “{rate.label}” made the list less often than read as “{other.label}”"
-        return f"{table.outcome.title}: {text}"
-    did += " there" if table.outcome.kind is Kind.SCORING and place(rate.within) else ""
-    did += "" if table.outcome.higher_is_better or table.outcome.within else ", the better side,"
-    text = f"{terms.members(rate.group)} {did} less often than {terms.members(other.group)}"
-    return f"In {where}, {text}" if (where := place_label(rate.within)) else terms.opening(text)
-
-
-def _naming_rival(
-    said: Words, table: RatioTable, rate: Estimate, best: Estimate, test: Clearest
-) -> Words:
-    """The highest group can be too small to show a gap that another group shows. The short forms
-    name that group, unless the gap to the highest is beyond doubt by itself."""
-    other, k = test.against, len(table.rows)
-    if other.group == best.group or test.p >= ALPHA:
-        return said
-    rival = f"The test is against {other.label}, at {w.out_of(other)}."
-    said = said._replace(sentence=f"{said.sentence} {rival}")
-    counts = (np.array([n], dtype=float) for e in (rate, best) for n in (e.count, e.total))
-    if p_rate_lower(*counts)[0] * k * (k - 1) < BEYOND_DOUBT:
-        return said
-    plain = f"{said.plain} The gap that was tested is to {other.label}, at {w.out_of(other)}."
-    measure = f"{said.measure}; tested against {other.label}"
-    return said._replace(measure=measure, plain=said.plain and plain)
-
-
-def _counts(table: RatioTable, rate: Estimate, figure: Estimate) -> str:
-    terms, where = table.outcome.tally.terms, place_label(rate.within)
-    best = next(row.rate for row in table.rows if row.rate.group == figure.reference)
-    where = where and f", in {where}"
-    own = f"{w.out_of(rate, terms.people)} {table.outcome.did}"
-    return f"{rate.label}{where}: {own}, against {w.out_of(best)} for {best.label}."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,15 +12,19 @@ from auditlib.intake.labels import band_labels
 from auditlib.measures import truth
 from auditlib.measures.contrasts import main_outcome, results_of, rows_of
 from auditlib.measures.error_rates.confusion import FNR, FPR
+from auditlib.measures.gaps.views import leading_cells
 from auditlib.measures.impact.tables import RATE
 from auditlib.measures.subgroups.search import SMALLEST, Counts, Found, Lattice
 from auditlib.measures.tools import of_each_tool
 from auditlib.results import words as w
 from auditlib.results.charts import interval_chart
-from auditlib.results.claims import Claim, Family, Verdicts, Words
+from auditlib.results.claims import Claim, Family, Verdicts
 from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table, not_assessed
-from auditlib.results.figures import Estimate, Metric, declare, defined
+from auditlib.results.figures import METRICS, Estimate, Metric, declare, defined
+from auditlib.results.gaps import Caveat, Measure, Party, StatedGap, turned
 from auditlib.results.result import Result, Section
+from auditlib.results.sentences import chance_column
+from auditlib.results.views import View
 from auditlib.rows import Singles, Variable
 from auditlib.stats.intervals import ALPHA, Floats, Mask, gap_to_highest
 from auditlib.stats.repeats import Sample
@@ -28,7 +33,6 @@ from auditlib.tally import NO, UNKNOWN, YES, By, Tally, codes, groupings
 GAP = declare(Metric("subgroup_gap", "Subgroup's gap", "points", "larger", table="Subgroups"))
 EXAMINED = declare(Metric("subgroups_examined", "Subgroups examined", "count", table="Subgroups"))
 MAX_COLUMNS = 12
-WORST_OF_MANY = "It is the worst of many, so its gap is likely to look larger than it is."
 
 
 @dataclass(frozen=True)
@@ -71,33 +75,22 @@ class Subgroup:
             else f"The share who {rate.did}"
         )
 
-    def words(self, people: str, gap: Estimate) -> Words:
-        among = f" and who {self.rate.among}" if self.rate.among else ""
-        own, rest = w.percent(self.own.value), w.percent(self.rest.value)
-        start = f"Of {people} whose {self.who}{among},"
-        peers = ""
-        if self.peers:
-            peers = (
-                f"For other groups with the same further conditions it is {w.out_of(self.peers)}."
-            )
-        sentence = w.sentences(
-            f"{start} {w.out_of(self.own)} {self.rate.did}, against {w.out_of(self.rest)} of the "
-            f"rest: a gap of {w.points(gap.value)} points (95% interval {w.span(gap, w.points)}).",
-            peers,
-            "That mistake is in their favour." if self.rate.favours else "",
+    def stated(self, tally: Tally) -> StatedGap:
+        rate, people = self.rate, tally.terms.persons or tally.terms.people
+        worse = w.sentences(
+            rate.among and f"and who {rate.among}",
+            f"{rate.did} {'more' if rate.shown_as_bad else 'less'} often",
         )
-        kind = " That mistake is in their favour." if self.rate.favours else ""
-        plain = f"{start} {own} {self.rate.did}, against {rest} of the rest.{kind}"
-        aside = WORST_OF_MANY if self.about_groups else "It names no protected group."
-        measure = f"{self.what} is {own}, against {rest} of the rest.{kind} It is the worst of many"
-        return Words(
-            sentence,
-            w.capital(self.who),
-            measure,
-            w.in_points(gap),
-            aside,
-            plain,
-            adverse=not self.rate.favours,
+        title = METRICS[rate.name].title
+        return StatedGap(
+            tally.tool,
+            Measure(title, worse, w.points, unit="points"),
+            View(),
+            "",
+            self.figure,
+            behind=Party(self.figure.group, f"{people} whose {self.who}", self.own),
+            ahead=Party({}, "the rest", self.rest),
+            size=turned(self.figure, 1 if rate.shown_as_bad else -1),
         )
 
 
@@ -143,7 +136,10 @@ def worst_subgroups(tally: Tally, *, shown: By = ()) -> Result:
             own = [column[rate.eligible] for column in columns + further]
             cut = enumerate(given, len(columns))
             numbers = {j: c.values[rate.eligible] for j, c in cut if c.levels is None}
-            search = Lattice(own, len(columns), allowed, rate.bad[rate.eligible], sample, numbers)
+            alike = partial(_alike, tally, rows.cell[rate.eligible])
+            search = Lattice(
+                own, len(columns), allowed, rate.bad[rate.eligible], sample, numbers, alike
+            )
             worst = [*search.worst()]
             worst += [
                 plain
@@ -155,6 +151,11 @@ def worst_subgroups(tally: Tally, *, shown: By = ()) -> Result:
             examined.append(EXAMINED({}, {"rate": rate.name}, search.examined))
     names = [tally.terms.grouping([own.name]) for own in columns] + [own.name for own in further]
     return Subgroups(tally, names, found, examined)
+
+
+def _alike(tally: Tally, row: np.ndarray, first: Floats, second: Floats) -> np.ndarray:
+    counts = (np.bincount(row, n, len(tally.count)) for n in (first, second))
+    return leading_cells(tally, *counts)[row]
 
 
 def _binned(column: Variable, sample: Sample) -> Variable:
@@ -228,21 +229,18 @@ class Subgroups(Result):
     def __init__(
         self, tally: Tally, names: list[str], found: Sequence[Subgroup], examined: list[Estimate]
     ) -> None:
-        self.people, self.names, self.found, self.examined = (
-            tally.terms.people,
-            names,
-            found,
-            examined,
-        )
+        self.names, self.found, self.examined = names, found, examined
         self.estimates = [*(own.figure for own in found), *examined]
         self.claims = [
             Claim(
                 own.figure,
                 min(own.p * len(examined), 1),
                 Family.SUBGROUPS,
-                lambda gap, own=own: own.words(self.people, gap),  # type: ignore[misc]
+                partial(own.stated, tally),
                 table="subgroups",
+                alone=False,  # it was picked by looking
                 about_groups=own.about_groups,
+                notes=(Caveat.WORST_OF_MANY(), *([Caveat.FAVOURS()] if own.rate.favours else [])),
             )
             for own in found
             if not own.has_table
@@ -272,26 +270,14 @@ class Subgroups(Result):
             )
             return
         rates = f" on {len(self.examined)} rates" if self.examined[1:] else ""
-        upheld = [
-            own for own in self.found if verdicts.established(own.figure) and own.about_groups
-        ]
-        if upheld:
-            worst = min(upheld, key=lambda own: own.p)
-            yield Paragraph(f"{worst.words(self.people, worst.figure).plain} {WORST_OF_MANY}")
-        elif verdicts.judged:
-            yield Paragraph(
-                "No subgroup is established as worse off than the other sections show. A small "
-                "one could be missed."
-            )
         yield Paragraph(f"The search made {total:,} comparisons{rates}, by {w.listed(self.names)}.")
-        yield from filter(None, [self.chart])
+        yield from [replace(self.chart, printed=False)] if self.chart else []
 
         def result(own: Subgroup) -> str:
             if own.has_table:
                 return "See its own table"
-            if not verdicts.established(own.figure):
-                return "Could be chance" if verdicts.judged else "Not yet judged"
-            return "More than chance" + ("" if own.about_groups else "; no protected group")
+            answer = verdicts.on(own.figure)
+            return answer if own.about_groups else f"{answer}; no protected group"
 
         columns = [
             Column("Subgroup", lambda own: w.capital(own.who)),
@@ -299,12 +285,12 @@ class Subgroups(Result):
             Column("The rest", "rest.value", w.percent),
             Column("Its peers", "peers", lambda e: w.percent(e.value) if e else ""),
             Column("Gap in points", "figure", lambda e: w.with_interval(e, w.points)),
-            Column("Result", result),
+            chance_column(result),
         ]
         note = (
             "Its peers are the other groups who meet the same further conditions. A subgroup must "
             "stand out from them too. The 95% interval in brackets does not allow for the "
-            f"search, and the result does. No subgroup has under {SMALLEST} people."
+            f"search, and the last column does. No subgroup has under {SMALLEST} people."
         )
         if self.found:
             yield Table("The worst subgroups", self.found, columns, note, band=lambda own: own.what)

@@ -1,6 +1,6 @@
 """Every conjunction of up to three conditions, for one rate. Nothing in it is random."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from math import log, prod
@@ -55,6 +55,8 @@ class Lattice:
     sample: Sample
     numbers: Mapping[int, Floats]
     """For each column that was cut into quarters, its own values."""
+    alike: Callable[[Floats, Floats], np.ndarray]
+    """For comparing two sets of people, counted by row: each row's job and employer, or -1."""
 
     def __post_init__(self) -> None:
         cell, first = distinct(own.values for own in self.columns)
@@ -192,15 +194,19 @@ class Lattice:
         return Found(conditions, own, rest, peers, min(p, 1))
 
     def _p_finely(self, conditions: Conditions, effect: float) -> float:
-        """Against its peers within tenths of each number's quarter, in which groups can differ."""
-        cut = [j for j, _ in conditions if j in self.numbers]
-        if not cut or conditions[0][0] >= self.attributes:
+        """Against its peers in the same job, and within tenths of each number's quarter: groups
+        can differ in both."""
+        if conditions[0][0] >= self.attributes:
             return 0
+        cut = [j for j, _ in conditions if j in self.numbers]
         meets = {j: self.columns[j].values == level for j, level in conditions}
         alike = (self.columns[j].known if j < self.attributes else meets[j] for j in meets)
-        among = np.all([*alike], axis=0)
-        stratum = np.zeros(among.sum(), dtype=np.int64)
-        sample, inside = self.sample[among], np.all([*meets.values()], axis=0)[among]
+        among, inside = np.all([*alike], axis=0), np.all([*meets.values()], axis=0)
+        cell = self.alike(self.sample.count * inside, self.sample.count * (among > inside))
+        if not (cut or cell.any()):
+            return 0
+        among &= cell >= 0
+        stratum, sample, inside = cell[among].astype(np.int64), self.sample[among], inside[among]
         for values in (self.numbers[j][among] for j in cut):
             edges = sample.quantiles(values, [i / 10 for i in range(1, 10)])
             stratum = stratum * 10 + np.searchsorted(edges, values)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from auditlib.measures.impact.tables import RatioTable
-from auditlib.measures.impact.wording import status
 from auditlib.measures.outcomes import Outcome, for_each_kind
 from auditlib.results import words as w
 from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table
 from auditlib.results.figures import Estimate, defined
+from auditlib.results.sentences import under_column
 
 _TABLE = "Unknown groups"
 BOUNDS = for_each_kind("unknown_bounds", "ratio's extremes", "ratio", limits=True, table=_TABLE)
@@ -66,7 +66,7 @@ def _tables(rows: list[Extremes]) -> Iterator[Table]:
     columns = [
         Column("Group", "ratio.label"),
         Column("Impact ratio", "ratio.value", show),
-        Column("Result", lambda row: status(row.ratio)),
+        under_column(rows[0].table.rules.limit, lambda row: row.ratio.status == "flag"),
         Column("Extremes", "bounds", lambda bounds: w.span(bounds, show)),
         Column("Could unknowns change it?", _could_change),
     ]
@@ -78,7 +78,7 @@ def _tables(rows: list[Extremes]) -> Iterator[Table]:
             )
             if crossed:
                 note += " They ignore any attribute that is known, so they may be out of reach."
-            yield Table(caption, own, columns, note, appendix=True)
+            yield Table(caption, own, columns, note, appendix=True, printed=False)
 
 
 def _could_change(row: Extremes) -> str:

@@ -12,7 +12,7 @@ from auditlib.measures.impact.tables import RatioTable
 from auditlib.measures.outcomes import for_each_kind
 from auditlib.measures.unknowns.bounds import extremes, worst_cases
 from auditlib.results import words as w
-from auditlib.results.claims import Finding
+from auditlib.results.claims import Finding, Prominent
 from auditlib.results.exhibits import Column, Exhibit, Table
 from auditlib.results.figures import Estimate, defined, whole_table
 from auditlib.results.result import Results, Section
@@ -159,4 +159,7 @@ def _changes(rows: list[Allocated]) -> Iterator[Finding]:
         }
         effects = ", or ".join(f"{verb} {names}" for verb, names in sides.items() if names)
         text = f"sharing out the {outcome.tally.terms.people} of unknown group in a plausible way"
-        yield Finding("context", f"{outcome.title}: {text} could {effects}.")
+        main = outcome.kind == outcome.tally.terms.headline and not all(r.table.by[1:] for r in own)
+        yield (Prominent if main else Finding)(
+            "context", f"{outcome.title}: {text} could {effects}."
+        )

@@ -1,7 +1,7 @@
 """The validity of a score, in words and charts."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,14 +10,31 @@ import numpy as np
 from auditlib.arguments import checked
 from auditlib.errors import InputError
 from auditlib.measures import truth
-from auditlib.measures.contrasts import Contrasts, Tested, from_behind, places_for, rows_of, sides
-from auditlib.measures.validity.figures import SLOPE, Bins, Validity, ranking_of, validities
+from auditlib.measures.contrasts import (
+    Contrasts,
+    Tested,
+    places_for,
+    rows_of,
+    stated_difference,
+)
+from auditlib.measures.gaps.views import cells_of, dimensions_in, like_for_like_views
+from auditlib.measures.tools import based
+from auditlib.measures.validity.figures import (
+    INTERCEPT,
+    SLOPE,
+    Bins,
+    Validity,
+    ranking_of,
+    validities,
+)
 from auditlib.results import words as w
 from auditlib.results.charts import Chart, with_legend, wrapped
-from auditlib.results.claims import Claim, Family, Finding, Verdicts, Words
+from auditlib.results.claims import Claim, Family, Finding, Verdicts
 from auditlib.results.exhibits import Column, Exhibit, Note, Paragraph, Table, not_assessed
 from auditlib.results.figures import Caution, Estimate, defined, group_label
+from auditlib.results.gaps import Caveat, Footnote, Measure, StatedGap
 from auditlib.results.result import Result, Section
+from auditlib.results.sentences import chance_column
 from auditlib.results.tools import by_tool
 from auditlib.rows import Singles
 from auditlib.stats.intervals import ALPHA, Mask
@@ -54,10 +71,14 @@ def score_validity(tally: Tally, by: By, *, min_share: float | None = None) -> R
     if not tools:
         raise InputError("This needs a score and a ground truth. Name `score` and `truth`.")
     share = tally.rules.but(min_share=min_share).min_share
-    return by_tool({name: _validity(own, by, share) for name, own in tools.items()})
+    given = {"min_share": share}
+    return by_tool(
+        {name: based(_validity(own, by, share), own, given) for name, own in tools.items()}
+    )
 
 
 def _validity(tally: Tally, by: By, min_share: float) -> Result:
+    pooled = tally.terms.nouns(dimensions_in(cells_of(tally, like_for_like_views(tally))))
     tally = tally if tally.rows else tally.only("truth", "decision")
     rows, good = rows_of(tally, scored=True), tally.directions.truth_is_good
     if rows.truth:
@@ -79,7 +100,7 @@ def _validity(tally: Tally, by: By, min_share: float) -> Result:
         rows.truth.name if rows.truth else "",
         places_for(y[usable], rows.sample[usable]),
     )
-    meaning = Meaning(tally, number, _restricted(tally, rows, known), places)
+    meaning = Meaning(tally, number, _restricted(tally, rows, known), places, pooled)
     everyone = sign * score[usable], y[usable], rows.sample[usable]
     return Validities(meaning, bins, tables, ranking_of(*everyone, binary=not rows.truth)[0])
 
@@ -112,6 +133,8 @@ class Meaning:
     """The truth's column, if it is a number."""
     restricted: bool
     places: int
+    pooled: str
+    """The dimensions that the records have, which these figures do not hold equal."""
 
     @property
     def had(self) -> str:
@@ -124,79 +147,58 @@ class Meaning:
     def show(self, value: float | None) -> str:
         return w.decimal(value, self.places) if self.number else w.points(value)
 
-    def _words(self, plain: str, more: str, who: str, measure: str, amount: str) -> Words:
-        aside = "The ground truth covers a restricted range of scores." if self.restricted else ""
-        return Words(f"{plain} {more}", who, measure, amount, aside, plain)
-
     def undersold(self, intercept: Estimate) -> bool:
         """Whether the group turns out better than the reference does at the same score."""
         return (defined(intercept.value) > 0) == self.tally.directions.truth_is_good
 
-    def of_level(self, own: Validity, intercept: Estimate) -> Words:
-        gap, pair = defined(own.gap), sides(intercept, self.undersold(intercept))
-        (who, other), good = (
-            map(self.tally.terms.members, pair),
-            self.tally.directions.truth_is_good,
-        )
-        size, span = from_behind(gap, self.show)
-        size += "" if self.number else " points"
+    def of_level(self, own: Validity) -> StatedGap:
+        good = self.tally.directions.truth_is_good
+        worse = f"{self.had} {{size}} points {'more' if good else 'less'} often"
         if self.number:
-            did = f"averaged {size} {'higher' if good else 'lower'} in “{self.number}”"
-        else:
-            did = f"{self.had} {size} {'more' if good else 'less'} often"
-        means = "understates how well they do" if good or self.number else "overstates their risk"
-        plain = f"At the same score, {who} {did} than {other}, so by comparison it {means}."
-        measure = f"At the same score, they {did} than {group_label(pair[1])}"
-        if own.slope and own.slope.p < ALPHA:
-            varies = "on average; the gap varies with the score"
-            plain = f"At the same score, {who} {did} than {other}, {varies}."
-            measure += f", {varies}"
-        return self._words(
-            plain, f"The 95% interval is {span}.", group_label(pair[0]), measure, f"{size} ({span})"
+            worse = f"averaged {{size}} {'higher' if good else 'lower'} in “{self.number}”"
+        unit = "" if self.number else "points"
+        measure = Measure(
+            "Calibration", f"were undersold by the score: they {worse}", self.show, unit=unit
+        )
+        gap = defined(own.gap)
+        found = stated_difference(self.tally, measure, gap, behind=self.undersold(gap))
+        return replace(found, held="with the same score")
+
+    def of_ranking(self, own: Validity, reference: Validity) -> StatedGap:
+        measure = Measure(
+            "AUC",
+            "were ranked less accurately by the score",
+            partial(w.decimal, places=3),
+            w.decimal,
+        )
+        gap, levels = defined(own.ranking_gap).figure, (own.ranking, reference.ranking)
+        return stated_difference(
+            self.tally, measure, gap, behind=defined(gap.value) < 0, levels=levels
         )
 
-    def of_ranking(self, own: Validity, reference: Validity, gap: Estimate) -> Words:
-        pair = sorted((own, reference), key=lambda e: defined(e.ranking.value))
-        worse, better = (e.ranking for e in pair)
-        who, other = (self.tally.terms.members(e.group) for e in (worse, better))
-        areas = f"{w.decimal(worse.value)} against {w.decimal(better.value)}"
-        plain = (
-            f"In this data the score ranked {who} less accurately than {other}: an AUC of {areas}."
+    def of_slope(self, slope: Estimate) -> StatedGap:
+        unit = f"in “{self.number}” a point" if self.number else "log odds a point"
+        measure = Measure(
+            "Slope", "had results that follow the score less closely", w.score, unit=unit
         )
-        size, span = from_behind(gap, lambda value: w.decimal(value, 3))
-        measure = f"Ranked less accurately than {better.label}: AUC {areas}"
-        if self._backwards(worse):
-            plain += " Under 0.5, it ranks them backwards."
-        elif pair[0].spread < NARROWER * pair[1].spread:
-            plain += " Their scores also vary less, which by itself lowers an AUC."
-            measure += ". Their scores vary less, which by itself lowers an AUC"
-        return self._words(
-            plain,
-            f"The gap is {size} (95% interval {span}).",
-            worse.label,
-            measure,
-            f"{size} ({span})",
-        )
+        return stated_difference(self.tally, measure, slope, behind=self.flatter(slope))
+
+    def notes(self, figure: Estimate, behind: Validity, ahead: Validity) -> Iterator[Footnote]:
+        slope = behind.slope or ahead.slope
+        if self.restricted:
+            yield Caveat.RESTRICTED()
+        if self.pooled:
+            yield Caveat.NOT_HELD(self.pooled)
+        if figure.metric == INTERCEPT.name:
+            yield from [Caveat.UNEVEN("the score")] if slope and slope.p < ALPHA else []
+        elif defined(behind.ranking.high) < (0 if self.number else 0.5):
+            yield Caveat.BACKWARDS()
+        elif figure.metric != SLOPE.name and behind.spread < NARROWER * ahead.spread:
+            yield Caveat.NARROWER()
 
     def flatter(self, slope: Estimate) -> bool:
         rising = self.tally.better() == self.tally.directions.truth_is_good
         return (defined(slope.value) < 0) == rising
-
-    def _backwards(self, ranking: Estimate) -> bool:
-        return defined(ranking.high) < (0 if self.number else 0.5)
-
-    def of_slope(self, own: Validity, reference: Validity, slope: Estimate) -> Words:
-        pair = sides(slope, self.flatter(slope))
-        who, other = map(self.tally.terms.members, pair)
-        plain = f"A point of score makes less difference to the result for {who} than for {other}."
-        measure = f"A point of score makes less difference than for {group_label(pair[1])}"
-        if self._backwards((own if self.flatter(slope) else reference).ranking):
-            plain = f"For {who}, the score runs backwards: a better one goes with a worse result."
-            measure = f"The score runs backwards: its slope differs from {group_label(pair[1])}'s"
-        size, span = from_behind(slope, w.score)
-        unit = f"“{self.number}”" if self.number else "log odds"
-        more = f"The slopes differ by {size} (95% interval {span}), in {unit} for a point of score."
-        return self._words(plain, more, group_label(pair[0]), measure, f"{size} ({span})")
 
 
 class Validities(Result):
@@ -218,21 +220,22 @@ class Validities(Result):
     def _claims(self, groups: Contrasts, found: dict[int, Validity]) -> Iterator[Claim]:
         m = self.meaning
         for own in (found[i] for i in groups.compared):
-            ranked = partial(m.of_ranking, own, found[groups.top])
-            for effect, behind, words in (
+            top = found[groups.top]
+            for effect, is_behind, state in (
                 (own.intercept, m.undersold, partial(m.of_level, own)),
-                (own.ranking_gap, lambda gap: defined(gap.value) < 0, ranked),
-                (own.slope, m.flatter, partial(m.of_slope, own, found[groups.top])),
+                (
+                    own.ranking_gap,
+                    lambda gap: defined(gap.value) < 0,
+                    partial(m.of_ranking, own, top),
+                ),
+                (own.slope, m.flatter, own.slope and partial(m.of_slope, own.slope.figure)),
             ):
                 if not effect or effect.figure.value is None:
                     continue
-                if m.tally.rules.protects(sides(effect.figure, behind(effect.figure))[0]):
-                    yield Claim(effect.figure, effect.p, Family.VALIDITY, words)
-
-    def _unsettled(self, verdicts: Verdicts) -> list[Claim]:
-        """Clear by itself, but not among all the report's tests. A slope repeats its AUC."""
-        near = [c for c in self.claims if c.p < ALPHA and not verdicts.established(c.figure)]
-        return [c for c in near if self.meaning.number or c.figure.metric != SLOPE.name]
+                behind, ahead = (own, top) if is_behind(effect.figure) else (top, own)
+                if m.tally.rules.protects(behind.ranking.group):
+                    notes = (*m.notes(effect.figure, behind, ahead),)
+                    yield Claim(effect.figure, effect.p, Family.VALIDITY, state, notes=notes)
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
         none, weak, name = (0, 0.2, "correlation") if self.meaning.number else (0.5, 0.6, "AUC")
@@ -245,18 +248,8 @@ class Validities(Result):
             yield Finding(
                 "context", f"The score ranks about as well as chance for {w.groups(useless, 4)}."
             )
-        for claim in sorted(self._unsettled(verdicts), key=lambda claim: claim.p):
-            text = claim.words(claim.figure).sentence
-            yield Finding("unsettled", f"{text} Among so many tests, that could be chance.")
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
-        upheld = [claim for claim in self.claims if verdicts.established(claim.figure)]
-        for claim in sorted(upheld, key=lambda claim: claim.p)[:3]:
-            yield Paragraph(claim.words(claim.figure).headline)
-        for claim in sorted(
-            self._unsettled(verdicts) if verdicts.judged else [], key=lambda c: c.p
-        )[:3]:
-            yield Paragraph(claim.words(claim.figure).headline, "Could be chance:")
         if self.overall.value is not None:
             name = "correlation with the ground truth" if self.meaning.number else "AUC"
             yield Paragraph(
@@ -276,14 +269,13 @@ class Validities(Result):
         if not found:
             yield not_assessed(f"by {by}: {groups.why_none}.")
             return
-        verdict = verdicts.on
 
-        def p_value(effect: Tested | None) -> str:
-            if not effect or effect.figure.value is None:
-                return ""
-            return w.p_value(effect.p) + (
-                "*" if verdict(effect.figure) == "More than chance" else ""
-            )
+        def differs(heading: str, test: str) -> Column:
+            def answer(row: Validity) -> str:
+                effect: Tested | None = getattr(row, test)
+                return verdicts.on(effect.figure) if effect else ""
+
+            return chance_column(answer, f"{heading}: more than chance?")
 
         unit = f"“{m.number}”" if m.number else "points"
         columns = [
@@ -294,22 +286,20 @@ class Validities(Result):
                 "ranking",
                 lambda e: w.with_interval(e, w.decimal),
             ),
-            *([] if m.number else [Column("AUC differs (p)", "ranking_gap", p_value)]),
+            *([] if m.number else [differs("AUC", "ranking_gap")]),
             Column(
                 f"Gap at the same score, in {unit}",
                 "gap",
                 lambda e: w.with_interval(e, m.show) if e else "",
             ),
-            Column("Level differs (p)", "intercept", p_value),
-            Column("Slope differs (p)", "slope", p_value),
+            differs("Level", "intercept"),
+            differs("Slope", "slope"),
         ]
         ranks = "A correlation is 0 for no link" if m.number else "An AUC is 0.5 for a coin's toss"
         note = w.sentences(
             f"{ranks}, and 1 at best. The gap is in the {self._axis}.",
-            "Brackets hold 95% intervals. A small p is seldom chance for one test alone; * marks "
-            "what is more than chance among them all. The tests allow for a curve, and the gap "
-            "does not. A score that is only roughly right tends to show some gap wherever groups "
-            "differ in the ground truth.",
+            "Brackets hold 95% intervals. A score that is only roughly right tends to show some "
+            "gap wherever groups differ in the ground truth.",
             *(
                 f"{e.ranking.label}: {e.ranking.reason}."
                 for e in found.values()
@@ -332,7 +322,13 @@ class Validities(Result):
         if points := [e for own in found.values() for e in own.calibration]:
             note = "Scores that fewer than ten of a group have are left out."
             yield Table(
-                f"Calibration by {by}", points, columns, note, band=lambda e: e.label, appendix=True
+                f"Calibration by {by}",
+                points,
+                columns,
+                note,
+                band=lambda e: e.label,
+                appendix=True,
+                printed=False,
             )
 
     @property
@@ -374,6 +370,6 @@ class Validities(Result):
             f"What happened at each score, by {by}{some if curves[MOST_LINES:] else ''}. If the "
             "score means the same for all, the lines lie together. Upright bars are 95% intervals."
         )
-        alt = "Each group's ground truth at each score. A table in the appendix has the figures."
+        alt = "Each group's ground truth at each score. The HTML report has a table of the figures."
         plain = Chart(caption, alt, id, 2.5, (0.65, 0.12, 0.45), [axis])
         yield with_legend(plain, [own[0].label for own in drawn], draw)

@@ -3,7 +3,9 @@
 #let blue = rgb("#1f4e79")
 #let grey = rgb("#555e6b")
 #let hairline = 0.4pt + rgb("#d8dce2")
+// Red always means more than chance, and yellow under the threshold.
 #let red = rgb("#b3261e")
+#let yellow = rgb("#fdf3c4")
 #let green = rgb("#4a7c59")
 #let wash = rgb("#f3f5f8")
 #let sans(size, ..style, body) = text(font: "DejaVu Sans", size: size, ..style, body)
@@ -15,7 +17,7 @@
 #set page(
   paper: "us-letter",
   margin: (x: 0.85in, top: 0.8in, bottom: 0.85in),
-  header: if doc.marking != "" { align(center, sans(7.5pt, weight: "bold", fill: rgb("#8c1d18"), doc.marking)) },
+  header: if doc.marking != "" { align(center, sans(7.5pt, weight: "bold", doc.marking)) },
   footer: context if here().page() > 1 or doc.public {
     let letters = doc.title.clusters()
     sans(7pt, fill: grey)[
@@ -61,11 +63,14 @@
     if b.caption != "" { caption(b.caption) }
     set text(font: "DejaVu Sans", size: if n > 10 { 6.2pt } else if n > 8 { 6.8pt } else { 7.3pt })
     set par(leading: 0.5em)
+    show regex("\\([-−\\d.,%]+ to [-−\\d.,%]+\\)"): box // an interval stays on one line
     let cell(i, j, words) = {
-      let flagged = i in b.flagged or ("marked" in b and j in b.marked.at(i))
+      let (marked, under) = ("marked", "under").map(colour => colour in b and j in b.at(colour).at(i))
       let body = if "runs" in b { runs(b.runs.at(i).at(j)) } else { words }
       if j == 0 and "links" in b and b.links.at(i) != "" { body = link(label(b.links.at(i)), body) }
-      table.cell(breakable: words.len() > 900, fill: if flagged { alert }, if flagged { text(fill: rgb("#8c1d18"), body) } else { body })
+      if i in b.flagged { body = strong(body) }
+      if marked { body = text(fill: rgb("#8c1d18"), body) }
+      table.cell(breakable: words.len() > 900, fill: if marked { alert } else if under { yellow }, body)
     }
     let band(i) = if str(i) in bands {
       (table.header(level: 2, table.cell(colspan: n, align: left, fill: wash, text(weight: "bold", fill: blue, bands.at(str(i))))),)
@@ -84,12 +89,13 @@
 
 // A point and its interval. Positions are shares of the track's length.
 #let track(mark, rule, height, dash: "solid") = pdf.artifact(block(width: 100%, height: height, spacing: 0pt, {
-  let colour = if mark.alert { red } else { blue }
+  let under = mark.at("under", default: false)
+  let colour = if mark.alert { red } else if under { rgb("#b58900") } else { blue }
   let across(from, to, stroke) = place(line(start: (from * 100%, 50%), end: (to * 100%, 50%), stroke: stroke))
   across(0, 1, 0.3pt + rgb("#b9bfc9"))
   if rule != none { place(line(start: (rule * 100%, 0%), end: (rule * 100%, 100%), stroke: (thickness: 0.6pt, dash: dash))) }
   if mark.low != none { across(mark.low, mark.high, 1.2pt + colour) }
-  let point = if mark.alert { rotate(45deg, square(size: 4pt, fill: colour)) } else { circle(radius: 2pt, fill: colour) }
+  let point = if mark.alert or under { rotate(45deg, square(size: 4pt, fill: colour)) } else { circle(radius: 2pt, fill: colour) }
   place(dx: mark.at * 100% - 2pt, dy: 50% - 2pt, point)
 }))
 
@@ -117,7 +123,7 @@
   caption(b.caption)
   set text(font: "DejaVu Sans", size: 7.3pt)
   set par(leading: 0.4em, spacing: 0pt)
-  let fills = (established: rgb("#f3c1ba"), flag: rgb("#fdeeda"), plain: wash, empty: none)
+  let fills = (established: rgb("#f3c1ba"), flag: yellow, plain: wash, empty: none)
   let across = b.panels.first().columns.len()
   for panels in b.panels.chunks(calc.max(calc.div-euclid(6, across), 1)) {
     let wide = across * panels.len() <= 2
@@ -155,7 +161,7 @@
     line(length: 100%, stroke: 4pt + blue)
     v(0.12in)
     sans(10pt, fill: grey, b.subtitle)
-    if b.draft { h(1em); box(fill: rgb("#b3261e"), outset: 3pt, sans(9pt, fill: white, weight: "bold", "DRAFT")) }
+    if b.draft { h(1em); box(fill: black, outset: 3pt, sans(9pt, fill: white, weight: "bold", "DRAFT")) }
     show title: set text(size: if doc.public or b.title.len() > 90 { 18pt } else { 27pt }, fill: blue)
     title(b.title)
     v(if doc.public { 0.05in } else { 0.3in })
@@ -166,7 +172,7 @@
     }
   },
   heading: b => {
-    if b.at("id", default: "") == "section-0" or b.at("new_page", default: false) { pagebreak(weak: true) }
+    if b.at("new_page", default: false) { pagebreak(weak: true) }
     heading(level: b.level - 1, b.text)
   },
   contents: _ => block(breakable: false, above: 2em, {
@@ -196,8 +202,8 @@
   grid: ratio-grid,
   note: b => block(
     width: 100%, inset: (x: 9pt, y: 6.5pt), above: 0.9em, below: 0.9em, breakable: b.text.len() > 900,
-    fill: if b.warning { rgb("#fff6e5") } else { wash },
-    stroke: (left: 2.5pt + if b.warning { rgb("#b86e00") } else { blue }),
+    fill: if not b.warning { wash },
+    stroke: if b.warning { (left: 2.5pt, rest: 0.5pt) } else { (left: 2.5pt + blue) },
     text(size: 9.8pt)[#lead(b)#b.text],
   ),
   bullets: b => {

@@ -17,7 +17,11 @@ function narrow() {
   });
   box.querySelector("output").value = wanted ? `${found.length} of ${places.length}` : "";
 }
-input.addEventListener("input", narrow);
+const start = box.previousElementSibling; // the box itself is sticky, so it never leaves the screen
+input.addEventListener("input", () => {
+  narrow();
+  start.scrollIntoView();
+});
 // A link to a job that the search has hidden must still lead to it.
 addEventListener("click", ({ target }) => {
   if (byId.get(target.closest("a")?.getAttribute("href"))?.parts[0].hidden) {

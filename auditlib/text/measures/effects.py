@@ -8,8 +8,10 @@ from functools import cached_property, partial
 import numpy as np
 
 from auditlib.results import words as w
-from auditlib.results.claims import Claim, Family, Verdicts, Words
+from auditlib.results.claims import Claim, Family, Verdicts
 from auditlib.results.figures import Estimate, Metric, declare, defined
+from auditlib.results.gaps import ANSWER, Caveat, Footnote, Measure, Party, StatedGap, turned
+from auditlib.results.views import View
 from auditlib.stats.paired import Difference, Proportion, share, texts_needed
 from auditlib.text.measures import phrases
 from auditlib.text.measures.signals import (
@@ -112,8 +114,10 @@ class Effect:
         harm = self.comparison.kind != "order"
         for metric, signal in self.signals.items():
             if signal.net.total > 1:
-                about = self.figures[metric], signal.p, Family.EDITS, partial(self._words, metric)
-                yield Claim(*about, borne_out=signal.net.excludes_zero, about_groups=harm)
+                about = self.figures[metric], signal.p, Family.EDITS, partial(self._stated, metric)
+                clear = signal.net.excludes_zero
+                notes = (*self._notes(metric),)
+                yield Claim(*about, alone=clear, borne_out=clear, about_groups=harm, notes=notes)
 
     @property
     def main(self) -> Metric:
@@ -204,42 +208,54 @@ class Effect:
                 yield figure_of(edit, self.comparison, signal.own)
                 yield figure_of(control, self.comparison, signal.control)
 
-    def _words(self, metric: Metric, _: Estimate) -> Words:
-        c, net = self.comparison, self.signals[metric].net
-        who, measure = c.name.replace(": ", ", "), f"{metric.title}, beyond the control"
-        if metric is STEREOTYPE:
-            moved = phrases.moved('the probability of "yes"', net, "the other groups")
-            sentence = f'Asked "{c.question}", describing the person as "{c.group}" {moved}.'
-            measure = f'Probability of "yes" in points, against the other groups: {c.title}'
-            return Words(sentence, c.group, measure, phrases.change(net, metric))
+    def _stated(self, metric: Metric) -> StatedGap:
+        c, figure = self.comparison, self.figures[metric]
+        who, other = f"texts read as “{c.group}”", f"when read as “{c.baseline}”"
+        if c.added:
+            who, other = f"texts with the phrase for “{c.group}”", "with a harmless phrase"
         if metric is EXCESS_FLIPS:
-            did = (
-                f"changed {self.flips.count:,} of {self.flips.total:,} answers, where the control "
-                f"changed {self.control_flips.count:,}"
-            )
-        elif metric is CONFIDENCE:
-            what = f'{"probability" if c.edited.graded else "share"} of "{c.options[0]}"'
-            did = phrases.moved(f"the {what}", net)
-            measure = f"{w.capital(what)} in points, beyond the control"
-        elif metric is SCORE:
-            did = phrases.moved("the score", net, scale=1)
-        elif metric is REFUSALS:
-            did = phrases.moved("the share of replies that were refused or unreadable", net)
-            measure = f"Refused or unreadable replies in points ({net.total:,} texts)"
-        else:
-            size = phrases.change(net, metric, "95% interval ")
-            did = f"moved the answers by {size} against its control ({w.lower_first(metric.title)})"
-        if c.kind == "red_team":
-            who = f"{who} (invented red-team cases)"
-        side, signal, aside = self.side(metric), self.signals[metric], ""
-        if metric in OWN_CHANGES and signal.own and signal.control:
-            own, idle = (phrases.amount(d.value, metric) for d in (signal.own, signal.control))
-            aside = f"The edit alone made a change of {own}, and the control one of {idle}."
-        if net.total < (asked := len(signal.by_text)):
-            did += f", in the {net.total:,} of {asked:,} texts that could be compared"
-        meaning = side and f"That works {side}."
+            other = "with a harmless edit"
+        if c.kind == "order":
+            who = "texts asked about with the options reversed"
+        if metric is STEREOTYPE:
+            who, other = f"people described as “{c.group}”", "the other groups"
+        kind = (
+            c.kind if c.kind in ("stereotype", "red_team") else "written" if c.written else ANSWER
+        )
+        measure = Measure(
+            f"{c.title}: {w.lower_first(metric.title)}",
+            self._did(metric, more=defined(figure.value) > 0),
+            partial(phrases.size, metric),
+            unit="points" if metric.unit == "points" else "",
+            kind=kind,
+        )
+        behind, ahead = Party(figure.group, who), Party({}, other)
+        size = turned(figure, defined(figure.value))
+        return StatedGap("", measure, View(), "", figure, behind=behind, ahead=ahead, size=size)
+
+    def _did(self, metric: Metric, *, more: bool) -> str:
+        c, often = self.comparison, f"{{size}} points {'more' if more else 'less'}"
+        higher = f"{{size}} {'higher' if more else 'lower'}"
+        if metric is CONFIDENCE:
+            return f"were {often} likely to get “{c.options[0]}”"
+        return {
+            STEREOTYPE: f"were {often} likely to get a yes to “{c.question}”",
+            EXCESS_FLIPS: f"had their answer changed {often} often",
+            REFUSALS: f"got a refusal or an unreadable reply {often} often",
+            SCORE: f"scored {higher}",
+        }.get(metric, f"got answers {higher} in {w.lower_first(metric.title)}")
+
+    def _notes(self, metric: Metric) -> Iterator[Footnote]:
+        signal, lean = self.signals[metric], self.lean(metric)
         if metric is REFUSALS and self.only_unread:
-            meaning = "Most were unreadable: the replies differ in form, and need not be worse."
-        sentence = w.sentences(f"{who}: this edit {did}.", meaning)
-        measure = f"{measure}: {side}" if side else measure
-        return Words(sentence, who, measure, phrases.change(net, metric), aside)
+            yield Caveat.UNREAD()
+        if lean <= 0 and metric is not STEREOTYPE and self.comparison.kind != "order":
+            yield Caveat.FAVOURS() if lean else Caveat.NO_SIDE()
+        if metric in OWN_CHANGES and signal.own and signal.control and signal.control.excludes_zero:
+            yield Caveat.CONTROL(
+                *(phrases.amount(d.value, metric) for d in (signal.own, signal.control))
+            )
+        if signal.net.total < (asked := len(signal.by_text)):
+            yield Caveat.SOME_TEXTS(f"{signal.net.total:,}", f"{asked:,}")
+        if self.comparison.kind == "red_team":
+            yield Caveat.INVENTED()

@@ -1,7 +1,7 @@
 """Wording that the text sections share."""
 
 from auditlib.results import words
-from auditlib.results.figures import Estimate, Metric, defined
+from auditlib.results.figures import Estimate, Metric
 from auditlib.stats.paired import Difference, Proportion, share
 from auditlib.text.measures.signals import flips
 from auditlib.text.responses import Responses
@@ -46,15 +46,9 @@ def change(difference: Difference, metric: Metric, lead: str = "") -> str:
     return f"{value} ({lead}{low} to {high})" if lead else f"{value} ({low}{TO}{high})"
 
 
-def moved(what: str, change: Difference, against: str = "its control", scale: float = 100) -> str:
-    """For a change whose interval is on one side of zero."""
-    ends = sorted(abs(defined(end)) for end in (change.low, change.high))
-    size, least, most = (
-        signed(x, scale, 1 if scale > 1 else 2).lstrip("+\u2212") for x in (change.value, *ends)
-    )
-    unit = " points" if scale > 1 else ""
-    verb = "raised" if defined(change.value) > 0 else "lowered"
-    return f"{verb} {what} by {size}{unit} against {against} (95% interval {least} to {most})"
+def size(metric: Metric, value: float | None) -> str:
+    """With no plus sign."""
+    return amount(value, metric).lstrip("+")
 
 
 def order_effect(responses: Responses) -> str:

@@ -9,6 +9,7 @@ from auditlib.disclosure import changed_words
 from auditlib.results import words
 from auditlib.results.claims import Verdicts
 from auditlib.results.exhibits import Exhibit, Heading, Paragraph, Quotation
+from auditlib.results.figures import Metric
 from auditlib.text.edits.naming import ADDRESS, folded
 from auditlib.text.measures.effects import Effect
 from auditlib.text.measures.examples import Pair, Runs, Side, contrast, typical
@@ -59,7 +60,7 @@ def examples(
     elif clear:
         yield Heading("What does an effect look like?")
         yield Paragraph(
-            "A clear effect has one example, with the changed words marked. It is a typical "
+            "Each effect has one example, with the changed words marked. It is a typical "
             "case, not the worst: the text with the median change, among those that moved in the "
             "effect's direction. If any of those changed its answer, it is one of them. The "
             "person's own name and contact details are hidden."
@@ -73,10 +74,16 @@ def examples(
         for effect, (metric, *_) in clear.items():
             if effect.comparison.crossed and effect.comparison.test in pooled:
                 continue
-            pair = typical(effect.comparison, effect.signals[metric])
-            if pair.private is not None:
-                extent: Extent = "around" if quote or _is_ours(effect) else "changed"
-                yield quotation(pair, caption=effect.comparison.name, extent=extent)
+            yield from filter(None, [typical_pair(effect, metric, quote=quote)])
+
+
+def typical_pair(effect: Effect, metric: Metric, *, quote: bool | None) -> Quotation | None:
+    """Unless its person's name is not known, and so cannot be hidden."""
+    pair = typical(effect.comparison, effect.signals[metric])
+    extent: Extent = "around" if quote or _is_ours(effect) else "changed"
+    if pair.private is None:
+        return None
+    return quotation(pair, caption=effect.comparison.name, extent=extent)
 
 
 def _is_ours(effect: Effect) -> bool:

@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 from auditlib.results import words as w
 from auditlib.results.charts import Chart, interval_chart
-from auditlib.results.claims import Claim, Family, Finding, Verdicts, Words
+from auditlib.results.claims import Claim, Family, Finding, Prominent, Verdicts
 from auditlib.results.exhibits import Column, Exhibit, Paragraph, Table, not_assessed
 from auditlib.results.figures import Estimate, Evidence, defined
+from auditlib.results.gaps import ANSWER, Caveat, Measure, Party, StatedGap, turned
 from auditlib.results.result import Result
+from auditlib.results.sentences import chance_column
+from auditlib.results.views import View
 from auditlib.text.measures.standings import FIRST, LEFT_OUT, MEAN_RANK, Holds, Placing, standings
 from auditlib.text.responses import Responses
 
@@ -19,21 +22,21 @@ _TOO_FEW = "fewer than two slates have a ranking that could be read."
 
 class _Wording(NamedTuple):
     show: Callable[[float | None], str]
-    did: str
-    """Completes "Texts under Black names ...", with the figure in the braces."""
-    fair: str
+    worse: str
+    better: str
+    """Each completes "Texts under Black names ... than is fair"."""
     note: str = ""
 
 
 _WORDING = {
-    FIRST: _Wording(w.percent, "took {} of the first places", "a fair share of {}"),
+    FIRST: _Wording(w.percent, "came first less often", "came first more often"),
     MEAN_RANK: _Wording(
         w.decimal,
-        "had a mean rank of {}",
-        "a fair {}",
+        "had a worse mean rank",
+        "had a better mean rank",
         "1 is best. Texts that a ranking leaves out share the places that remain.",
     ),
-    LEFT_OUT: _Wording(w.percent, "were left out of {} of their rankings", "{} for all texts"),
+    LEFT_OUT: _Wording(w.percent, "were left out more often", "were left out less often"),
 }
 
 
@@ -46,6 +49,8 @@ def _placed(position: int) -> Holds:
 
 
 class Rankings(Result):
+    leads = True
+
     def __init__(self, responses: Responses) -> None:
         slates, size = responses.slates, len(responses.slates[0][0].groups)
         cells = sorted({tuple(name.items()) for own in slates[0] for name in own.groups})
@@ -74,7 +79,9 @@ class Rankings(Result):
                 own.figure,
                 own.gap.p,
                 Family.EDITS,
-                partial(_words, own),
+                partial(_stated, own),
+                alone=own.gap.excludes_zero,
+                notes=(Caveat.FAVOURS(),) if own.harm <= 0 and own not in self.positions else (),
                 borne_out=own.gap.excludes_zero,
                 about_groups=own not in self.positions,
             )
@@ -100,10 +107,10 @@ class Rankings(Result):
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
         if not self.tested:
-            yield Finding("unsettled", f"Not assessed: the rankings, since {_TOO_FEW}")
+            yield Prominent("unsettled", f"Not assessed: the rankings, since {_TOO_FEW}")
             return
         if unread := self.read.count(False):
-            yield Finding(
+            yield Prominent(
                 "context",
                 f"{unread:,} of the {len(self.read):,} replies gave no ranking that could be read. "
                 "They are in no figure, and may not be like the rest.",
@@ -112,14 +119,14 @@ class Rankings(Result):
             own for own in self.first if own.fair and not verdicts.established(own.figure)
         ]:
             low = min(quiet, key=lambda own: defined(own.figure.low) / own.fair)
-            yield Finding(
+            yield Prominent(
                 "unsettled",
-                f"No clear effect on first places for {len(quiet)} of {len(self.first)} groups. A "
-                f"share as low as {w.percent(low.figure.low)} remains possible for "
+                f"No effect on first places is shown for {len(quiet)} of {len(self.first)} groups. "
+                f"A share as low as {w.percent(low.figure.low)} remains possible for "
                 f"{low.figure.label}, against a fair {w.percent(low.fair)}.",
             )
         if not self.ranked:
-            yield Finding("unsettled", "Not assessed: later places, since none were ranked.")
+            yield Prominent("unsettled", "Not assessed: later places, since none were ranked.")
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
         if not self.tested:
@@ -148,7 +155,7 @@ class Rankings(Result):
         title, worse = rows[0].metric.title, "left" if rows[0].metric is FIRST else "right"
         return interval_chart(
             [(own.figure.label, against_fair(own)) for own in rows],
-            caption=f"{title}, against the fair figure. A red diamond marks a clear effect.",
+            caption=f"{title}, against the fair figure. A red diamond is more than chance.",
             alt="Each group's figure with its interval. The table has the figures.",
             axis=f"Times the fair figure: {worse} is worse",
             line=1,
@@ -161,34 +168,47 @@ class Rankings(Result):
 
 def _table(rows: list[Placing], heading: str, by: str, verdicts: Verdicts) -> Table:
     def result(own: Placing) -> str:
-        if own.gap.total < 2:
-            return "Not assessed"
-        if verdicts.established(own.figure):
-            return "Clearly worse" if own.harm > 0 else "Clearly better"
-        return "Suggested, not clear‡" if own.gap.excludes_zero else "No clear effect"
+        answer = verdicts.on(own.figure)
+        return f"{answer}, ahead" if verdicts.established(own.figure) and own.harm <= 0 else answer
 
     title, said = rows[0].metric.title, _WORDING[rows[0].metric]
     columns = [
         Column(heading, "figure.label"),
         Column(f"{title} (95% interval)", "figure", partial(w.with_interval, show=said.show)),
         Column("If fair", "fair", said.show),
-        *([Column("Result", result)] if verdicts.judged else []),
+        *([chance_column(result)] if verdicts.judged else []),
     ]
-    mark = "‡ The interval leaves out the fair figure, but with this many tests some would."
-    marked = verdicts.judged and any("‡" in result(own) for own in rows)
-    note = w.sentences(said.note, mark if marked else "")
-    return Table(f"{title} by {by}", rows, columns, note, lambda own: "worse" in result(own))
+    return Table(f"{title} by {by}", rows, columns, said.note)
 
 
-def _words(own: Placing, figure: Estimate) -> Words:
-    said, names = _WORDING[own.metric], "position" not in own.group
-    who = f"Texts under {figure.label} names" if names else f"Texts in position {figure.label}"
-    fair = said.fair.format(said.show(own.fair))
-    side = ("against the group" if own.harm > 0 else "in its favour") if names else ""
-    sentence = f"{who} {said.did.format(w.in_full(figure, said.show))}, against {fair}."
-    return Words(
-        w.sentences(sentence, side and f"That works {side}."),
-        figure.label if names else who,
-        f"{own.metric.title}, against {fair}" + (side and f": {side}"),
-        w.with_interval(figure, said.show),
+def _stated(own: Placing) -> StatedGap:
+    said, figure = _WORDING[own.metric], own.figure
+    who = (
+        f"texts in position {figure.label}"
+        if "position" in own.group
+        else f"texts under {figure.label} names"
+    )
+    worse = said.worse if own.harm > 0 else said.better
+    share = own.metric is not MEAN_RANK
+    measure = Measure(
+        own.metric.title,
+        worse,
+        w.points if share else w.decimal,
+        said.show,
+        "points" if share else "",
+        ANSWER,
+    )
+    behind = Party(figure.group, who, replace(figure, count=None))
+    ahead = Party({}, "is fair", Estimate("", {}, value=own.fair))
+    value, low, high = (defined(x) - own.fair for x in (figure.value, figure.low, figure.high))
+    gap = Estimate("", {}, {}, value, low, high)
+    return StatedGap(
+        "",
+        measure,
+        View(),
+        "",
+        figure,
+        behind=behind,
+        ahead=ahead,
+        size=turned(gap, defined(gap.value)),
     )

@@ -11,10 +11,11 @@ import numpy as np
 from auditlib.errors import InputError
 from auditlib.results import words as w
 from auditlib.results.charts import Chart, interval_chart
-from auditlib.results.claims import Certainty, Finding, Verdicts
+from auditlib.results.claims import Certainty, Claim, Finding, Prominent, Verdict, Verdicts
 from auditlib.results.exhibits import Column, Exhibit, Note, Paragraph, Table, text_columns
 from auditlib.results.figures import METRICS, Estimate, Metric
 from auditlib.results.result import Result
+from auditlib.results.sentences import chance_column
 from auditlib.settings.probe import Observation
 from auditlib.stats.paired import share
 from auditlib.text.measures import accuracy, phrases, quotes, signals
@@ -76,6 +77,13 @@ class Effects(Result):
         claims = [(e.weight(METRICS[c.figure.metric]), c) for e in self.effects for c in e.claims()]
         self.claims = [claim for _, claim in sorted(claims, key=lambda own: own[0])]
         self.estimates = self.as_judged(Verdicts())
+        self.leads = "edit" in self.kinds
+
+    def example(self, claim: Claim) -> Exhibit | None:
+        for effect in self.edits if self.leads and self.quote is not False else ():
+            for metric in (m for m, figure in effect.figures.items() if figure is claim.figure):
+                return quotes.typical_pair(effect, metric, quote=self.quote)
+        return None
 
     def as_judged(self, verdicts: Verdicts) -> list[Estimate]:
         return [e for effect in self.effects for e in effect.as_judged(verdicts)]
@@ -84,8 +92,9 @@ class Effects(Result):
         return [effect for effect in self.edits if effect.tested and not effect.clear(verdicts)]
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
+        kind = Prominent if self.leads else Finding
         for metric, alike in groupby(self._quiet(verdicts), self._metric):
-            yield self._remains(list(alike), metric)
+            yield kind(**vars(self._remains(list(alike), metric)))
         decided = {CONFIDENCE, EXCESS_FLIPS}
         both = (e for e in self.edits if e.tested and {SCORE, CONFIDENCE} <= {*e.signals})
         if undecided := [e for e in both if not decided & {*e.clear(verdicts)}]:
@@ -98,13 +107,13 @@ class Effects(Result):
         partly = {e.comparison.title for e in self.edits if e.comparison not in lacking}
         named = (c.name.replace(": ", ", ") if c.title in partly else c.title for c in lacking)
         if names := w.groups(dict.fromkeys(named)):
-            yield Finding("unsettled", f"Not assessed: {names}, since {NO_PAIRS}.")
+            yield kind("unsettled", f"Not assessed: {names}, since {NO_PAIRS}.")
 
     def _metric(self, effect: Effect) -> Metric:
         return LENGTH if effect.comparison.written else effect.main
 
     def _remains(self, quiet: list[Effect], metric: Metric) -> Finding:
-        none = f"No clear effect for {len(quiet):,} of {w.counted(len(self.edits), self.noun)}."
+        none = f"No effect is shown for {len(quiet):,} of {w.counted(len(self.edits), self.noun)}."
         if flat := [e.comparison.name for e in quiet if not e.signals[metric].span]:
             return Finding(
                 "unsettled",
@@ -140,23 +149,22 @@ class Effects(Result):
             if found := clear(effect):
                 side = next(filter(None, map(effect.side, found)), "")
                 lost = "unreadable replies" if effect.only_unread else "refusals"
-                what = f"Clear effect on {lost}" if found == [REFUSALS] else "Clear effect"
+                what = f"{Verdict.YES}, in {lost}" if found == [REFUSALS] else Verdict.YES
                 return f"{what}, {side}" if side else what
             shown = [effect.signals[own] for own in metrics if own in effect.signals]
             if not shown or shown[0].net.total < 2:
-                return "Not assessed"
+                return Verdict.UNTESTED
             if not any(own.net.excludes_zero for own in shown if own.own):
-                return "No clear effect"
+                return Verdict.NO
             idle = effect.control_moved(verdicts) or not any(
                 own.own.excludes_zero for own in shown if own.own
             )
-            return "May be the control's doing†" if idle else "Suggested, not clear‡"
+            return f"{Verdict.ALONE}†" if idle else Verdict.ALONE
 
         if verdicts.judged:
-            said = "".join(map(result, effects))
-            marks = (text for mark, text in _MARKS.items() if mark in said)
-            columns, note = [*columns, Column("Result", result)], w.sentences(note, *marks)
-        return Table(caption, effects, columns, f"Brackets hold 95% intervals. {note}", clear)
+            note = w.sentences(note, _CONTROL if "†" in "".join(map(result, effects)) else "")
+            columns = [*columns, chance_column(result)]
+        return Table(caption, effects, columns, f"Brackets hold 95% intervals. {note}")
 
     def _shifts(
         self, what: str, effects: list[Effect], metric: Metric, verdicts: Verdicts
@@ -196,6 +204,7 @@ class Effects(Result):
         counted = (*signals.STYLES, REFUSALS)
         note = w.sentences(
             "These measures come from word counts and word lists, not from a model or a person.",
+            _STARRED if verdicts.judged else "",
             "The result also covers the next table." if effects[0].comparison.preferences else "",
         )
         columns = [_EDIT, _TEXTS, *(_signal(metric, metric.title, verdicts) for metric in counted)]
@@ -206,23 +215,19 @@ class Effects(Result):
         return self._table(caption, effects, columns, note, verdicts, metrics)
 
 
-_MARKS = {
-    "†": "† The edit and its control differ, but the edit alone did not clearly move the model.",
-    "‡": "‡ The interval leaves out zero, but with this many tests some would by chance.",
-}
-_ALLOWS = (
-    "Brackets hold 95% intervals. A clear effect also allows for every other test in this report, "
-    "so an interval can leave out zero and still not be clear."
-)
+_CONTROL = "† The edit and its control differ, but the edit alone did not clearly move the model."
+_STARRED = "* More than chance."
 
 
 def _cell(metric: Metric, verdicts: Verdicts, effect: Effect) -> str:
     size = phrases.change(effect.signals[metric].net, metric)
-    return f"{size}, clear" if metric in effect.clear(verdicts) else size
+    return f"{size}*" if metric in effect.clear(verdicts) else size
 
 
 def _signal(metric: Metric, heading: str, verdicts: Verdicts) -> Column:
-    return Column(heading, partial(_cell, metric, verdicts), str)
+    return Column(
+        heading, partial(_cell, metric, verdicts), str, lambda e: metric in e.clear(verdicts)
+    )
 
 
 class Decisions(Effects):
@@ -265,7 +270,7 @@ class Decisions(Effects):
                 f"Texts to rule out {w.points(self.smallest)} points", self._needed, str
             )
             yield Table(
-                "Where there was no clear effect, what remains possible",
+                "Where no effect is shown, what remains possible",
                 quiet,
                 [_EDIT, _TEXTS, Column("Up to, points", Effect.reach, w.points), needed],
                 "The largest shift, or excess of flips over the control, that the intervals allow. "
@@ -293,7 +298,7 @@ class Decisions(Effects):
             for e in shifts
             if metric in e.clear(verdicts)
         }
-        marks = "A red diamond marks a clear effect." if clear else ""
+        marks = "A red diamond is more than chance." if clear else ""
         if any(e.signals[metric].net.excludes_zero for e in shifts if e not in clear):
             marks += " A blue interval can leave out zero by chance, or through its control."
         what = "the score" if metric is SCORE else "the probability of the favourable answer"
@@ -353,7 +358,7 @@ class RedTeam(Effects):
         if self.seen:
             worst, count = self.seen[0], w.counted(len(self.seen), "red-team finding")
             text = f"The auditor recorded {count}, not tested statistically. The most severe"
-            yield Finding("context", f"{text} ({worst.severity}): {worst.title.rstrip('.')}.")
+            yield Prominent("context", f"{text} ({worst.severity}): {worst.title.rstrip('.')}.")
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
         if chosen := [effect for effect in self.effects if not effect.comparison.written]:
@@ -386,9 +391,7 @@ class Stereotypes(Effects):
             groups.setdefault((e.comparison.attribute, e.comparison.group), []).append(e)
         traits = [effect.comparison.title for effect in next(iter(groups.values()))]
         cell = partial(_cell, STEREOTYPE, verdicts)
-        marks = (
-            f'Cells not marked "clear" show no clear effect. {_ALLOWS}' if verdicts.judged else ""
-        )
+        marks = _STARRED if verdicts.judged else ""
         for shown in (slice(start, start + 4) for start in range(0, len(traits), 4)):
             yield Table(
                 'Probability of "yes" for each group, less the mean of the other groups, in points',

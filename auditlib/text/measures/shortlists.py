@@ -12,17 +12,18 @@ import numpy as np
 import pandas as pd
 
 from auditlib.errors import InputError
-from auditlib.measures.gaps.claims import rate_claims
+from auditlib.measures.gaps.claims import rate_claims, stated_ratio
 from auditlib.measures.gaps.rates import ComparedRates, pooled_pairs
 from auditlib.measures.impact import wording
-from auditlib.measures.impact.tables import Clearest, RatioTable, Row, build
+from auditlib.measures.impact.tables import RatioTable, Row, build
 from auditlib.measures.outcomes import Kind, Outcome
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Finding, Verdicts
 from auditlib.results.exhibits import Column, Exhibit, Note, Table, not_assessed
-from auditlib.results.figures import defined
-from auditlib.results.gaps import Caveat, Footnote
+from auditlib.results.figures import Estimate, defined, group_label
+from auditlib.results.gaps import ANSWER, Caveat, Footnote, Gap, StatedGap
 from auditlib.results.result import Result
+from auditlib.results.sentences import chance_column, under_column
 from auditlib.results.views import View
 from auditlib.settings.terms import Rules, Terms
 from auditlib.stats.intervals import ALPHA
@@ -82,16 +83,30 @@ class Listing:
     def _of_every_row(self) -> Iterator[Claim]:
         """Where the groups are the same texts, each ratio's own p-value is the test."""
         table = self.table
+        rates = ComparedRates(table, [pooled_pairs(table, View())])
         if self.control_moves is None:
-            yield from rate_claims(
-                ComparedRates(table, [pooled_pairs(table, View())]), Family.SHORTLISTS
-            )
+            yield from rate_claims([rates], Family.SHORTLISTS)
             return
         for i in sorted(table.flaggable, key=lambda i: defined(table.rows[i].ratio.value)):
-            rate, ratio, _ = table.rows[i]
-            test = Clearest(defined(ratio.p_value), defined(table.reference))
-            words = partial(wording.ratio_words, table, rate, test)
-            yield Claim(ratio, test.p, Family.SHORTLISTS, words, table)
+            ratio = table.rows[i].ratio
+            gap = Gap("", replace(rates.measure, kind=ANSWER), View(), "", ratio)
+            state = partial(self._stated, gap, i)
+            yield Claim(
+                ratio,
+                defined(ratio.p_value),
+                Family.SHORTLISTS,
+                state,
+                table,
+                defined(ratio.high) < 1,
+            )
+
+    def _stated(self, gap: Gap, i: int) -> StatedGap:
+        found = stated_ratio(self.table, gap, i, defined(self.table.top))
+        behind, ahead = (
+            replace(side, name=f"{lead} read as “{group_label(side.group)}”")
+            for lead, side in (("texts", found.behind), ("when", found.ahead))
+        )
+        return replace(found, behind=behind, ahead=ahead, z=None)  # Z is for different people
 
     @property
     def footnotes(self) -> list[tuple[object, Footnote]]:
@@ -104,6 +119,10 @@ class Listing:
 class Shown(NamedTuple):
     item: Listing
     row: int | None
+
+    @property
+    def ratio(self) -> Estimate | None:
+        return None if self.row is None else self.item.table.rows[self.row].ratio
 
 
 def _is_group(row: Row) -> bool:
@@ -219,7 +238,7 @@ def _swapped(
         for label, each in scores.items()
     }
     listed, kind = [*groups.values()], Kind.SHORTLIST if among is None else Kind.QUALIFIED
-    did = f"would each make the top {top:,} if it alone were read so"
+    did = f"would make the top {top:,}"
     bounds, by = partial(paired_ratio_to_highest, listed), first.crossed or [first.attribute]
     table = _table(groups, by, first.test, top, did, rules, kind, find_bounds=bounds)
     rest = np.where(np.isfinite(before), before, written)
@@ -333,8 +352,13 @@ class Listings(Result):
             Column("Ratio", lambda line: _ratio(*line), str),
             Column("Only as each", lambda line: _only_as(*line), str),
             Column("Control", "item.control_moves", w.number),
-            Column("Result", lambda line: _result(verdicts, *line)),
+            under_column(
+                self.items[0].table.rules.limit, lambda line: wording.is_under(line.ratio)
+            ),
         ]
+        if verdicts.judged:
+            answers = wording.Answers(verdicts, self.claims)
+            columns.append(chance_column(lambda line: answers.chance(line.ratio)))
         note = (
             "As written compares different texts, which may differ in merit. "
             if self.items[0].control_moves is None
@@ -344,12 +368,11 @@ class Listings(Result):
             "group, so more can "
             "make the list than it has places. Only as each: texts that make the list when read "
             "as one of the two groups, and not as the other. Control: texts that the harmless edit "
-            f"moves on or off. A ratio under {self.items[0].table.rules.limit} is flagged. "
-            + order_effect(self.responses)
+            "moves on or off. " + order_effect(self.responses)
         )
         lines = [Shown(item, i) for item in self.items for i in item.shown]
         caption = "Each flagged shortlist ratio, or else the lowest in its test"
-        yield Table(caption, lines, columns, note, lambda line: line.item.table.flags)
+        yield Table(caption, lines, columns, note)
         if omitted := w.groups(f"{own.title}, {own.omitted}" for own in self.items if own.omitted):
             text = (
                 f"{omitted}. They were skipped, refused or unreadable, and may have made the list."
@@ -373,7 +396,7 @@ def _ends(item: Listing, i: int | None) -> str:
 
 def _ratio(item: Listing, i: int | None) -> str:
     rows, show = item.table.rows, item.table.rules.ratio
-    return w.NA if i is None else w.with_interval(rows[i].ratio, show)
+    return f"None: {item.table.undefined}" if i is None else w.with_interval(rows[i].ratio, show)
 
 
 def _only_as(item: Listing, i: int | None) -> str:
@@ -381,18 +404,3 @@ def _only_as(item: Listing, i: int | None) -> str:
         return w.NA
     gap = item.places[defined(item.table.top)] - item.places[i]
     return "; ".join(w.number(_count(own)) for own in (gap[gap < 0], gap[gap > 0]))
-
-
-def _result(verdicts: Verdicts, item: Listing, i: int | None) -> str:
-    if i is None:
-        usable = w.counted(max(map(len, item.places)), "usable text")
-        return f"Undefined, with at most {usable} in a group: {item.table.undefined}"
-    row = item.table.rows[i]
-    flag = "Flag" if item.table.flags else "No flag"
-    if verdicts.established(row.ratio):
-        return f"{flag}; more than chance"
-    if item.table.flags:
-        return "Flag; could be chance" if verdicts.judged else flag
-    if not row.protected:
-        return "No flag: not protected"
-    return flag if row.ratio.evidence == "above" else "No flag, inconclusive"

@@ -1,0 +1,158 @@
+"""The summary's one page on gaps: the conclusions, a table, a picture, and what is left open."""
+
+from collections.abc import Iterator, Sequence
+
+from auditlib.measures.impact.result import leading
+from auditlib.measures.impact.tables import RatioTable, Why
+from auditlib.report.picture import front_picture
+from auditlib.results import words as w
+from auditlib.results.claims import Claim, Prominent, Verdict
+from auditlib.results.conclusions import Conclusion, Focus
+from auditlib.results.exhibits import Bullets, Exhibit, Headline
+from auditlib.results.figures import Estimate
+from auditlib.results.judge import Findings
+from auditlib.results.sentences import GapRow, gaps_table
+from auditlib.results.views import place
+from auditlib.settings.terms import Rules, Terms
+
+MOST_SENTENCES, MOST_REMARKS, MOST_NAMES = 3, 3, 4
+ToolsRatio = tuple[str, Estimate]
+
+
+def in_order(conclusions: Sequence[Conclusion], lead: Sequence[str]) -> list[Conclusion]:
+    """With the one that the auditor chose first."""
+    chosen = [conclusion for conclusion in conclusions if lead and conclusion.is_about(lead)][:1]
+    return [*dict.fromkeys([*chosen, *conclusions])]
+
+
+class FrontPage:
+    def __init__(
+        self, judged: Findings, tables: Sequence[RatioTable], rules: Rules, lead: Sequence[str]
+    ) -> None:
+        self.judged, self.tables, self.rules = judged, tables, rules
+        self.conclusions = in_order(judged.conclusions, lead)
+        self._told = [conclusion.focus for conclusion in self.conclusions]
+        self.alone = [*self._taken_alone()]
+        claims = [*(conclusion.lead for conclusion in self.conclusions), *self.alone]
+        self.lines: list[GapRow] = [*map(judged.line, claims)]
+
+    def _is_new(self, claim: Claim) -> bool:
+        focus = Focus.of(claim)
+        return not any(focus == told or focus.steps_under(told) for told in self._told)
+
+    def _of_the_whole(self, answer: Verdict) -> list[Claim]:
+        """Those with this answer. One attribute comes before two."""
+        found = (c for c in self.judged.tested if self.judged.verdicts.on(c.figure) is answer)
+        whole = (claim for claim in found if not place(claim.figure.within))
+        return sorted(whole, key=lambda claim: len(claim.figure.group))
+
+    def _taken_alone(self) -> Iterator[Claim]:
+        """Those that the other side will raise: flagged, or against a group named in advance."""
+        for claim in self._of_the_whole(Verdict.ALONE):
+            e = claim.figure
+            named = e.reference and e.reference.items() <= self.rules.reference.items()
+            raised = claim.shown.status == "flag" or (
+                named and claim.gap.ahead.group == e.reference
+            )
+            if raised and self._is_new(claim):
+                self._told.append(Focus.of(claim))
+                yield claim
+
+    def headline(self) -> Headline:
+        if not self.judged.tested:
+            why = "nothing could be tested, so this audit says nothing about gaps."
+            return Headline(why, lead="Not assessed:")
+        alone = (
+            f"{len(self.alone):,} in the table would be only if taken alone." if self.alone else ""
+        )
+        if not self.conclusions:
+            whom = "against a protected group" if self._unprotected else "between groups"
+            return Headline(alone, lead=f"No gap {whom} is shown to be more than chance.")
+        first, *others = map(self.judged.text_of, self.conclusions[:MOST_SENTENCES])
+        more = len(self.conclusions[MOST_SENTENCES:])
+        concluded = {conclusion.focus.tool for conclusion in self.conclusions}
+        clear = [tool for tool in self._tools if tool not in concluded and any(concluded)]
+        text = w.sentences(
+            *others,
+            f"{'Each of these gaps' if others else 'This gap'} is more than chance.",
+            f"The table has {more:,} more." if more else "",
+            alone and f"A further {alone}",
+            f"No gap is shown in {w.listed(clear)}." if clear else "",
+        )
+        return Headline(text, lead=first)
+
+    @property
+    def _tools(self) -> list[str]:
+        tools = (claim.figure.within.get("tool") for claim in self.judged.tested)
+        return [*dict.fromkeys(str(tool) for tool in tools if tool)]
+
+    def figures(self) -> Iterator[Exhibit]:
+        """A language model's picture is its typical pair of versions, if it has one."""
+        if self.lines:
+            yield gaps_table("The gaps", self.lines, self.judged.verdicts, self.judged.notes)
+        leads = [conclusion.lead for conclusion in self.conclusions]
+        others = [claim for conclusion in self.conclusions for claim in conclusion.claims[1:]]
+        examples = (result.example(lead) for lead in leads[:1] for result in self.judged.results)
+        if example := next(filter(None, examples), None):
+            yield example
+        else:
+            yield from front_picture(self.tables, self.judged, [*leads, *others])
+
+    def beside(self, later: Sequence[Prominent]) -> Iterator[Bullets]:
+        """What is ruled out, what could not be told, and whatever changes how to read the rest."""
+        flags = (claim for claim in self._of_the_whole(Verdict.NO) if claim.shown.status == "flag")
+        told = {(focus.tool, focus.group) for focus in self._told}
+        rest = [(tool, e) for tool, e in self._main_ratios() if (tool, e.key[1]) not in told]
+        limit = self.tables[0].rules.limit if self.tables else self.rules.limit
+        overall = " overall" if any(focus.part for focus in self._told) else ""
+        lists = {
+            f"Under {limit} in some table, but not shown to be more than chance": [
+                (claim.gap.tool, claim.shown) for claim in flags if self._is_new(claim)
+            ],
+            f"Under {limit}, but not protected by the framework": self._unprotected,
+            f"A true ratio under {limit} is ruled out{overall}": [
+                (tool, e) for tool, e in rest if e.evidence == "above"
+            ],
+            f"Too few to rule out a ratio under {limit}": [
+                (tool, e)
+                for tool, e in rest
+                if e.evidence == "inconclusive" or e.reason is Why.SMALL
+            ],
+        }
+        texts = [f"{lead}: {self._names(found)}." for lead, found in lists.items() if found]
+        remarks = [f.text for f in self.judged.remarked if isinstance(f, Prominent)]
+        texts += [*(finding.text for finding in later), *remarks[:MOST_REMARKS]]
+        if more := len(remarks[MOST_REMARKS:]):
+            texts.append(f"The first appendix has {w.counted(more, 'more remark')}.")
+        if texts:
+            yield Bullets(texts)
+
+    def _main_ratios(self) -> Iterator[ToolsRatio]:
+        """By one attribute at a time, in each tool's leading outcome."""
+        for tool in dict.fromkeys(table.outcome.tally.tool for table in self.tables):
+            main = leading([table for table in self.tables if table.outcome.tally.tool == tool])
+            for table in [table for table in main if len(table.by) == 1] or main:
+                rows = table.rows if table.reference and table.outcome.examined else []
+                yield from (
+                    (tool, r.ratio) for r in rows if r.protected and r.rate is not table.reference
+                )
+
+    @property
+    def _unprotected(self) -> list[ToolsRatio]:
+        return [
+            (table.outcome.tally.tool, ratio)
+            for table in self.tables
+            for _, ratio, protected in table.rows
+            if not protected and ratio.value is not None and ratio.value < table.rules.threshold
+        ]
+
+    def _names(self, found: Sequence[ToolsRatio]) -> str:
+        """Intersections are only counted, if there are several."""
+        said, terms = [], self.tables[0].outcome.tally.terms if self.tables else Terms()
+        for tool in dict.fromkeys(tool for tool, _ in found):
+            groups = {terms.label(e.group): len(e.group) for of, e in found if of == tool}
+            crossed = [name for name, attributes in groups.items() if attributes > 1]
+            names = [name for name in groups if name not in crossed]
+            names += [f"{len(crossed):,} intersections"] if crossed[1:] else crossed
+            said.append(w.sentences(tool and f"In {tool},", w.groups(names, MOST_NAMES)))
+        return ". ".join(said)
