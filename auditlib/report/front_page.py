@@ -8,10 +8,10 @@ from auditlib.report.picture import front_picture
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Prominent, Verdict
 from auditlib.results.conclusions import Conclusion, Focus
-from auditlib.results.exhibits import Bullets, Exhibit, Headline
+from auditlib.results.exhibits import Bullets, Exhibit, Headline, Paragraph
 from auditlib.results.figures import Estimate
 from auditlib.results.judge import Findings
-from auditlib.results.sentences import GapRow, gaps_table
+from auditlib.results.sentences import GapRow, gaps_table, sentence
 from auditlib.results.views import place
 from auditlib.settings.terms import Rules, Terms
 
@@ -58,28 +58,28 @@ class FrontPage:
                 self._told.append(Focus.of(claim))
                 yield claim
 
-    def headline(self) -> Headline:
+    def headlines(self) -> Iterator[Exhibit]:
         if not self.judged.tested:
             why = "nothing could be tested, so this audit says nothing about gaps."
-            return Headline(why, lead="Not assessed:")
-        alone = (
-            f"{len(self.alone):,} in the table would be only if taken alone." if self.alone else ""
-        )
-        if not self.conclusions:
+            yield Headline(why, lead="Not assessed:")
+            return
+        count = len(self.conclusions)
+        if count:
+            some = f" These are the first {MOST_SENTENCES}." if count > MOST_SENTENCES else ""
+            yield Paragraph(f"{w.counted(count, 'gap is', 'gaps are')} more than chance.{some}")
+        else:
             whom = "against a protected group" if self._unprotected else "between groups"
-            return Headline(alone, lead=f"No gap {whom} is shown to be more than chance.")
-        first, *others = map(self.judged.text_of, self.conclusions[:MOST_SENTENCES])
-        more = len(self.conclusions[MOST_SENTENCES:])
+            yield Headline("", lead=f"No gap {whom} is shown to be more than chance.")
+        for conclusion in self.conclusions[:MOST_SENTENCES]:
+            first = sentence(conclusion.lead.gap)
+            yield Headline(self.judged.text_of(conclusion).removeprefix(first).strip(), lead=first)
         concluded = {conclusion.focus.tool for conclusion in self.conclusions}
         clear = [tool for tool in self._tools if tool not in concluded and any(concluded)]
-        text = w.sentences(
-            *others,
-            f"{'Each of these gaps' if others else 'This gap'} is more than chance.",
-            f"The table has {more:,} more." if more else "",
-            alone and f"A further {alone}",
-            f"No gap is shown in {w.listed(clear)}." if clear else "",
-        )
-        return Headline(text, lead=first)
+        alone = "The table also has what would be more than chance only if taken alone."
+        if text := w.sentences(
+            f"No gap is shown in {w.listed(clear)}." if clear else "", alone if self.alone else ""
+        ):
+            yield Paragraph(text)
 
     @property
     def _tools(self) -> list[str]:
@@ -113,7 +113,7 @@ class FrontPage:
             f"A true ratio under {limit} is ruled out{overall}": [
                 (tool, e) for tool, e in rest if e.evidence == "above"
             ],
-            f"Too few to rule out a ratio under {limit}": [
+            f"There are too few to rule a ratio under {limit} in or out": [
                 (tool, e)
                 for tool, e in rest
                 if e.evidence == "inconclusive" or e.reason is Why.SMALL
@@ -154,5 +154,5 @@ class FrontPage:
             crossed = [name for name, attributes in groups.items() if attributes > 1]
             names = [name for name in groups if name not in crossed]
             names += [f"{len(crossed):,} intersections"] if crossed[1:] else crossed
-            said.append(w.sentences(tool and f"In {tool},", w.groups(names, MOST_NAMES)))
-        return ". ".join(said)
+            said.append(w.sentences(w.groups(names, MOST_NAMES), tool and f"({tool})"))
+        return "; ".join(said)

@@ -59,6 +59,9 @@ def front_picture(
     note = w.sentences(
         f"Each figure is a group's rate divided by the highest. Yellow: under {rules.limit}. Red, "
         "with *: more than chance.",
+        "A ratio to any other group, as in the table above, will differ."
+        if any(c.gap.ahead.group != c.shown.reference for c in claims if c.gap.outcome.threshold)
+        else "",
         "The margins, and the cells inside them, each have their own highest group."
         if columns[1:]
         else "",

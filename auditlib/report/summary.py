@@ -111,14 +111,17 @@ def _unused_choices(
 
 def _summary(audit: OpenAudit, found: Mapping[str, Any], page: FrontPage) -> Iterator[Exhibit]:
     """A checklist or an assessment leads with what is not met."""
-    duties_first = audit.framework.mode != "quantitative" or not (audit.data or audit.probe)
+    unmet = any(answer["status"] in UNMET for answer in found.get("obligations", []))
+    duties_first = (unmet and audit.framework.mode != "quantitative") or not (
+        audit.data or audit.probe
+    )
     if duties_first:
         yield from _what_is_not_met(found.get("obligations", []))
     if audit.data or audit.probe:
         if audit.questions:
             text = "these findings can change when the open questions about the data are answered."
             yield Note(text, lead="Provisional:", warning=True)
-        yield page.headline()
+        yield from page.headlines()
         yield from page.figures()
     later = [f for f in found["findings"][len(page.judged.items) :] if isinstance(f, Prominent)]
     yield from page.beside(later)
@@ -132,8 +135,10 @@ def _what_is_not_met(answers: Sequence[Mapping[str, Any]]) -> Iterator[Exhibit]:
         return
     statuses = [answer["status"] for answer in answers]
     unmet = sum(map(statuses.count, UNMET))
-    lead = f"Obligations not met, or only partly met: {unmet or 'none'} of {len(answers)}."
-    yield Headline(f"In all: {tally_of(statuses)}.", lead=lead)
+    lead = f"{w.counted(unmet, 'obligation is', 'obligations are')} not fully met."
+    yield Headline(
+        f"In all: {tally_of(statuses)}.", lead if unmet else "No obligation is found to be unmet."
+    )
     for status in (*UNMET, "not_assessed"):
         if titles := [answer["title"] for answer in answers if answer["status"] == status]:
             yield Paragraph(f"{w.groups(titles, 12)}.", lead=f"{w.spaced(status)}:")

@@ -21,6 +21,7 @@ class Caveat(Enum):
     """Everything that a gap can need said of it."""
 
     POOLED = "Pooling hides or changes this gap: with nothing held equal, it is {}."
+    HELD = "Like for like compares those {}."
     HIGHEST = "Against the highest group, {}, the ratio is {}, so it is flagged."
     NOT_HELD = "It does not hold {} equal."
     PARTLY = "Like for like leaves out the {} whose {} is not given."

@@ -171,8 +171,8 @@ class Findings(Result):
         if closest:
             same = closest.gap.behind.group == lead.gap.behind.group
             fate = "remains" if same else "is reversed"
-            fate = fate if self.verdicts.established(closest.figure) else "is not shown"
-            held = f"It {fate} among those {closest.gap.held}."
+            fate = fate if self.verdicts.established(closest.figure) else "is not shown to remain"
+            held = f"Among those who are alike in the controls, it {fate}."
         alone = "Apart from this, no such gap is shown." if conclusion.is_all else ""
         stages = {c.figure.within.get("stage"): None for c in conclusion.claims[1:]}
         named = [f"“{stage}”" for stage in stages if stage not in (None, BOTTOM_LINE)]

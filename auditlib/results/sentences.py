@@ -1,13 +1,13 @@
 """The one sentence and the one table in which every gap is stated."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Verdict, Verdicts
 from auditlib.results.exhibits import Column, Table
 from auditlib.results.figures import Estimate, group_label
-from auditlib.results.gaps import Footnote, Party, StatedGap, lies_outside
+from auditlib.results.gaps import Caveat, Footnote, Party, StatedGap, lies_outside
 from auditlib.results.views import place_label
 
 FEW = 200
@@ -106,17 +106,16 @@ def gaps_table(
 ) -> Table:
     """Each row has its pooled figure, and then the one with most held equal."""
     gaps = [line.claim.gap for line in lines]
-    listed = {
-        line: [n for c in line if c for n in notes.get(c.figure.key, c.notes)] for line in lines
-    }
-    marks = {
-        note: str(i)
-        for i, note in enumerate(dict.fromkeys(n for own in listed.values() for n in own), 1)
-    }
+    listed = {line: [*_footnotes(line, notes)] for line in lines}
+    every = dict.fromkeys(note for line in lines for note in listed[line])
+    marks = {note: number for number, note in enumerate(every, 1)}
     limits = sorted({gap.outcome.threshold for gap in gaps if gap.outcome.threshold})
 
     def who(line: GapRow) -> str:
-        gap, refer = line.claim.gap, ", ".join(dict.fromkeys(marks[note] for note in listed[line]))
+        gap, refer = (
+            line.claim.gap,
+            ", ".join(map(str, sorted({marks[note] for note in listed[line]}))),
+        )
         where = place_label(gap.estimate.within)
         return (
             opening(gap.behind, gap.behind.name)
@@ -141,7 +140,7 @@ def gaps_table(
         found, z = verdicts.on(line.claim.figure), line.claim.gap.z
         return found + (f" (Z {w.decimal(abs(z), 1)})" if z and found is Verdict.ALONE else "")
 
-    alike = Column("Like for like", lambda line: _like_for_like(line, verdicts))
+    alike = Column("Like for like", lambda line: _like_for_like(line, verdicts), str)
     columns = [
         Column("Who", who),
         Column(
@@ -169,15 +168,26 @@ def _pooled(gap: StatedGap) -> str:
     size = _size(gap, gap.pooled or gap.size)
     if not (gap.adverse and gap.adverse.size.value):
         return size
-    return f"{w.decimal(gap.adverse.size.value)} times; the rest, {size}"
+    return f"{w.decimal(gap.adverse.size.value)} times; for the good result, {size}"
 
 
 def _like_for_like(line: GapRow, verdicts: Verdicts) -> str:
+    """The figure with the most held equal."""
     gap = line.claim.gap
-    cells = [f"{_size(gap, gap.size)} {gap.held}"] if gap.held else []
-    if line.closest:
-        other, answer = line.closest.gap, verdicts.on(line.closest.figure)
-        way = "behind" if other.behind.group == gap.behind.group else "ahead of"
-        whom = group_label((other.ahead if way == "behind" else other.behind).group)
-        cells.append(f"{_size(other, other.size)} {way} {whom} {other.held} ({answer.lower()})")
-    return "; ".join(cells)
+    if not line.closest:
+        return _size(gap, gap.size) if gap.held else ""
+    other, answer = line.closest.gap, verdicts.on(line.closest.figure)
+    way = "" if other.behind.group == gap.behind.group else " the other way"
+    rivals = {group_label(side.group) for side in (other.behind, other.ahead)}
+    rivals -= {group_label(side.group) for side in (gap.behind, gap.ahead)}
+    to = f" against {rivals.pop()}" if rivals else ""
+    return f"{_size(other, other.size)}{way}{to}" + (
+        "" if answer is Verdict.YES else f": {answer.lower()}"
+    )
+
+
+def _footnotes(line: GapRow, notes: Mapping[object, Sequence[Footnote]]) -> Iterator[Footnote]:
+    if held := (line.closest or line.claim).gap.held:
+        yield Caveat.HELD(held)
+    for claim in filter(None, line):
+        yield from notes.get(claim.figure.key, claim.notes)

@@ -228,7 +228,7 @@ def test_an_adjusted_gap_removes_no_flag(tmp_path):
     assert {f["metric"] for f in run.results["findings"] if f["certainty"] == "established"} == {
         "selection_impact_ratio"
     }
-    assert "It is not shown among those with the same years" in front(run)
+    assert "alike in the controls, it is not shown" in front(run)
 
 
 @pytest.mark.parametrize("beside", [[], [{"name": "Screen", "decision": "hired"}]])

@@ -65,7 +65,11 @@ def test_the_words_reach_every_format_marked_as_whose_they_are(files):
             "Draft: not for signature A Firm Partner",
         ):
             assert words in text
-        section = text[text.rindex("1. Are groups selected") : text.rindex("Which gaps are more than chance? Every")]
+        section = text[
+            text.rindex("1. Are groups selected") : text.rindex(
+                "Which gaps are more than chance? Every"
+            )
+        ]
         assert "The auditor's note A remark." in section
     assert b"We disagree." in files["report.ipynb"]
 

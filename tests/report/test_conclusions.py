@@ -140,7 +140,7 @@ def test_a_gap_to_the_named_reference_that_holds_only_alone_is_in_the_summary_wi
     z = (222 / 292 - 126 / 192) / np.sqrt(p * (1 - p) * (1 / 192 + 1 / 292))
     assert 2 * norm.sf(z) == approx(0.013, abs=1e-3)
     assert row["More than chance?"] == f"Taken alone (Z {z:.1f})"
-    assert row["Compared with"] == "White, 76.0%" and "income" in row["Like for like"]
+    assert row["Compared with"] == "White, 76.0%" and "points" in row["Like for like"]
 
 
 def test_no_gap_among_many_people_says_what_is_ruled_out(tmp_path):

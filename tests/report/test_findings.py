@@ -79,7 +79,7 @@ def test_a_small_group_that_is_shut_out_has_no_ratio_but_a_tested_gap(tmp_path):
     assert run.figure("selection_small_group_gap", g="Other")["value"] == approx(0.485 - 1 / 30)
     assert established(run) == [("selection_small_group_gap", "Other")]
     assert "“Asian”: 1 of 30 (3.3%) against 48.5%" in front(run)
-    assert "Too few" not in front(run)
+    assert "too few to" not in front(run)
 
 
 @pytest.mark.parametrize("followed_up", [0, 15])

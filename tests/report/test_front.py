@@ -27,8 +27,7 @@ def blocks(run, kind):
 
 
 def headline(run):
-    [own] = blocks(run, "headline")
-    return f"{own['lead']} {own['text']}"
+    return " ".join(f"{block['lead']} {block['text']}" for block in blocks(run, "headline"))
 
 
 @pytest.fixture(scope="module")

@@ -90,7 +90,7 @@ def test_a_raw_gap_in_the_opening_is_followed_by_the_adjusted_one(tmp_path, cut)
     settings = PAY | {"decision": "hired", "by": "place", "controls": ["years"]}
     run = Run(write_audit(tmp_path, frame, **settings))
     assert "leaves out most of one group or more in P3" in front(run) or not cut
-    assert ("not shown among" not in run.results["conclusions"][1]["text"]) == bool(cut)
+    assert ("not shown" not in run.results["conclusions"][1]["text"]) == bool(cut)
 
 
 def test_missing_outcomes_are_counted_at_the_employers_in_both_audits(tmp_path):
@@ -312,7 +312,7 @@ def test_a_fall_that_comes_from_who_applies_where_says_so(tmp_path):
 def test_a_raw_gap_in_pay_is_followed_by_what_the_controls_leave(tmp_path):
     frame = staff(women=lambda place: 0.8 - 0.03 * place)
     said = opening(Run(write_audit(tmp_path, frame, **PAY, controls=["years", "place"])))
-    assert "It is not shown among those with the same years and place." in said
+    assert "alike in the controls, it is not shown" in said
 
 
 def test_a_pay_review_names_the_job_that_has_the_gap(tmp_path):

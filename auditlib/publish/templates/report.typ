@@ -56,7 +56,7 @@
 }).join()
 
 #let data-table(b) = {
-  let long = b.rows.len() > 16 or b.rows.flatten().map(str.len).sum(default: 0) > 1300
+  let long = b.rows.len() > 16 or b.rows.flatten().map(str.len).sum(default: 0) > 900
   let (n, alert) = (b.columns.len(), rgb("#fbe9e7"))
   let bands = b.at("bands", default: ()).map(((i, name)) => (str(i), name)).to-dict()
   block(breakable: long or "bands" in b, above: 1.3em, below: 1.2em, {
@@ -180,7 +180,7 @@
     show outline.entry: set block(above: 0.55em)
     outline(depth: 1)
   }),
-  headline: b => par(leading: 0.5em, text(size: 12pt)[#lead(b)#b.text]),
+  headline: b => block(spacing: 0.85em, par(leading: 0.5em, text(size: 11.5pt)[#lead(b)#b.text])),
   paragraph: b => par[#lead(b)#b.text],
   prose: b => {
     set text(dir: if b.leftward { rtl } else { ltr })
@@ -237,7 +237,7 @@
       columns: b.versions.map(_ => 1fr), column-gutter: 7pt, inset: 7pt, fill: wash,
       ..b.versions.map(((name, runs, answer)) => {
         par(strong(name))
-        par(runs.map(((words, marked)) => if marked { highlight(underline(words)) } else { words }).join())
+        par(runs.map(((words, marked)) => if marked { highlight(fill: rgb("#cfe3f5"), underline(words)) } else { words }).join())
         par(emph(answer))
       }),
     ))

@@ -1,5 +1,6 @@
 """One test of one group: its figures, and the claims that they make."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -222,9 +223,10 @@ class Effect:
         kind = (
             c.kind if c.kind in ("stereotype", "red_team") else "written" if c.written else ANSWER
         )
+        did = self._did(metric, more=defined(figure.value) > 0)
         measure = Measure(
-            f"{c.title}: {w.lower_first(metric.title)}",
-            self._did(metric, more=defined(figure.value) > 0),
+            w.capital(re.sub(r"^were |\{size\} (points )?", "", did)),
+            did,
             partial(phrases.size, metric),
             unit="points" if metric.unit == "points" else "",
             kind=kind,
