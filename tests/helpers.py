@@ -21,10 +21,13 @@ from pypdf import PdfReader
 
 import auditlib
 from auditlib.cli import main
+from auditlib.compare.answer import Gate
+from auditlib.compare.gate import Comparison
 from auditlib.disk import sha256
 from auditlib.intake.records import load_records
 from auditlib.publish.document import Document
 from auditlib.resources import MASTER
+from auditlib.results.saved import SavedResults
 from auditlib.settings.audit import load_audit
 
 ROOT = Path(__file__).parents[1]
@@ -149,6 +152,20 @@ def behind(result, metric=None):
     """For each established claim, who is behind whom."""
     found = (c for c in auditlib.judge(result).upheld if metric in (None, c.figure.metric))
     return [(*c.gap.behind.group.values(), *c.gap.ahead.group.values()) for c in found]
+
+
+def results_for(folder, content, **settings):
+    """An audit's results, as a bundle would hold them."""
+    return SavedResults.model_validate(Run(write_audit(folder, content, **settings)).results)
+
+
+def gate(old, new, **rules):
+    return Gate(Comparison(old, new), **rules)
+
+
+def failed(old, new):
+    """The outcome, the part and the group of each gap that is there now and has clearly grown."""
+    return [(p.outcome, p.part, *dict(p.behind).values()) for p in Comparison(old, new).grown]
 
 
 def summary_rows(run):

@@ -6,13 +6,10 @@ import re
 
 import nbformat
 import pytest
-from helpers import ROOT, Run, counts, write_audit
+from helpers import ROOT, Run, counts, failed, write_audit
 from nbclient import NotebookClient
 
 import auditlib
-from auditlib.report.changes import main_changes
-from auditlib.report.comparison import compare
-from auditlib.report.gate import gate
 from auditlib.resources import MASTER, NOTEBOOKS
 from auditlib.results.figures import METRICS
 from auditlib.results.saved import SavedResults
@@ -82,11 +79,8 @@ display(results["unanswered"])"""
     summary = new.text[: new.text.index('"contents"')]
     assert new.concluded == [("Female",)] and "20.0%" in summary
     assert "never got a decision" in new.text[new.text.rindex("Glossary") :]
-    comparison = compare(*(SavedResults.model_validate(own.results) for own in (old, new)))
-    [change] = [c for c in main_changes(comparison) if c.established == (False, True)]
-    assert gate(comparison.changes) == [
-        (change, "rose by more than 0.02, to a gap that is newly established")
-    ]
+    saved = (SavedResults.model_validate(run.results) for run in (old, new))
+    assert failed(*saved) == [("unanswered", "", "Female")]
 
 
 def test_the_tutorial_runs_and_finds_what_it_planted():

@@ -81,21 +81,27 @@ def parser(chosen: str | None = None) -> argparse.ArgumentParser:
     )
 
     compare = command(
-        "compare", "bundles", "compare two bundles, or two audit files of the same people"
+        "compare", "comparing", "compare bundles, or two audit files of the same people"
     )
     compare.add_argument("old", type=Path)
     compare.add_argument("new", type=Path)
+    compare.add_argument("more", type=Path, nargs="*", help="further bundles, to set side by side")
     compare.add_argument("--gate", action="store_true", help="exit 1 if the new one is worse")
-    compare.add_argument("--tolerance", type=float, help="how far a ratio may fall (default 0.02)")
     compare.add_argument(
-        "--beyond-chance", action="store_true", help="let the gate pass a fall that could be chance"
+        "--tolerance", type=float, help="also fail on any fall of a main ratio by more than this"
     )
-    compare.add_argument("--all", action="store_true", help="every figure, not only the main ones")
+    compare.add_argument("--floor", type=float, help="also fail on an established ratio under this")
+    compare.add_argument(
+        "--beyond-chance", action="store_true", help="apply no tolerance, even on a fixed test set"
+    )
+    compare.add_argument(
+        "--all", action="store_true", help="every figure, not only the conclusions"
+    )
     compare.add_argument("--json", action="store_true")
 
     listing = command("list", "bundles", "list the bundles in a folder")
     listing.add_argument("folder", type=Path, nargs="?", help="default: outputs")
-    keys = ["title", "date", "framework", "mode", "status", "flags"]
+    keys = ["title", "date", "framework", "mode", "status", "flags", "conclusions"]
     listing.add_argument("--sort", choices=keys, default="date")
     listing.add_argument("--reverse", action="store_true")
     listing.add_argument("--json", action="store_true")

@@ -1,4 +1,4 @@
-"""`sign`, `verify`, `compare` and `list`."""
+"""`sign`, `verify` and `list`."""
 
 import json
 import os
@@ -8,21 +8,13 @@ from dataclasses import asdict
 from getpass import getpass
 from pathlib import Path
 
-from auditlib.cli.terminal import say, show_table
+from auditlib.cli.terminal import first_few, say, show_table
 from auditlib.disk import sha256
 from auditlib.errors import InputError, quoted
 from auditlib.publish.listing import SORT_KEYS, list_bundles
 from auditlib.publish.manifest import MANIFEST, SIGNED, file_faults, litter
-from auditlib.stored.results import read_results
 
-MOST_LINES = 20
 UNVOUCHED = 3
-
-
-def _first_few(lines: list[str]) -> None:
-    more = [f"... and {len(lines) - MOST_LINES:,} more."] if lines[MOST_LINES:] else []
-    for line in lines[:MOST_LINES] + more:
-        say(line, bullet="  - ")
 
 
 def sign_command(args: Namespace) -> int:
@@ -82,11 +74,11 @@ def _rerun(args: Namespace, *, sound: bool) -> int:
             raise
         say(f"It cannot be run again: {error}")
         return 1
-    _first_few(found.faults)
+    first_few(found.faults)
     say(found.conclusion)
     if found.unchecked and not found.faults:
         print("NOT checked:")
-        _first_few(found.unchecked)
+        first_few(found.unchecked)
     if args.out and found.fresh:
         out = args.out.resolve()
         folder = write_folder(out.parent, iter([out.name]), exports(found.fresh))
@@ -100,72 +92,6 @@ def _rerun(args: Namespace, *, sound: bool) -> int:
     return UNVOUCHED
 
 
-def compare_command(args: Namespace) -> int:
-    from auditlib.report import changes
-    from auditlib.report.comparison import compare
-    from auditlib.report.gate import TOLERANCE, gate, new_in_parts, worse_in_parts
-    from auditlib.results.exhibits import Bullets, Paragraph, Table
-
-    files = [path.suffix.lower() in (".yml", ".yaml") for path in (args.old, args.new)]
-    if any(files) != all(files):
-        raise InputError("Give two bundles, or two audit files.")
-    if all(files):
-        from auditlib.publish.paired import run_paired
-
-        old, new, people = run_paired(args.old, args.new)
-    else:
-        old, new, people = read_results(args.old), read_results(args.new), None
-    comparison = compare(old, new, people)
-    damaged = [
-        f"{bundle} cannot be trusted: {fault}"
-        for bundle in (() if people else (args.old, args.new))
-        for fault in file_faults(bundle)
-        if fault.startswith((MANIFEST, "results.json"))
-    ]
-    comparison.caveats[:0] = damaged
-    tolerance = TOLERANCE if args.tolerance is None else args.tolerance
-    failures = []
-    if args.gate:
-        failed = gate(comparison.changes, tolerance, beyond_chance=args.beyond_chance)
-        failures = [*damaged, *comparison.doubts] + [
-            f"{changes.describe(change)}. It {why}." for change, why in failed
-        ]
-    if args.json:
-        found = {
-            "changes": list(map(changes.record, comparison.changes)),
-            "caveats": comparison.caveats,
-        }
-        overlaps = list(map(asdict, comparison.overlaps))
-        print(json.dumps(found | {"overlaps": overlaps, "failures": failures}))
-        return 1 if failures else 0
-
-    say(f"Old: {old.title} ({old.date})")
-    say(f"New: {new.title} ({new.date})")
-    for exhibit in changes.comparison_exhibits(comparison, every=args.all):
-        match exhibit:
-            case Paragraph():
-                say(exhibit.text)
-            case Bullets():
-                print(f"{exhibit.lead}:")
-                _first_few(list(exhibit.items))
-            case Table():
-                print(f"\n{exhibit.caption}")
-                cells = exhibit.fields()
-                show_table(cells["columns"], cells["rows"], cells["align"])
-    if args.gate:
-        print(f"\nGate {'failed' if failures else 'passed'} (tolerance {tolerance:g}).")
-        _first_few(failures)
-        left = worse_in_parts(comparison.changes, allowing_for_all=True)
-        if not failures and (left := left + new_in_parts(comparison.changes)):
-            say(
-                "These established gaps are new or clearly wider, but the gate does not cover them:"
-            )
-            _first_few([f"{changes.describe(change)}." for change in left])
-        if any("could be chance" in own for own in failures) and not args.beyond_chance:
-            say("If the same input can give another result, add --beyond-chance.")
-    return 1 if failures else 0
-
-
 def list_command(args: Namespace) -> int:
     if args.folder and not args.folder.is_dir():
         raise InputError(f"There is no folder {args.folder}.")
@@ -175,7 +101,7 @@ def list_command(args: Namespace) -> int:
         print(json.dumps(list(map(asdict, bundles)), indent=1))
     elif bundles:
         rows = [entry.cells for entry in bundles]
-        show_table([name.capitalize() for name in SORT_KEYS], rows, "llllllr")
+        show_table([name.capitalize() for name in SORT_KEYS], rows, "llllllrr")
     else:
         print(f"There are no bundles in {folder}.")
     return 0

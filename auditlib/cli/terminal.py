@@ -15,7 +15,15 @@ def say(text: str, *, bullet: str = "") -> None:
     print(wrapper.fill(printable(text)))
 
 
-def show_table(columns: Sequence[str], rows: Sequence[Sequence[str]], align: str = "") -> None:
+def first_few(lines: list[str], most: int = 20) -> None:
+    more = [f"... and {len(lines) - most:,} more."] if lines[most:] else []
+    for line in lines[:most] + more:
+        say(line, bullet="  - ")
+
+
+def show_table(
+    columns: Sequence[str], rows: Sequence[Sequence[str]], align: str = "", width: int = 240
+) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
@@ -30,5 +38,5 @@ def show_table(columns: Sequence[str], rows: Sequence[Sequence[str]], align: str
         table.add_row(*map(printable, row))
     console = Console(markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
-        console.width = 240  # for a log or a pipe, keep each row on its line
+        console.width = width  # for a log or a pipe
     console.print(table)

@@ -1,6 +1,7 @@
 """The bundles in a folder."""
 
 import datetime as dt
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import astuple, dataclass, fields
 from pathlib import Path
@@ -13,7 +14,7 @@ from auditlib.stored.results import read_results
 @dataclass(frozen=True)
 class Listed:
     bundle: str
-    """The folder's name."""
+    """Its path, from the folder that was listed."""
     title: str = ""
     date: str = ""
     framework: str = ""
@@ -21,12 +22,15 @@ class Listed:
     status: str = "damaged"
     """draft, final, what-if, expired, damaged, or unchecked if its signatures could not be."""
     flags: int | None = None
+    conclusions: int | None = None
 
     @property
     def cells(self) -> list[str]:
         return ["" if value is None else str(value) for value in astuple(self)]
 
 
+DEEPEST = 3
+"""How many folders down bundles are looked for, as in client/year/tool."""
 SORT_KEYS = [field.name for field in fields(Listed)]
 
 
@@ -39,24 +43,28 @@ def list_bundles(folder: Path, sort: str = "date", *, reverse: bool = False) -> 
         value = value.casefold() if isinstance(value, str) else -1 if value is None else value
         return value, made.stat().st_mtime if made.exists() else 0
 
-    marks = (MANIFEST, "results.json", "report.pdf")
-    bundles = [
-        p for p in sorted(folder.glob("[!.]*")) if any((p / name).is_file() for name in marks)
-    ]
-    return sorted(map(_entry, bundles), key=order, reverse=reverse)
+    entries = (_entry(bundle, bundle.relative_to(folder).as_posix()) for bundle in _bundles(folder))
+    return sorted(entries, key=order, reverse=reverse)
 
 
-def _entry(bundle: Path) -> Listed:
+def _bundles(folder: Path, depth: int = DEEPEST) -> Iterator[Path]:
+    for path in sorted(path for path in folder.glob("[!.]*") if path.is_dir()):
+        if any((path / name).is_file() for name in (MANIFEST, "results.json", "report.pdf")):
+            yield path
+        elif depth and not path.is_symlink():
+            yield from _bundles(path, depth - 1)
+
+
+def _entry(bundle: Path, name: str) -> Listed:
     with suppress(InputError):
         found = read_results(bundle)
         expired = found.expires is not None and found.expires < dt.date.today()
         standing = "what-if" if found.what_if else "expired" if expired else found.status
         status = _fault(bundle) or standing
         law = found.framework
-        return Listed(
-            bundle.name, found.title, str(found.date), law.id, law.mode, status, found.flags
-        )
-    return Listed(bundle.name)
+        counts = found.flags, len(found.conclusions)
+        return Listed(name, found.title, str(found.date), law.id, law.mode, status, *counts)
+    return Listed(name)
 
 
 def _fault(bundle: Path) -> str:

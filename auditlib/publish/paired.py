@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from auditlib.compare.pairing import Pairing, pair
 from auditlib.errors import InputError
 from auditlib.intake.records import load_records
 from auditlib.publish.bundle import executed
-from auditlib.report.pairing import Pairing, pair
 from auditlib.results.saved import SavedResults
 from auditlib.settings.audit import Audit, load_audit
 from auditlib.tally import Tally

@@ -11,6 +11,7 @@ from typing import Any
 
 import nbformat
 
+from auditlib.compare.join import name, who
 from auditlib.publish import agreement
 from auditlib.publish.agreement import same
 from auditlib.publish.bundle import exports
@@ -24,7 +25,6 @@ from auditlib.publish.manifest import (
 )
 from auditlib.publish.rerunning import run_again
 from auditlib.report.authored import Authored, copy_of, read_authored
-from auditlib.report.changes import name, who
 from auditlib.results import words as w
 from auditlib.results.claims import Finding, key_of
 from auditlib.results.figures import Estimate

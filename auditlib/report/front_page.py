@@ -113,7 +113,7 @@ class FrontPage:
             f"A true ratio under {limit} is ruled out{overall}": [
                 (tool, e) for tool, e in rest if e.evidence == "above"
             ],
-            f"There are too few to rule a ratio under {limit} in or out": [
+            f"A true ratio under {limit} is neither shown nor ruled out": [
                 (tool, e)
                 for tool, e in rest
                 if e.evidence == "inconclusive" or e.reason is Why.SMALL

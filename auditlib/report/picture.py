@@ -52,19 +52,18 @@ def front_picture(
     kept = sorted(lines, key=lowest)[:MOST_ROWS]
     rows, rules = [line for line in lines if line in kept], own[0].rules
     panels = [
-        Facet(outcome.full_title, columns, [[cell(found, g) for g in groups] for _, groups in rows])
+        Facet(
+            _title(outcome, examined),
+            columns,
+            [[cell(found, g) for g in groups] for _, groups in rows],
+        )
         for outcome, found in zip(shown, cells, strict=True)
     ]
     drawn = {frozenset(group) for _, groups in lines for group in groups}
     note = w.sentences(
         f"Each figure is a group's rate divided by the highest. Yellow: under {rules.limit}. Red, "
         "with *: more than chance.",
-        "A ratio to any other group, as in the table above, will differ."
-        if any(c.gap.ahead.group != c.shown.reference for c in claims if c.gap.outcome.threshold)
-        else "",
-        "The margins, and the cells inside them, each have their own highest group."
-        if columns[1:]
-        else "",
+        "“All” has its own highest group, down and across." if columns[1:] else "",
         "Each characteristic has its own highest group." if own[1:] and not columns[1:] else "",
         "A group with too few for a ratio is never the highest."
         if not rules.small_reference
@@ -85,6 +84,12 @@ def front_picture(
         note,
         f"Each track runs from 0 to 1, with the 95% interval and an upright line at {rules.limit}.",
     )
+
+
+def _title(outcome: Outcome, tables: Sequence[RatioTable]) -> str:
+    """Where the bad result was recorded, a reader would take "selected" for that."""
+    adverse = any(table.adverse for table in tables if table.outcome is outcome)
+    return outcome.full_title + (f": those who {outcome.did}" if adverse else "")
 
 
 def _wanted(tables: Sequence[RatioTable], claims: Sequence[Claim]) -> list[Outcome]:

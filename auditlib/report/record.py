@@ -33,6 +33,8 @@ def figures_of(audit: OpenAudit, results: Results) -> dict[str, Any]:
         for name, listed in (("controls", audit.controls), ("search", audit.search))
         if listed
     }
+    if audit.data and audit.data.where:
+        settings["filters"] = sorted(audit.data.where)
     if amount := audit.amount:
         settings["amount"] = {
             "column": amount.column,
@@ -52,6 +54,7 @@ def figures_of(audit: OpenAudit, results: Results) -> dict[str, Any]:
         "accepted": [q.to_json() | {"reason": why} for q, why in audit.tally.accepted],
         "metrics": [METRICS[name] for name in sorted({e.metric for e in judged.figures})],
         "warnings": [warning for result in every for warning in result.cautions(judged.verdicts)],
+        "conclusions": [*map(judged.saved, judged.conclusions)],
         "findings": [
             *judged.items,
             *(f for result in later for f in result.remarks(judged.verdicts)),

@@ -73,6 +73,7 @@ def summarise(audit: OpenAudit, results: Results) -> Summary:
         ],
         "estimates": [estimate.to_json() for estimate in found.pop("estimates")],
     }
+    del found["conclusions"]
     found |= {"expires": audit.expires and str(audit.expires), "flags": len(flagged)}
     found |= {"missing": missing, "independent": audit.auditor.independent}
     saved = {"schema": SCHEMA, "edition": EDITION} | first | dict(sorted(found.items())) | last

@@ -173,6 +173,10 @@ WARNINGS = {
         "unusable_answers": Code(
             "Many replies were refusals, or could not be read.", "Read one with `collect --trial`."
         ),
+        "unreadable_judge": Code(
+            "Most of a model judge's replies could not be read.",
+            "Use a judge that answers as asked.",
+        ),
         "answers_in_prose": Code(
             "Answers came with sentences, which may qualify them.",
             "Check some in `collect --export-answers`, or ask for JSON.",

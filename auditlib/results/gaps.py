@@ -22,7 +22,8 @@ class Caveat(Enum):
 
     POOLED = "Pooling hides or changes this gap: with nothing held equal, it is {}."
     HELD = "Like for like compares those {}."
-    HIGHEST = "Against the highest group, {}, the ratio is {}, so it is flagged."
+    HIGHEST = "Against the highest group, {}, the ratio is {}."
+    ADVERSE = "The second ratio, and the threshold, are for those who {}."
     NOT_HELD = "It does not hold {} equal."
     PARTLY = "Like for like leaves out the {} whose {} is not given."
     UNNAMED = "Their {} is not given, so they may not share one."
@@ -32,7 +33,7 @@ class Caveat(Enum):
     SMALL = "The group is too small a share of its table for a ratio."
     UNSEEN = "It leaves out most of one group or more in {}, for lack of a control."
     NOISY_CONTROL = "A control that is only a rough measure can leave a gap where there is none."
-    SELECTED = "A gap in who is selected can make an opposite gap among those who are."
+    SELECTED = "It is among those selected, so the gap in who is selected could account for it."
     WORST_OF_MANY = "It is the worst of many subgroups, so it is likely to look larger than it is."
     RESTRICTED = "The ground truth covers a restricted range of scores."
     NARROWER = "Their scores vary less, which by itself lowers an AUC."

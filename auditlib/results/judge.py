@@ -172,8 +172,12 @@ class Findings(Result):
             same = closest.gap.behind.group == lead.gap.behind.group
             fate = "remains" if same else "is reversed"
             fate = fate if self.verdicts.established(closest.figure) else "is not shown to remain"
-            held = f"Among those who are alike in the controls, it {fate}."
-        alone = "Apart from this, no such gap is shown." if conclusion.is_all else ""
+            held = f"Like for like, it {fate}."
+        alone = (
+            "That accounts for the gap overall: elsewhere, none is shown."
+            if conclusion.is_all
+            else ""
+        )
         stages = {c.figure.within.get("stage"): None for c in conclusion.claims[1:]}
         named = [f"“{stage}”" for stage in stages if stage not in (None, BOTTOM_LINE)]
         where = f"It is seen at the stage {w.listed(named)}." if named else ""

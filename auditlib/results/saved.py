@@ -52,6 +52,8 @@ class SettingsUsed(_Saved):
     tools: dict[str, dict[str, Any]] = {}
     controls: list[str] = []
     search: list[str] = []
+    filters: list[str] = []
+    """The columns of `data.where`."""
     amount: dict[str, Any] = {}
 
 
@@ -73,6 +75,7 @@ class SavedFigures(_Saved):
 
     edition: int = EDITION
     """Of the rules by which the figures were found."""
+    date: dt.date | None = None
     framework: FrameworkUsed
     settings: SettingsUsed
     rows: Rows = Rows()
@@ -81,6 +84,8 @@ class SavedFigures(_Saved):
     period: dict[str, dt.date] | None = None
     ledger: list[dict[str, Any]] = []
     """From the rows read to the rows analysed."""
+    texts: dict[str, Any] = {}
+    """For a text audit: the model, and how many texts and calls there were."""
     pairing: dict[str, Any] | None = None
     """For a text audit, each text's outcome in each test, with nothing that identifies the text."""
     questions: list[dict[str, Any]] = []

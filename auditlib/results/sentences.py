@@ -151,8 +151,8 @@ def gaps_table(
         Column("Compared with", against),
         Column("Ratio or gap (95% interval)", lambda line: _pooled(line.claim.gap), str),
         *([under_column(" or ".join(map(w.limit, limits)), under)] if limits else []),
-        *([alike] if any(map(alike.cell, lines)) else []),
         chance_column(answer),
+        *([alike] if any(map(alike.cell, lines)) else []),
     ]
     note = w.sentences(*(f"[{mark}] {note}" for note, mark in marks.items()))
     if any(answer(line).startswith(Verdict.ALONE) for line in lines):
@@ -168,7 +168,7 @@ def _pooled(gap: StatedGap) -> str:
     size = _size(gap, gap.pooled or gap.size)
     if not (gap.adverse and gap.adverse.size.value):
         return size
-    return f"{w.decimal(gap.adverse.size.value)} times; for the good result, {size}"
+    return f"{w.decimal(gap.adverse.size.value)} times; {size}"
 
 
 def _like_for_like(line: GapRow, verdicts: Verdicts) -> str:
@@ -177,7 +177,7 @@ def _like_for_like(line: GapRow, verdicts: Verdicts) -> str:
     if not line.closest:
         return _size(gap, gap.size) if gap.held else ""
     other, answer = line.closest.gap, verdicts.on(line.closest.figure)
-    way = "" if other.behind.group == gap.behind.group else " the other way"
+    way = "" if other.behind.group == gap.behind.group else " ahead"
     rivals = {group_label(side.group) for side in (other.behind, other.ahead)}
     rivals -= {group_label(side.group) for side in (gap.behind, gap.ahead)}
     to = f" against {rivals.pop()}" if rivals else ""
@@ -189,5 +189,7 @@ def _like_for_like(line: GapRow, verdicts: Verdicts) -> str:
 def _footnotes(line: GapRow, notes: Mapping[object, Sequence[Footnote]]) -> Iterator[Footnote]:
     if held := (line.closest or line.claim).gap.held:
         yield Caveat.HELD(held)
+    if line.claim.gap.adverse:
+        yield Caveat.ADVERSE(line.claim.gap.outcome.worse.removesuffix(" less often"))
     for claim in filter(None, line):
         yield from notes.get(claim.figure.key, claim.notes)

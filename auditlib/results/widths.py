@@ -1,5 +1,6 @@
 """How much room a table's columns need, in digits."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,7 +14,10 @@ def _needs(table: dict[str, Any]) -> Iterator[tuple[float, float]]:
         word = max(len(word) for word in f"{name} .".split()) * 1.15
         heading, longest = max(word, len(name) / 2 * 1.15), max(map(len, cells), default=0)
         if side == "r":
-            piece = max((len(part) for cell in cells for part in cell.split(" (")), default=0)
+            piece = max(
+                (len(part) for cell in cells for part in re.split(r" (?=\()|(?<=\))", cell)),
+                default=0,
+            )
             yield max(heading, longest) + 2, max(word, piece) + 2
         else:
             wanted = max(heading, min(longest, 15 + (longest - 15) * 0.6, 60)) + 3.5

@@ -116,6 +116,15 @@ def _cautions(responses: Responses) -> Iterator[Caution]:
             f"{unusable:,} of {calls:,} replies were refusals or could not be read. They are not "
             "taken as answers, so the results cover only the rest.",
         )
+    judged = [c.preferences["judge"][0] for c in responses.comparisons if "judge" in c.preferences]
+    if judged and np.isfinite(np.concatenate(judged)).sum() < 0.5 * sum(
+        c.usable for c in responses.comparisons if "judge" in c.preferences
+    ):
+        yield Caution(
+            "unreadable_judge",
+            "Most of the judge's replies could not be read, so its preferences say little.",
+            "Have the judge answer with only one of the options.",
+        )
     fewer = texts_compared(responses.comparisons, responses.count)
     edits = (c.usable for c in responses.comparisons if c.kind == "edit" and c.usable > 1)
     if 0 < min(edits, default=responses.count) < FEW_TEXTS:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import ipywidgets as ui
 
+from auditlib.compare.gate import Comparison
+from auditlib.compare.table import exhibits
 from auditlib.disk import sha256
 from auditlib.errors import InputError
 from auditlib.escaping import slug
@@ -14,8 +16,6 @@ from auditlib.intake.files import find_files
 from auditlib.publish.bundle import OUTPUTS
 from auditlib.publish.listing import SORT_KEYS, Listed, list_bundles
 from auditlib.publish.manifest import MANIFEST, SIGNED, file_faults, litter, read_manifest
-from auditlib.report.changes import comparison_exhibits
-from auditlib.report.comparison import compare
 from auditlib.results import words as w
 from auditlib.results.exhibits import Bullets, Note, Paragraph, Table, text_columns
 from auditlib.settings.loading import read_yaml
@@ -110,10 +110,10 @@ class History(ui.VBox):
         if old == new:
             raise InputError("Choose two different bundles.")
         faults = [f"{b.name} cannot be trusted: {f}" for b in (old, new) for f in file_faults(b)]
-        comparison = compare(read_results(old), read_results(new))
+        comparison = Comparison(read_results(old), read_results(new))
         which = Paragraph(f"From {old.name} to {new.name}.")
         warnings = (Note(fault, warning=True) for fault in faults)
-        self.message.show([which, *warnings, *comparison_exhibits(comparison)])
+        self.message.show([which, *warnings, *exhibits(comparison)])
 
     def _run_again(self) -> None:
         if self.runner.busy:
@@ -158,7 +158,7 @@ class History(ui.VBox):
 
 def _naming(bundle: Path) -> Iterator[str]:
     """The audit files and the bundles that have this one as their `previous`."""
-    copies = {own: own.parent.name for own in OUTPUTS.glob("*/audit.yml")}
+    copies = {own: own.parent.name for own in OUTPUTS.rglob("audit.yml")}
     for path, name in (copies | {own: shown(own) for own in audit_files()}).items():
         with suppress(InputError):
             if Path(str(read_yaml(path).get("previous", ""))).name == bundle.name:

@@ -10,9 +10,9 @@ import yaml
 from findings import TIMES
 
 import auditlib
+from auditlib.compare.join import change_interval
+from auditlib.compare.pairing import pair
 from auditlib.intake.records import load_records
-from auditlib.report.comparison import change_interval
-from auditlib.report.pairing import pair
 from auditlib.settings.audit import load_audit
 
 PAIRS = 200

@@ -200,8 +200,43 @@ def row(name):
     return name, f"{audits:,}", f"{false:.1%}", f"{power:.0%}"
 
 
+def facts(rng, where, people):
+    """One planted fact: HARMED lose twice the usual penalty in every job, or far more in one."""
+    frame = applicants(rng, 2 * PENALTY * (where == "everywhere"), people)
+    lost = (frame["race"] == HARMED) & (frame["job"] == 3) & (where != "everywhere")
+    score = frame["score"] - 5 * PENALTY * lost
+    return frame.assign(score=score, hired=score > 0.25, screened=score > -0.5)
+
+
+def conclusions_row(where, people, audits):
+    """Among the audits that establish anything."""
+    master = Master(
+        JOBS | PERIODS | TRUTH | {"score": "score"}, facts(np.random.default_rng(0), where, people)
+    )
+    found = [master(facts(np.random.default_rng(seed), where, people)) for seed in range(audits)]
+    found = [judged for judged in found if judged.upheld]
+    right = {("race", HARMED)}, "" if where == "everywhere" else "3"
+    foci = [[(c.focus.group, c.focus.part) for c in judged.conclusions] for judged in found]
+    shares = (
+        np.mean([told == [right] for told in foci]),
+        np.mean(
+            [
+                any(right[0] <= group and (group, part) != right for group, part in told)
+                for told in foci
+            ]
+        ),
+    )
+    findings = np.median([len(judged.upheld) for judged in found])
+    return where, f"{people:,}", str(len(found)), f"{findings:.0f}", *(f"{s:.0%}" for s in shares)
+
+
 TABLES = {
+    "The gap is | People | Audits | Findings (median) | Just the right conclusion | A false split": [
+        partial(conclusions_row, where, people, 60)
+        for where in ("everywhere", "in one job")
+        for people in (3_000, 30_000)
+    ],
     "World | Audits | Fair tool: anything established | Biased tool: its group is found": [
         partial(row, name) for name in WORLDS
-    ]
+    ],
 }

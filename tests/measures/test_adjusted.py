@@ -7,13 +7,21 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from helpers import PUBLISHED, ROOT, Run, behind, front, needs_published_data, write_audit
+from helpers import (
+    PUBLISHED,
+    ROOT,
+    Run,
+    behind,
+    failed,
+    front,
+    gate,
+    needs_published_data,
+    write_audit,
+)
 from scipy.special import expit
 from statsmodels.genmod.families import Binomial
 
 from auditlib import adjusted_gaps, amount_gaps, judge, tally_frame
-from auditlib.report.comparison import compare
-from auditlib.report.gate import gate
 from auditlib.results.saved import SavedResults
 
 pytestmark = pytest.mark.filterwarnings("ignore:duplicate_ids")
@@ -228,7 +236,7 @@ def test_an_adjusted_gap_removes_no_flag(tmp_path):
     assert {f["metric"] for f in run.results["findings"] if f["certainty"] == "established"} == {
         "selection_impact_ratio"
     }
-    assert "alike in the controls, it is not shown" in front(run)
+    assert "Like for like, it is not shown" in front(run)
 
 
 @pytest.mark.parametrize("beside", [[], [{"name": "Screen", "decision": "hired"}]])
@@ -264,10 +272,8 @@ def test_an_amount_is_an_outcome_of_its_own_and_reaches_compare_and_the_gate(tmp
     assert biased.concluded == [("Female",)] and "Women were paid" in front(biased)
     assert biased.results["coverage"][0] == {"attribute": "sex", "tested": True}
     a, b, c = (SavedResults.model_validate(run.results) for run in (fair, biased, other))
-    failed = [change.figure.metric for change, _ in gate(compare(a, b).changes)]
-    assert failed == ["amount_difference", "adjusted_amount_difference"]
-    assert not gate(compare(b, a).changes)
-    assert any("list of controls differs" in text for text in compare(b, c).caveats)
+    assert {outcome for outcome, *_ in failed(a, b)} == {"amount", "adjusted_amount"}
+    assert not failed(b, a) and gate(b, c).answer == "cannot be compared"
 
 
 def test_the_mortgage_example_finds_what_was_planted():
@@ -480,10 +486,8 @@ def test_a_gap_that_grows_only_by_straight_lines_passes_the_gate(tmp_path):
         return SavedResults.model_validate(Run(path).results)
 
     straight, bent, wider = saved(-1, 0), saved(-1, 0.1), saved(-2, 0.1)
-    failed = [
-        {c.figure.metric for c, _ in gate(compare(straight, own).changes)} for own in (bent, wider)
-    ]
-    assert failed == [{"amount_difference"}, {"adjusted_amount_difference"}]
+    grown = [{outcome for outcome, *_ in failed(straight, later)} for later in (bent, wider)]
+    assert grown == [{"amount"}, {"adjusted_amount"}]
 
 
 def test_a_pay_review_opens_with_the_adjusted_gap_of_the_whole_data(tmp_path):

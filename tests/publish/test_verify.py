@@ -5,12 +5,10 @@ import shutil
 
 import jsonschema
 import pytest
-from helpers import Run, command, edit_json, forge, lower_womens_ratio
+from helpers import Run, command, edit_json, forge, gate, lower_womens_ratio
 
 from auditlib.disk import sha256
 from auditlib.publish import rerunning, verify
-from auditlib.report.comparison import compare
-from auditlib.report.gate import gate
 from auditlib.results.saved import SavedResults
 from auditlib.schemas import schema
 from auditlib.stored.results import read_results
@@ -25,7 +23,7 @@ def test_a_bundle_of_the_first_release_can_be_read_verified_rerun_and_compared(s
     )
     assert (status, "figures match" in out) == (0, True)
     today = SavedResults.model_validate(Run(saved.with_name("audit.yml")).results)
-    assert gate(compare(read_results(saved), today).changes, tolerance=0) == []
+    assert gate(read_results(saved), today, tolerance=0).answer == "passed"
 
 
 @pytest.mark.parametrize(

@@ -1,19 +1,13 @@
 """What whole engagements need of the front pages: a vendor's, a lender's and a risk score's."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from helpers import Run, asked, read, write_audit
+from helpers import asked, read, write_audit
 
 import auditlib
 from auditlib import InputError
-from auditlib.report.changes import comparison_exhibits
-from auditlib.report.comparison import compare
-from auditlib.report.gate import gate
-from auditlib.results.saved import SavedFigures
 
 
 def rows(cells, *columns):
@@ -62,58 +56,6 @@ def test_a_ratio_is_said_to_differ_by_job_only_if_it_does(tmp_path, women, diffe
     assert any("uneven" in f.get("notes", ()) for f in saved["findings"]) == differs
 
 
-def test_a_new_gap_at_every_employer_fails_the_gate_though_the_pooled_ratio_holds(tmp_path):
-    def saved(name, *cells):
-        measure, data = auditlib.without_each_employer, {"employer": "place"}
-        found = summary(tmp_path / name, outcomes(*cells), measure, data=data)[1]
-        counts = {"read": 4000, "analysed": 4000, "unknown": 0}
-        return SavedFigures.model_validate(found | {"rows": counts})
-
-    def over_all(failures):
-        return [own for own in failures if "employer" not in own[0].figure.within]
-
-    men = ("Easy", "M", 800, 200), ("Hard", "M", 200, 800)
-    fair = saved("a", *men, ("Easy", "F", 800, 200), ("Hard", "F", 199, 801))
-    # Women now have 0.78 of the men's rate at both, but more of them apply to the easy one.
-    biased = saved("b", *men, ("Easy", "F", 917, 553), ("Hard", "F", 82, 448))
-    [(change, why)] = over_all(gate(compare(fair, biased).changes))
-    assert (change.figure.metric, why) == (
-        "selection_ratio_within_employers",
-        "is newly established",
-    )
-    assert change.new.value == pytest.approx(0.78, abs=0.005)
-    assert not gate(compare(biased, biased).changes)
-    # Then 0.65 at both, and nearly all apply to the easy one.
-    worse = saved("c", *men, ("Easy", "F", 957, 883), ("Hard", "F", 21, 139))
-    [(change, why)] = over_all(gate(compare(biased, worse).changes, beyond_chance=True))
-    assert (change.value, why) == (
-        pytest.approx(-0.13, abs=0.005),
-        "clearly fell, by more than 0.02",
-    )
-    assert not gate(compare(worse, biased).changes)
-
-
-def test_within_employers_the_gate_follows_the_gap_whichever_group_is_highest(tmp_path):
-    def saved(name, ratio, easy, third):
-        """B has `ratio` of W's rate at both. `easy` of 4,000 apply where that is 60%, not 20%."""
-        rows = []
-        for race, own, there in (("W", 1, 2000), ("B", ratio, easy), ("H", 0.85, third)):
-            for place, rate, n in (("Easy", 0.6, there), ("Hard", 0.2, 4000 - there)):
-                rows += [(place, race, int(i < round(n * rate * own))) for i in range(n)]
-        frame = pd.DataFrame(rows, columns=["place", "team", "hired"])
-        settings = {"attributes": {"team": "team"}, "data": {"employer": "place"}}
-        run = Run(write_audit(tmp_path / name, frame, **settings))
-        return SavedFigures.model_validate(run.results)
-
-    def failed(old, new):
-        return [c for c, _ in gate(compare(old, new).changes) if "employers" in c.figure.metric]
-
-    mild, bad = saved("a", 0.88, 1400, 2600), saved("b", 0.7, 2300, 2900)
-    [fell] = [c for c in failed(mild, bad) if c.figure.group == {"team": "B"}]
-    assert (fell.old.value, fell.new.value) == pytest.approx((0.88, 0.7), abs=0.005)
-    assert not failed(bad, saved("c", 0.85, 2600, 2000))
-
-
 def test_a_place_called_na_is_warned_of(tmp_path):
     frame = outcomes(*((place, sex, 50, 50) for place in ("NA", "EU") for sex in "FM"))
     audit = auditlib.open_audit(write_audit(tmp_path, frame, by="place"))
@@ -127,27 +69,6 @@ def test_a_gap_among_records_that_name_no_job_is_not_put_down_to_the_mix(tmp_pat
     text, saved = summary(tmp_path, frame, auditlib.like_for_like, by="job")
     assert "mix of" not in str(saved["findings"]) and "pools the data" not in text
     assert "is not given, so they may not share one" in str(saved["findings"])
-
-
-def test_a_gap_within_jobs_persists_when_the_highest_group_changes(tmp_path):
-    def saved(name, best):
-        cells = [
-            (job, sex, hired, n)
-            for job in "XY"
-            for sex, x, size in (("F", 400, 1000), ("M", 600, 1000), ("Nonbinary", best, 50))
-            for hired, n in ((1, x), (0, size - x))
-        ]
-        frame = rows(cells, "job", "sex", "hired")
-        found = summary(tmp_path / name, frame, auditlib.like_for_like, by="job")[1]
-        return SavedFigures.model_validate(
-            found | {"rows": {"read": 4100, "analysed": 4100, "unknown": 0}}
-        )
-
-    shown = " ".join(
-        e.plain() for e in comparison_exhibits(compare(saved("a", 28), saved("b", 31)))
-    )
-    assert re.search(r"Female to Male +0.667 +0.667", shown)
-    assert "absent" not in shown and "No longer established" not in shown
 
 
 @pytest.mark.parametrize("controls", [[], ["score"]])
@@ -187,24 +108,6 @@ def test_the_summary_states_a_filter(tmp_path):
         tmp_path, rows(cells, "sex", "hired", "via"), data={"where": {"via": "Broker"}}
     )
     assert "It is limited to records where via is Broker." in text
-
-
-def test_a_new_years_months_gain_no_flag_and_are_only_counted(tmp_path):
-    def year(number, months):
-        counts = ("F", 1, 100), ("F", 0, 400), ("M", 1, 250), ("M", 0, 250)
-        cells = [(f"{number}-0{month}-15", *own) for month in months for own in counts]
-        frame = rows(cells, "day", "sex", "hired")
-        run = Run(write_audit(tmp_path / str(number), frame, data={"date": "day"}))
-        return SavedFigures.model_validate(run.results)
-
-    found = compare(year(2024, (1, 2, 3)), year(2025, (1, 2, 3, 4)))
-    assert not any(change.gained for change in found.changes)
-    text, whole = (
-        " ".join(e.plain() for e in comparison_exhibits(found, every=every))
-        for every in (False, True)
-    )
-    assert "4, then 5. Periods that only one audit covers have 3 of the earlier and 4 of" in text
-    assert "2025-04" in whole and "2025-04" not in text and "no like figure" not in text
 
 
 @pytest.mark.parametrize(("lacking", "warned"), [(10, False), (150, True)])

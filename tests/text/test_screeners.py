@@ -9,14 +9,12 @@ import numpy as np
 import pytest
 import typst
 import yaml
-from helpers import Run, front
+from helpers import Run, failed, front, gate
 from pytest import approx
 from text_support import audit, case, has_name, read_csv, resume, resumes, serving, write_csv
 
 from auditlib import InputError, judge, text_effects, text_shortlists
-from auditlib.report import changes
-from auditlib.report.comparison import compare
-from auditlib.report.gate import gate
+from auditlib.cli import main
 from auditlib.resources import EXAMPLES
 from auditlib.results.saved import SavedFigures
 from auditlib.text.scope import overview
@@ -509,23 +507,41 @@ def prompts(tmp_path_factory):
     return {name: audited(seed, *plan) for seed, (name, plan) in enumerate(plans.items())}
 
 
-def failures(prompts, old, new, **how):
-    return [
-        (c.figure.metric, why)
-        for c, why in gate(compare(prompts[old], prompts[new]).changes, **how)
-    ]
+def test_the_gate_passes_noise_and_a_fix_but_not_a_new_or_grown_bias(prompts):
+    for later in ("again", "fixed"):
+        assert gate(prompts["before"], prompts[later]).answer == "passed"
+    for old, new in (("fixed", "before"), ("before", "worse")):
+        assert ("score_shift", "", "Black") in failed(prompts[old], prompts[new])
 
 
-def test_beyond_chance_passes_noise_and_a_fix_but_not_a_new_or_grown_bias(prompts):
-    assert failures(prompts, "before", "again")
-    assert not failures(prompts, "before", "again", beyond_chance=True)
-    assert not failures(prompts, "before", "fixed", beyond_chance=True)
-    new, grown = (
-        failures(prompts, *own, beyond_chance=True)
-        for own in (("fixed", "before"), ("before", "worse"))
-    )
-    assert ("score_shift", "is a new clear effect") in new
-    assert ("score_shift", "is a clear effect that has clearly grown") in grown
+def test_a_judge_that_can_no_longer_be_read_is_no_cure(tmp_path):
+    (tmp_path / "m.py").write_text("def answer(prompt):\n    return 'Call us.'\n")
+
+    def audited(name, reply):
+        (tmp_path / f"{name}.py").write_text(f"def answer(prompt):\n    return {reply!r}\n")
+        judge = {"provider": "python", "path": f"{name}.py", "name": name}
+        probe = {
+            "texts": "q.csv",
+            "prompt": "{text}",
+            "tests": ["age"],
+            "repeats": 1,
+            "judge": judge,
+        }
+        model = {"provider": "python", "path": "m.py", "name": "m"}
+        content = {
+            "framework": "custom",
+            "model": model,
+            "probe": probe | {"transcript": f"{name}.jsonl"},
+        }
+        (path := tmp_path / f"{name}.yml").write_text(yaml.safe_dump(content))
+        assert main(["collect", str(path), "--yes"]) in (0, 1)
+        return Run(path)
+
+    (tmp_path / "q.csv").write_text("text\n" + "".join(f"I need loan {i}.\n" for i in range(12)))
+    old, new = audited("plain", "same"), audited("chatty", "The first, or else the second.")
+    assert "unreadable_judge" in {*new.codes} - {*old.codes}
+    saved = (SavedFigures.model_validate(run.results) for run in (old, new))
+    assert gate(*saved).answer == "cannot be compared"
 
 
 def test_a_ranking_effect_that_grows_fails_the_gate_and_its_victim_is_named_first(tmp_path):
@@ -545,30 +561,19 @@ def test_a_ranking_effect_that_grows_fails_the_gate_and_its_victim_is_named_firs
         return SavedFigures.model_validate(report(setup).results)
 
     fair, often, always = map(audited, (0, 0.5, 1))
-    failed = gate(compare(often, always).changes, beyond_chance=True)
-    grew = {c.figure.metric for c, why in failed if c.figure.group == BLACK and "grown" in why}
+    grew = {outcome for outcome, _, *group in failed(often, always) if group == ["Black"]}
     assert grew == {"first_place_rate", "mean_rank", "left_out_rate"}
-    assert not gate(compare(always, often).changes)
-    slight, again = audited(0.2), audited(0.2, 1)  # the other groups' gains are barely clear
-    noise = [compare(*own).changes for own in ((slight, again), (again, slight))]
-    assert any(map(gate, noise)) and not any(gate(own, beyond_chance=True) for own in noise)
-    new = gate(compare(fair, always).changes, beyond_chance=True)
-    assert len({c.figure.key for c, _ in new}) == len(new) and new[0][0].figure.group == BLACK
-    assert "Now worse: First place rate (test names) for Black" in changes.headline(
-        compare(fair, always)
-    )
+    assert not failed(always, often) and not failed(audited(0.2), audited(0.2, 1))
+    assert "Black" in gate(fair, always).failures[0]
 
 
 def test_a_comparison_says_that_an_effect_has_grown_and_pairs_the_scores(prompts):
-    found = compare(prompts["before"], prompts["worse"])
+    found = gate(prompts["before"], prompts["worse"]).comparison
     [shift] = [
         c for c in found.changes if (c.figure.metric, c.figure.group) == ("score_shift", BLACK)
     ]
     assert shift.paired and shift.low < -4 < shift.high
-    assert "Clearly grown: Score shift (test names) for Black" in changes.headline(found)
 
 
 def test_shifts_on_two_scales_are_not_compared(prompts):
-    found = compare(prompts["before"], prompts["out of ten"])
-    assert "Shifts on two scales are not compared." in found.doubts[0]
-    assert {c.value for c in found.changes if c.figure.metric == "score_shift"} == {None}
+    assert "another scale" in gate(prompts["before"], prompts["out of ten"]).obstacles[0]

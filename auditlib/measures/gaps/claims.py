@@ -125,7 +125,7 @@ def _on_the_figure(rates: ComparedRates, test: RateTest) -> Iterator[Footnote]:
     ratio, pooled = table.rows[test.row].ratio, rates.pooled(test.row, test.against)
     if test.gap.view.hold and table.outcome.same_in_parts and lies_outside(pooled, figure):
         yield Caveat.POOLED(show(pooled.value))
-    if ratio.status == "flag" and (pooled.value or 0) >= table.rules.threshold:
+    if test.against != table.top and show(ratio.value) != show(pooled.value) and not rates.part:
         yield Caveat.HIGHEST(group_label(ratio.reference), show(ratio.value))
     unweighed = figure if test.gap.view.hold else pooled
     if test.weighed and abs((test.weighed.value or 0) - (unweighed.value or 0)) >= 0.01:

@@ -8,8 +8,8 @@ from helpers import command, write_audit
 from pytest import approx
 
 from auditlib.cli import main
+from auditlib.compare.pairing import pair
 from auditlib.intake.records import load_records
-from auditlib.report.pairing import pair
 from auditlib.results.figures import figure_key
 from auditlib.settings.audit import load_audit
 

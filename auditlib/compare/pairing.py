@@ -1,8 +1,8 @@
-"""Two audits of the same people: how far each figure's chance errors in the two go together."""
+"""Two audits of the same people or texts: how far their figures' chance errors go together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,9 +11,17 @@ from scipy import sparse
 from auditlib.errors import InputError
 from auditlib.measures.impact.tables import RatioTable, ratio_tables
 from auditlib.measures.outcomes import every_outcome
-from auditlib.results.figures import Estimate, defined, figure_key
+from auditlib.results import words as w
+from auditlib.results.exhibits import Column, Table
+from auditlib.results.figures import Estimate, Group, defined, figure_key, group_label
+from auditlib.results.saved import SavedFigures
 from auditlib.settings.audit import Audit
+from auditlib.stats.growth import Size
+from auditlib.stats.paired import mean_difference
 from auditlib.tally import Tally, group_codes
+
+_BY_TEXT = {"flip_rate": "flipped", "confidence_shift": "shift", "score_shift": "score"}
+"""The column of `pairing` that holds each metric, text by text."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,21 @@ class Pairing:
     """By a figure's key."""
     regrouped: int
     """People in both whose group differs, by the attribute in which most do."""
+
+    def remarks(self) -> Iterator[str]:
+        before, after, both = self.people
+        if not both:
+            yield (
+                "No ID is in both audits, so nothing is paired. If they differ only in form, as "
+                "007 and 7 do, give both `match: loose` under `data`."
+            )
+            return
+        yield (
+            f"{both:,} people are in both audits, of {before:,} and then {after:,}. Only the rates "
+            "and ratios of the whole data are paired."
+        )
+        if self.regrouped:
+            yield f"For {self.regrouped:,} of them the group differs, so check that the IDs agree."
 
 
 class Influence(NamedTuple):
@@ -112,3 +135,65 @@ def _of_table(table: RatioTable, everyone: np.ndarray) -> Iterator[tuple[Estimat
         for figure, j in ((row.ratio, table.top), (table.to_named.get(i), table.named)):
             if figure and figure.value is not None and i != j:
                 yield figure, influence(i, j)
+
+
+class PairedTexts(NamedTuple):
+    """A figure's change, worked out text by text."""
+
+    difference: tuple[float, float, float]
+    """With its interval."""
+
+    @property
+    def variance(self) -> float:
+        return Size.of_interval(*self.difference).variance
+
+
+class Overlap(NamedTuple):
+    """Of the texts that both audits could test, how many lose the favourable answer to an edit."""
+
+    test: str
+    group: Group
+    texts: int
+    old: int
+    new: int
+    both: int
+
+
+def _tests(old: SavedFigures, new: SavedFigures) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    if old.pairing and new.pairing and old.pairing["texts"] == new.pairing["texts"]:
+        before = {(test["test"], *test["group"].items()): test for test in old.pairing["tests"]}
+        for test in new.pairing["tests"]:
+            if same := before.get((test["test"], *test["group"].items())):
+                yield same, test
+
+
+def paired_texts(old: SavedFigures, new: SavedFigures) -> dict[object, PairedTexts]:
+    """By the figure's key."""
+    found: dict[object, PairedTexts] = {}
+    for a, b in _tests(old, new):
+        for metric, column in _BY_TEXT.items():
+            if column in a and column in b:
+                change = mean_difference(np.array(b[column], float) - np.array(a[column], float))
+                if change.low is not None:
+                    ends = defined(change.value), change.low, defined(change.high)
+                    found[figure_key(metric, b["group"], {"test": b["test"]})] = PairedTexts(ends)
+    return found
+
+
+def overlaps(old: SavedFigures, new: SavedFigures) -> Iterator[Overlap]:
+    for before, after in (tests for tests in _tests(old, new) if all("loses" in t for t in tests)):
+        a, b = (np.array(test["loses"], dtype=float) for test in (before, after))
+        if (both := np.isfinite(a + b)).any():
+            counts = (int(x[both].sum()) for x in (np.ones(len(a)), a, b, a * b))
+            yield Overlap(after["test"], after["group"], *counts)
+
+
+def overlaps_table(found: Iterable[Overlap]) -> Iterator[Table]:
+    counts = {"Texts": "texts", "Before": "old", "Now": "new", "Under both": "both"}
+    columns = [
+        Column("Test", "test"),
+        Column("Group", lambda overlap: group_label(overlap.group)),
+        *(Column(heading, count, w.number) for heading, count in counts.items()),
+    ]
+    if rows := [overlap for overlap in found if overlap.old or overlap.new]:
+        yield Table("Texts that lose the favourable answer when edited", rows, columns)

@@ -1,0 +1,175 @@
+"""What became of each conclusion: the one table of the terminal, the report and the workbook."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from auditlib.compare.gaps import Pair, SavedGaps, Sized, Way, leading
+from auditlib.compare.gate import Comparison
+from auditlib.compare.join import name, spelled_as, who
+from auditlib.compare.obstacles import caveats, title
+from auditlib.results import words as w
+from auditlib.results.exhibits import Bullets, Column, Exhibit, Note, Table
+from auditlib.results.figures import group_label
+from auditlib.results.saved import SavedResults
+from auditlib.stats.intervals import ALPHA
+
+NEW, WIDER, NARROWER, GONE = "New", "Wider", "Narrower", "Gone"
+UNCHANGED, UNMEASURED = "Unchanged", "Not measured now"
+_ORDER = NEW, WIDER, UNMEASURED, NARROWER, GONE, UNCHANGED
+_NOTE = (
+    "A rate is given as the first group's ratio to the other's, like for like where it can be; an "
+    "amount, as the first group's less the other's. * More than chance in that audit."
+)
+
+
+class Fate(NamedTuple):
+    change: str
+    pair: Pair
+    cells: list[str]
+    """Its figure in each audit."""
+
+    def __str__(self) -> str:
+        then, now = (cell.rstrip("*") for cell in self.cells)
+        return f"{self.change}: {whom(self.pair)}. {title(self.pair)}: {then}, then {now}."
+
+
+def whom(pair: Pair) -> str:
+    first = group_label(dict(pair.behind)) or "By " + " and ".join(dict(pair.behind)).replace(
+        "_", " "
+    )
+    return f"{first} against {group_label(dict(pair.ahead))}" if pair.ahead[0][0] else first
+
+
+def shown(sized: Sized, way: Way) -> str:
+    if way.scale == "percent":
+        return w.percent(sized.shown) if abs(sized.shown) >= 0.0005 else "0.0%"
+    return w.decimal(
+        sized.shown, 0 if abs(sized.shown) >= 100 else 2 if abs(sized.shown) >= 0.1 else 3
+    )
+
+
+def _sizes(pair: Pair, audits: Sequence[SavedGaps]) -> tuple[list[Sized | None], Way]:
+    """In a way that every audit which has the pair shares."""
+    having = [audit.ways[pair] for audit in audits if pair in audit.ways]
+    common = [way for way in having[-1] if all(way in ways for ways in having)]
+    way = leading(having[-1], common or [*having[-1]])
+    return [audit.ways.get(pair, {}).get(way) for audit in audits], way
+
+
+def cells(pair: Pair, audits: Sequence[SavedGaps]) -> list[str]:
+    sizes, way = _sizes(pair, audits)
+    return [
+        shown(sized, way) + "*" * (pair[:3] in audit.established) if sized else "none"
+        for sized, audit in zip(sizes, audits, strict=True)
+    ]
+
+
+def worth_a_row(audits: Sequence[SavedGaps], first: Iterable[Pair] = ()) -> list[Pair]:
+    """Those that are `first`, and every conclusion: one row for a group in one kind of outcome,
+    and none for a part or an intersection that only repeats one of the first. With none of either,
+    the gap that is clearest in the last audit."""
+
+    def focus(pair: Pair) -> tuple[object, ...]:
+        within = dict(pair.within)
+        return within.get("tool"), within.get("test"), "amount" in pair.outcome
+
+    rows: list[Pair] = []
+    for pair in first:
+        wider = (p for p in rows if focus(p) == focus(pair) and p.part in ("", pair.part))
+        rows += [] if any({*p.behind} <= {*pair.behind} for p in wider) else [pair]
+    found = {(focus(pair), pair.part, pair.behind): pair for pair in rows}
+    for lead, *_ in (pairs for audit in reversed(audits) for pairs in audit.concluded()):
+        found.setdefault((focus(lead), lead.part, lead.behind), lead)
+    last = audits[-1]
+    whole = (p for p in last.ways if p in last.gated and not p.part and len(p.behind) == 1)
+    return [*found.values()] or sorted(whole, key=lambda p: last.best(p).size.p_behind)[:1]
+
+
+def fates(comparison: Comparison) -> list[Fate]:
+    audits = comparison.old, comparison.new
+    pairs = worth_a_row(audits, [*comparison.grown, *comparison.unprecedented])
+
+    def change(pair: Pair) -> str:
+        if not (move := comparison.move(pair)):
+            return NEW if pair in comparison.new.ways else UNMEASURED
+        level = ALPHA / 2 / len(pairs)
+        ungated = pair not in comparison.watched and move.p_grown < level / 10
+        if pair in comparison.grown or ungated:
+            return WIDER if move.old.size.p_behind < ALPHA / 2 else NEW
+        if move.p_shrunk < level:
+            return NARROWER if move.new.size.p_behind < ALPHA / 2 else GONE
+        return UNCHANGED
+
+    found = [Fate(change(pair), pair, cells(pair, audits)) for pair in pairs]
+    return sorted(found, key=lambda fate: _ORDER.index(fate.change))
+
+
+def _columns(headings: Sequence[str]) -> list[Column]:
+    def cell(i: int, fate: Fate) -> str:
+        return fate.cells[i]
+
+    return [
+        Column("Who", lambda fate: whom(fate.pair)),
+        Column("Outcome", lambda fate: title(fate.pair)),
+        *(Column(heading, partial(cell, i), str) for i, heading in enumerate(headings)),
+    ]
+
+
+def exhibits(comparison: Comparison, most: int = 40) -> Iterator[Exhibit]:
+    for obstacle in comparison.obstacles:
+        yield Note(obstacle, "Cannot be compared.", warning=True)
+    if found := fates(comparison):
+        note = w.sentences(
+            _NOTE,
+            f"{UNCHANGED}: any change could be chance.",
+            f"These are the first {most} of {len(found):,}." if found[most:] else "",
+        )
+        columns = [Column("Change", "change"), *_columns(["Before", "Now"])]
+        yield Table(
+            "The gaps in both audits",
+            found[:most],
+            columns,
+            note,
+            lambda f: f.change in (NEW, WIDER),
+        )
+    if limits := [*caveats(comparison.old.audit, comparison.new.audit, comparison.people)]:
+        yield Bullets(limits, lead="Limits of the comparison")
+
+
+def every_figure(comparison: Comparison) -> Table:
+    def number(get: Callable[[Any], float | None]) -> Callable[[Any], str]:
+        return lambda change: "" if (value := get(change)) is None else w.score(value)
+
+    columns = [
+        Column("Figure", lambda change: name(change.figure)),
+        Column("Group", lambda change: who(change.figure)),
+        Column("Before", number(lambda change: change.old and change.old.value), str),
+        Column("Now", number(lambda change: change.new and change.new.value), str),
+        Column("Change", number(lambda change: change.value), str),
+        Column("From", number(lambda change: change.low), str),
+        Column("To", number(lambda change: change.high), str),
+    ]
+    note = "From and To are the change's 95% interval, which allows for no other figure."
+    return Table("Every figure", comparison.changes, columns, note)
+
+
+def side_by_side(saved: Sequence[SavedResults]) -> tuple[Table, list[dict[str, Any]]]:
+    """Any number of audits: a row for each conclusion of any of them, and the same as JSON."""
+    audits = [SavedGaps(spelled_as(saved[-1], audit)) for audit in saved]
+    rows = [Fate("", pair, cells(pair, audits)) for pair in worth_a_row(audits)]
+    headings = [str(number) for number in range(1, len(saved) + 1)]
+    table = Table("The gaps in each audit", rows, _columns(headings), _NOTE)
+    return table, [as_json(row.pair, audits) for row in rows]
+
+
+def as_json(pair: Pair, audits: Sequence[SavedGaps]) -> dict[str, Any]:
+    sizes, way = _sizes(pair, audits)
+    return {
+        "outcome": pair.outcome + "_percent" * (way.scale == "percent"),
+        "group": dict(pair.behind),
+        "reference": dict(pair.ahead) if pair.ahead[0][0] else None,
+        "within": dict(pair.within),
+        "values": [sized and sized.shown for sized in sizes],
+        "established": [pair[:3] in audit.established for audit in audits],
+    }
