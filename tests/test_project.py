@@ -46,6 +46,7 @@ LAYERS = [
         "intake",
         "measures",
         "text",
+        "compare",
         "report",
         "publish",
         "startup",

@@ -57,7 +57,7 @@ class Gate:
             ]
         for pair in found.under(self.floor) if self.floor else ():
             ratio = w.ratio(found.new.best(pair).shown, self.floor or 0)
-            said.append(f"Under the floor: {whom(pair)}. {title(pair)}: {ratio}.")
+            said.append(f"Under the floor: {whom(pair)}, at {ratio} ({title(pair)}).")
         return said
 
     @property

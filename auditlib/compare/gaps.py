@@ -6,14 +6,13 @@ is known here by its two groups, in order, and rates are compared from their cou
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import permutations
 from math import exp, expm1, log, log1p
 from statistics import fmean
 from typing import Any, NamedTuple
 
-import numpy as np
-
+from auditlib.measures.adjusted import models
 from auditlib.measures.contrasts import FEWEST
 from auditlib.measures.impact.tables import RATE, RATIO, Why
 from auditlib.measures.outcomes import Kind
@@ -30,22 +29,22 @@ from auditlib.text.measures.standings import STANDINGS
 
 Items = tuple[tuple[str, Any], ...]
 AMOUNT, ADJUSTED_AMOUNT, ADJUSTED_ODDS = "amount", "adjusted_amount", "adjusted_odds"
+_IN_UNITS = {
+    models.GAP: AMOUNT,
+    models.ADJUSTED_AMOUNT: ADJUSTED_AMOUNT,
+    models.CURVED_AMOUNT: ADJUSTED_AMOUNT,
+}
 _MODELLED = {
-    "amount_difference": (AMOUNT, ""),
-    "amount_percent_difference": (AMOUNT, "percent"),
-    **{f"{m}_amount_difference": (ADJUSTED_AMOUNT, "") for m in ("adjusted", "curved")},
-    **{
-        f"{m}_amount_percent_difference": (ADJUSTED_AMOUNT, "percent")
-        for m in ("adjusted", "curved")
-    },
-    **{f"{m}_odds_ratio": (ADJUSTED_ODDS, "odds") for m in ("adjusted", "curved")},
+    **{metric.name: (outcome, "") for metric, outcome in _IN_UNITS.items()},
+    **{models.IN_PERCENT[m.name].name: (outcome, "percent") for m, outcome in _IN_UNITS.items()},
+    **{metric.name: (ADJUSTED_ODDS, "odds") for metric in (models.ODDS, models.CURVED_ODDS)},
 }
 """Each such metric's outcome and scale."""
 _ON_SCALE = {"": float, "percent": log1p, "odds": log}
 _OFF_SCALE = {"": float, "percent": expm1, "odds": exp}
 
 
-class Pair(NamedTuple):
+class GapKey(NamedTuple):
     """One group against another in one outcome."""
 
     outcome: str
@@ -88,13 +87,16 @@ def _within(e: Estimate) -> Items:
 
 
 def outcome_of(e: Estimate) -> str:
-    metric = named(e).metric
+    return _outcome(e.metric, of_texts="test" in e.within)
+
+
+@cache
+def _outcome(name: str, *, of_texts: bool) -> str:
+    metric = named(Estimate(name, {})).metric
     if metric in _MODELLED:
         return _MODELLED[metric][0]
-    kinds = (
-        kind.value for kind in Kind if metric.startswith(f"{kind}_") and "test" not in e.within
-    )
-    return next(kinds, e.metric)
+    kinds = (kind.value for kind in Kind if metric.startswith(f"{kind}_") and not of_texts)
+    return next(kinds, name)
 
 
 def leading(ways: Ways, among: Sequence[Way]) -> Way:
@@ -112,8 +114,8 @@ class SavedGaps:
         self.figures = {
             e.key: e for e in audit.estimates if WITHOUT not in e.within and not set_aside(e)
         }
-        self.ways = defaultdict[Pair, Ways](dict)
-        self.gated = set[Pair]()
+        self.ways = defaultdict[GapKey, Ways](dict)
+        self.gated = set[GapKey]()
         """Those that the gate watches."""
         self._add_rates()
         self._add_modelled()
@@ -122,11 +124,11 @@ class SavedGaps:
 
     def _add_rates(self) -> None:
         """From the counts; from each part's counts; and best, as the audit itself combined them."""
-        parts = defaultdict[tuple[Pair, Dimension], list[tuple[float, ...]]](list)
+        parts = defaultdict[tuple[GapKey, Dimension], list[tuple[float, ...]]](list)
         for (kind, within, _), rows in self._tables().items():
             dimension, whole = dimension_in(dict(within)), _without_part(within)
             for (first, counts, protected), (second, others, _) in permutations(rows, 2):
-                pair, both = Pair(kind, within, first, second), (*counts, *others)
+                pair, both = GapKey(kind, within, first, second), (*counts, *others)
                 if dimension and dimension.combinable and is_named(pair.part):
                     parts[pair._replace(within=whole), dimension].append(both)
                 if min(counts[1], others[1]) >= (FEWEST if dimension else 1):
@@ -137,7 +139,7 @@ class SavedGaps:
                 self._add_counts(pair, Way((dimension,)), cells)
         for e in (e for e in self.figures.values() if e.low and e.reference):
             metric, view, _ = named(e)
-            pair = Pair(
+            pair = GapKey(
                 metric.removesuffix("_ratio"), _within(e), items(e.group), items(e.reference)
             )
             if view.hold and pair in self.ways and pair.outcome in RATE:
@@ -146,8 +148,8 @@ class SavedGaps:
                 for one, oriented in ((pair, size), (turned(pair), size.reversed())):
                     self.ways[one][Way(view.hold)] = Sized(oriented, oriented.value)
 
-    def _add_counts(self, pair: Pair, way: Way, cells: Sequence[tuple[float, ...]]) -> None:
-        size = Size.of_counts(*np.transpose(cells))
+    def _add_counts(self, pair: GapKey, way: Way, cells: Sequence[tuple[float, ...]]) -> None:
+        size = Size.of_counts(cells)
         self.ways[pair][way] = Sized(size, size.value)
 
     def _tables(
@@ -169,7 +171,8 @@ class SavedGaps:
     def _add_modelled(self) -> None:
         """Two groups that are each set against a third differ by the difference of those gaps."""
         tables = defaultdict[tuple[str, Items, Way, Items], dict[Items, Size]](dict)
-        tested = set[Pair]()
+        tested = set[GapKey]()
+        # Where there are two models, the curved one is tested, so it comes last and stands.
         for e in sorted(self.figures.values(), key=lambda e: e.metric.startswith("curved")):
             metric, view, _ = named(e)
             if metric in _MODELLED and e.low is not None:
@@ -179,7 +182,7 @@ class SavedGaps:
                 tables[outcome, _within(e), way, reference][items(e.group)] = Size.of_interval(
                     *ends
                 )
-                pair = Pair(outcome, _within(e), items(e.group), reference)
+                pair = GapKey(outcome, _within(e), items(e.group), reference)
                 tested.update([pair, turned(pair)] if e.family else [])
         for (outcome, within, way, reference), sizes in tables.items():
             sign = (
@@ -193,7 +196,7 @@ class SavedGaps:
             ):
                 gap = a.value - b.value
                 sized = Sized(Size(sign * gap, a.variance + b.variance), _OFF_SCALE[way.scale](gap))
-                self.ways[Pair(outcome, within, first, second)][way] = sized
+                self.ways[GapKey(outcome, within, first, second)][way] = sized
         self.gated |= tested
 
     def _add_others(self) -> None:
@@ -209,7 +212,7 @@ class SavedGaps:
             )
             for side, oriented in (("lower", size), ("higher", size.reversed())):
                 if metric.worse in (side, "larger"):
-                    pair = Pair(e.metric, _within(e), items(e.group), (("", side),))
+                    pair = GapKey(e.metric, _within(e), items(e.group), (("", side),))
                     self.ways[pair][Way()] = Sized(oriented, defined(e.value))
                     self.gated.update([pair] if metric.gated or "test" in e.within else [])
 
@@ -221,20 +224,20 @@ class SavedGaps:
         same = (o for o in self.figures.values() if (o.metric, o.group.keys(), o.within) == table)
         return fmean(other.value for other in same if other.value is not None)
 
-    def pair_of(self, e: Estimate) -> Pair | None:
+    def pair_of(self, e: Estimate) -> GapKey | None:
         """The gap that a figure shows, from the side of the group that is behind."""
         outcome, about = outcome_of(e), (_within(e), items(e.group))
-        pair = Pair(outcome, *about, items(e.reference))
-        sides = [Pair(outcome, *about, (("", side),)) for side in ("lower", "higher")]
+        pair = GapKey(outcome, *about, items(e.reference))
+        sides = [GapKey(outcome, *about, (("", side),)) for side in ("lower", "higher")]
         known = [p for p in (pair, turned(pair), *sides) if p in self.ways]
         return min(known, key=lambda p: not self.best(p).size.is_behind, default=None)
 
-    def best(self, pair: Pair) -> Sized:
+    def best(self, pair: GapKey) -> Sized:
         ways = self.ways[pair]
         return ways[leading(ways, [*ways])]
 
     @cached_property
-    def found(self) -> dict[int, Pair]:
+    def found(self) -> dict[int, GapKey]:
         """Each established finding's gap, by its position."""
         upheld = ((i, f) for i, f in enumerate(self.audit.findings) if f.certainty == "established")
         figures = ((i, self.figures.get(key_of(f))) for i, f in upheld)
@@ -246,7 +249,7 @@ class SavedGaps:
         judged = (self.pair_of(e) for e in self.figures.values() if e.chance == Verdict.YES)
         return {pair[:3] for pair in (*self.found.values(), *judged) if pair}
 
-    def concluded(self) -> Iterator[list[Pair]]:
+    def concluded(self) -> Iterator[list[GapKey]]:
         """For each conclusion, its own gaps: not those of the parts that only repeat it."""
         for conclusion in self.audit.conclusions:
             if pairs := [self.found[i] for i in conclusion.findings if i in self.found]:
@@ -256,7 +259,7 @@ class SavedGaps:
 _RATES, _RATIOS = ({metric.name for metric in kinds.values()} for kinds in (RATE, RATIO))
 
 
-def turned(pair: Pair) -> Pair:
+def turned(pair: GapKey) -> GapKey:
     return pair._replace(behind=pair.ahead, ahead=pair.behind)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from auditlib.compare.gaps import Pair, SavedGaps, Sized, Way, leading, outcome_of
+from auditlib.compare.gaps import GapKey, SavedGaps, Sized, Way, leading, outcome_of
 from auditlib.compare.join import Change, changes, spelled_as
 from auditlib.compare.obstacles import obstacles
 from auditlib.compare.pairing import Pairing, paired_texts
@@ -56,7 +56,7 @@ class Comparison:
     def changes(self) -> list[Change]:
         return changes(self.old.audit, self.new.audit, self.people)
 
-    def move(self, pair: Pair) -> Move | None:
+    def move(self, pair: GapKey) -> Move | None:
         before, now = self.old.ways.get(pair, {}), self.new.ways.get(pair, {})
         if not (common := [way for way in now if way in before]):
             return None
@@ -67,7 +67,7 @@ class Comparison:
             p_behind = float(pair[:3] not in self.new.established or not now[way].size.is_behind)
         return Move(before[way], now[way], way, p_behind, paired)
 
-    def _correlation(self, pair: Pair) -> float:
+    def _correlation(self, pair: GapKey) -> float:
         """Between the two audits' chance errors, if they are of the same people or texts."""
         if self.people and pair.outcome in RATE:
             metric, groups = RATE[Kind(pair.outcome)].name, (pair.behind, pair.ahead)
@@ -80,12 +80,12 @@ class Comparison:
         return (a + b - texts.variance) / (2 * (a * b) ** 0.5)
 
     @cached_property
-    def watched(self) -> dict[Pair, Move]:
+    def watched(self) -> dict[GapKey, Move]:
         moves = ((pair, self.move(pair)) for pair in self.new.ways if pair in self.new.gated)
         return {pair: move for pair, move in moves if move}
 
     @cached_property
-    def levels(self) -> dict[Pair, float]:
+    def levels(self) -> dict[GapKey, float]:
         """One 5% is shared equally among the tables, and each table's share among its pairs."""
         pairs = Counter((bool(pair.part), pair.table) for pair in self.watched)
         tables = Counter(of_part for of_part, _ in pairs)
@@ -97,16 +97,16 @@ class Comparison:
         return {pair: level(bool(pair.part), pair.table) for pair in self.watched}
 
     @cached_property
-    def grown(self) -> list[Pair]:
+    def grown(self) -> list[GapKey]:
         """The clearest first."""
         found = [p for p, move in self.watched.items() if has_worsened(move, self.levels[p])]
         return sorted(found, key=lambda p: (bool(p.part), len(p.behind), self.watched[p].p_grown))
 
     @cached_property
-    def unprecedented(self) -> list[Pair]:
+    def unprecedented(self) -> list[GapKey]:
         """Conclusions about a part or group that the earlier audit lacks, in a table it has."""
 
-        def kind(pair: Pair) -> object:
+        def kind(pair: GapKey) -> object:
             within = {name: pair.part == value or value for name, value in pair.within}
             return pair.outcome, *within.items(), *dict(pair.behind)
 
@@ -114,10 +114,10 @@ class Comparison:
         unmatched = (pairs for pairs in self.new.concluded() if not any(map(self.move, pairs)))
         return [p for p, *_ in unmatched if p in self.new.gated and kind(p) in had]
 
-    def unseen(self) -> list[tuple[Pair, float]]:
+    def unseen(self) -> list[tuple[GapKey, float]]:
         """For each single group in the first outcome, the smallest fall that would be seen."""
         whole = [pair for pair in self.watched if not pair.part and len(pair.behind) == 1]
-        least: dict[object, tuple[Pair, float]] = {}
+        least: dict[object, tuple[GapKey, float]] = {}
         for pair in (pair for pair in whole if pair.outcome == whole[0].outcome):
             old, new, _, _, correlation = self.watched[pair]
             fall = fall_that_is_seen(old.size, new.size, self.levels[pair], correlation)
@@ -146,7 +146,7 @@ class Comparison:
             if (then.family or figure.family) and round(was - value, 12) > tolerance:
                 yield figure, was, value
 
-    def under(self, floor: float) -> Iterator[Pair]:
+    def under(self, floor: float) -> Iterator[GapKey]:
         """Of each conclusion, the first established ratio that is under this."""
         for pairs in self.new.concluded():
             ratios = (p for p in pairs if p.outcome.removesuffix("_impact_ratio") in RATE)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from auditlib.compare.gaps import Pair, SavedGaps
+from auditlib.compare.gaps import GapKey, SavedGaps
 from auditlib.compare.join import parts_in, where
 from auditlib.compare.left_out import RATES, more_left_out
 from auditlib.compare.pairing import Pairing
@@ -53,7 +53,7 @@ def _of_the_settings(old: SavedFigures, new: SavedFigures) -> Iterator[str]:
 
 
 def _no_longer_measured(before: SavedGaps, after: SavedGaps) -> Iterator[str]:
-    def tables(pairs: Any) -> dict[object, Pair]:
+    def tables(pairs: Any) -> dict[object, GapKey]:
         return {pair.table: pair for pair in pairs if not pair.part}
 
     had = tables(pair for pair in before.ways if pair in before.gated)
@@ -66,11 +66,9 @@ def _no_longer_measured(before: SavedGaps, after: SavedGaps) -> Iterator[str]:
         yield "The earlier audit has no gap to compare."
 
 
-def title(pair: Pair) -> str:
-    """ "Selection (Video, Sales)"."""
-    return w.sentences(
-        w.spaced(pair.outcome), f"({where(dict(pair.within))})" if pair.within else ""
-    )
+def title(pair: GapKey) -> str:
+    """ "Selection: Video, Sales"."""
+    return ": ".join(filter(None, (w.spaced(pair.outcome), where(dict(pair.within)))))
 
 
 def _emptied(old: SavedFigures, new: SavedFigures) -> Iterator[str]:

@@ -19,8 +19,10 @@ from auditlib.settings.audit import Audit
 from auditlib.stats.growth import Size
 from auditlib.stats.paired import mean_difference
 from auditlib.tally import Tally, group_codes
+from auditlib.text.measures.effects import FLIPS
+from auditlib.text.measures.signals import CONFIDENCE, SCORE
 
-_BY_TEXT = {"flip_rate": "flipped", "confidence_shift": "shift", "score_shift": "score"}
+_BY_TEXT = {FLIPS.name: "flipped", CONFIDENCE.name: "shift", SCORE.name: "score"}
 """The column of `pairing` that holds each metric, text by text."""
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from auditlib.compare.gaps import Pair, SavedGaps, Sized, Way, leading
+from auditlib.compare.gaps import GapKey, SavedGaps, Sized, Way, leading
 from auditlib.compare.gate import Comparison
 from auditlib.compare.join import name, spelled_as, who
 from auditlib.compare.obstacles import caveats, title
@@ -23,18 +23,18 @@ _NOTE = (
 )
 
 
-class Fate(NamedTuple):
+class Movement(NamedTuple):
     change: str
-    pair: Pair
+    pair: GapKey
     cells: list[str]
     """Its figure in each audit."""
 
     def __str__(self) -> str:
         then, now = (cell.rstrip("*") for cell in self.cells)
-        return f"{self.change}: {whom(self.pair)}. {title(self.pair)}: {then}, then {now}."
+        return f"{self.change}: {whom(self.pair)}, from {then} to {now} ({title(self.pair)})."
 
 
-def whom(pair: Pair) -> str:
+def whom(pair: GapKey) -> str:
     first = group_label(dict(pair.behind)) or "By " + " and ".join(dict(pair.behind)).replace(
         "_", " "
     )
@@ -49,7 +49,7 @@ def shown(sized: Sized, way: Way) -> str:
     )
 
 
-def _sizes(pair: Pair, audits: Sequence[SavedGaps]) -> tuple[list[Sized | None], Way]:
+def _sizes(pair: GapKey, audits: Sequence[SavedGaps]) -> tuple[list[Sized | None], Way]:
     """In a way that every audit which has the pair shares."""
     having = [audit.ways[pair] for audit in audits if pair in audit.ways]
     common = [way for way in having[-1] if all(way in ways for ways in having)]
@@ -57,7 +57,7 @@ def _sizes(pair: Pair, audits: Sequence[SavedGaps]) -> tuple[list[Sized | None],
     return [audit.ways.get(pair, {}).get(way) for audit in audits], way
 
 
-def cells(pair: Pair, audits: Sequence[SavedGaps]) -> list[str]:
+def cells(pair: GapKey, audits: Sequence[SavedGaps]) -> list[str]:
     sizes, way = _sizes(pair, audits)
     return [
         shown(sized, way) + "*" * (pair[:3] in audit.established) if sized else "none"
@@ -65,16 +65,16 @@ def cells(pair: Pair, audits: Sequence[SavedGaps]) -> list[str]:
     ]
 
 
-def worth_a_row(audits: Sequence[SavedGaps], first: Iterable[Pair] = ()) -> list[Pair]:
+def worth_a_row(audits: Sequence[SavedGaps], first: Iterable[GapKey] = ()) -> list[GapKey]:
     """Those that are `first`, and every conclusion: one row for a group in one kind of outcome,
     and none for a part or an intersection that only repeats one of the first. With none of either,
     the gap that is clearest in the last audit."""
 
-    def focus(pair: Pair) -> tuple[object, ...]:
+    def focus(pair: GapKey) -> tuple[object, ...]:
         within = dict(pair.within)
         return within.get("tool"), within.get("test"), "amount" in pair.outcome
 
-    rows: list[Pair] = []
+    rows: list[GapKey] = []
     for pair in first:
         wider = (p for p in rows if focus(p) == focus(pair) and p.part in ("", pair.part))
         rows += [] if any({*p.behind} <= {*pair.behind} for p in wider) else [pair]
@@ -86,11 +86,11 @@ def worth_a_row(audits: Sequence[SavedGaps], first: Iterable[Pair] = ()) -> list
     return [*found.values()] or sorted(whole, key=lambda p: last.best(p).size.p_behind)[:1]
 
 
-def fates(comparison: Comparison) -> list[Fate]:
+def fates(comparison: Comparison) -> list[Movement]:
     audits = comparison.old, comparison.new
     pairs = worth_a_row(audits, [*comparison.grown, *comparison.unprecedented])
 
-    def change(pair: Pair) -> str:
+    def change(pair: GapKey) -> str:
         if not (move := comparison.move(pair)):
             return NEW if pair in comparison.new.ways else UNMEASURED
         level = ALPHA / 2 / len(pairs)
@@ -101,12 +101,12 @@ def fates(comparison: Comparison) -> list[Fate]:
             return NARROWER if move.new.size.p_behind < ALPHA / 2 else GONE
         return UNCHANGED
 
-    found = [Fate(change(pair), pair, cells(pair, audits)) for pair in pairs]
+    found = [Movement(change(pair), pair, cells(pair, audits)) for pair in pairs]
     return sorted(found, key=lambda fate: _ORDER.index(fate.change))
 
 
 def _columns(headings: Sequence[str]) -> list[Column]:
-    def cell(i: int, fate: Fate) -> str:
+    def cell(i: int, fate: Movement) -> str:
         return fate.cells[i]
 
     return [
@@ -157,13 +157,13 @@ def every_figure(comparison: Comparison) -> Table:
 def side_by_side(saved: Sequence[SavedResults]) -> tuple[Table, list[dict[str, Any]]]:
     """Any number of audits: a row for each conclusion of any of them, and the same as JSON."""
     audits = [SavedGaps(spelled_as(saved[-1], audit)) for audit in saved]
-    rows = [Fate("", pair, cells(pair, audits)) for pair in worth_a_row(audits)]
+    rows = [Movement("", pair, cells(pair, audits)) for pair in worth_a_row(audits)]
     headings = [str(number) for number in range(1, len(saved) + 1)]
     table = Table("The gaps in each audit", rows, _columns(headings), _NOTE)
     return table, [as_json(row.pair, audits) for row in rows]
 
 
-def as_json(pair: Pair, audits: Sequence[SavedGaps]) -> dict[str, Any]:
+def as_json(pair: GapKey, audits: Sequence[SavedGaps]) -> dict[str, Any]:
     sizes, way = _sizes(pair, audits)
     return {
         "outcome": pair.outcome + "_percent" * (way.scale == "percent"),

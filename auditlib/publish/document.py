@@ -194,11 +194,11 @@ class Document:
         words = {own.id: self._with_prose(own) for own in self._in("opinion") if self._blocks(own)}
         blocks = [
             *front[:start],
-            *words.pop("opinion", []),
+            *(block for name in words if name != "response" for block in words[name]),
             front[start] | {"new_page": True},
             *front[start + 1 :],
             *self._left_out(),
-            *(block for section in words.values() for block in section),
+            *words.get("response", []),
             {"kind": "contents"},
             *self._not_printed(),
             *(block for section in body + appendices for block in section),

@@ -1,11 +1,12 @@
 """Is one group behind another? Is it further behind than in an earlier audit?"""
 
+from collections.abc import Iterable, Sequence
 from math import sqrt
 from typing import NamedTuple
 
 from scipy.special import ndtr, ndtri
 
-from auditlib.stats.intervals import Floats, Z
+from auditlib.stats.intervals import Z
 
 POWER = 0.8
 _LEAST = 1e-18
@@ -26,15 +27,18 @@ class Size(NamedTuple):
         return cls(value, max(((high - low) / (2 * Z)) ** 2, _LEAST))
 
     @classmethod
-    def of_counts(cls, x1: Floats, n1: Floats, x2: Floats, n2: Floats) -> "Size":
+    def of_counts(cls, cells: Iterable[Sequence[float]]) -> "Size":
         """Mantel and Haenszel's ratio, with Greenland and Robins's (1985) variance. Unlike that of
         its logarithm, this holds when nobody in the first group is selected."""
-        n = n1 + n2
-        above, below = float((x1 * n2 / n).sum()), max(float((x2 * n1 / n).sum()), 0.25)
-        spread = float(((n1 * n2 * (x1 + x2) - x1 * x2 * n) / n**2).sum())
-        return cls(
-            above / below, max(spread / below**2, _LEAST), True, float(n2.sum() / n.sum()) / below
-        )
+        above = below = spread = second = everyone = 0.0
+        for x1, n1, x2, n2 in cells:
+            n = n1 + n2
+            above += x1 * n2 / n
+            below += x2 * n1 / n
+            spread += (n1 * n2 * (x1 + x2) - x1 * x2 * n) / n**2
+            second, everyone = second + n2, everyone + n
+        below = max(below, 0.25)
+        return cls(above / below, max(spread / below**2, _LEAST), True, second / everyone / below)
 
     def reversed(self) -> "Size":
         """From the other group's side. A ratio must not be 0."""

@@ -231,7 +231,7 @@ def conclusions_row(where, people, audits):
 
 
 TABLES = {
-    "The gap is | People | Audits | Findings (median) | Just the right conclusion | A false split": [
+    "The gap is | People | Audits | Findings | Just the right conclusion | A false split": [
         partial(conclusions_row, where, people, 60)
         for where in ("everywhere", "in one job")
         for people in (3_000, 30_000)

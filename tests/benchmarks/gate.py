@@ -26,7 +26,7 @@ WORLDS = {
     "Five employers, with jobs, pay and a control": (JOBS | VENDOR, applicants, 18),
 }
 """Settings, the applicants, and how many audits there are of each tool."""
-LATER = 5
+LATER = 4
 """Each audit is gated against this many others, so the pairs are not independent."""
 
 

@@ -58,10 +58,10 @@ def places(women, n=400):
 
 
 def test_a_ratio_and_its_variance_are_mantel_and_haenszels():
-    x1, n1, x2, n2 = np.array([[30, 10], [100, 80], [60, 25], [120, 90]], dtype=float)
-    tables = [[[a, b - a], [c, d - c]] for a, b, c, d in zip(x1, n1, x2, n2, strict=True)]
-    assert Size.of_counts(x1, n1, x2, n2).value == approx(StratifiedTable(tables).riskratio_pooled)
-    one = Size.of_counts(x1[:1], n1[:1], x2[:1], n2[:1])
+    cells = [(30, 100, 60, 120), (10, 80, 25, 90)]
+    tables = [[[x1, n1 - x1], [x2, n2 - x2]] for x1, n1, x2, n2 in cells]
+    assert Size.of_counts(cells).value == approx(StratifiedTable(tables).riskratio_pooled)
+    one = Size.of_counts(cells[:1])
     assert one.variance / one.value == approx(1 / 30 - 1 / 100 + 1 / 60 - 1 / 120)  # Katz's
     assert p_grown(Size(0, 9), Size(-9.8, 16)) == approx(0.025, abs=1e-4)
 
@@ -168,7 +168,7 @@ def test_counts_allow_for_repeat_applicants(audit):
     frame = pd.DataFrame({"who": range(400), "sex": [*"FM"] * 200, "hired": [0, 0, 1, 1] * 100})
     frame = pd.concat([frame.assign(job=job) for job in range(5)])
     once, often = (SavedGaps(audit(f, data={"person": "who"})) for f in (frame[:400], frame))
-    [a, _], [b, _] = ([ways for ways in gaps.ways.values()] for gaps in (once, often))
+    [a, _], [b, _] = (gaps.ways.values() for gaps in (once, often))
     assert [s.size.variance for s in b.values()] == approx(
         [s.size.variance for s in a.values()], rel=0.02
     )
@@ -314,5 +314,5 @@ def test_the_previous_audit_measures_a_new_mitigation(saved, tmp_path):
     text = "sex,hired,n\nF,1,450\nF,0,550\nM,1,500\nM,0,500\n"
     run = Run(write_audit(tmp_path, text, data={"count": "n"}, previous="saved/bundle", risk=risk))
     [mitigation] = run.results["mitigations"]
-    assert (mitigation["basis"], "0.60, then 0.90" in mitigation["effect"]) == ("measured", True)
+    assert (mitigation["basis"], "0.60 to 0.90" in mitigation["effect"]) == ("measured", True)
     assert "1. Are groups" in run.text and "3. What has changed since the last audit?" in run.text

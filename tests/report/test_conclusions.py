@@ -147,7 +147,7 @@ def test_no_gap_among_many_people_says_what_is_ruled_out(tmp_path):
     cells = {("A",): (1250, 2500), ("B",): (1225, 2450), ("C",): (25, 50)}
     run = Run(write_audit(tmp_path, records(cells, "g"), attributes={"g": "g"}, **COUNTED))
     [items] = [block["items"] for block in json.loads(front(run)) if block["kind"] == "bullets"]
-    assert [("ruled out" in item, re.findall("“(.)”", item)) for item in items] == [
+    assert [("is ruled out" in item, re.findall("“(.)”", item)) for item in items] == [
         (True, ["B"]),
         (False, ["C"]),
     ]

@@ -89,7 +89,7 @@ def test_a_markup_in_one_channel_is_found_there_at_its_own_size(controls):
         [e] = [e for e in gaps.estimates if (e.metric, e.within) == (metric, {"stratum": channel})]
         assert [e.value, e.low] == pytest.approx([fit.params.iloc[1], fit.conf_int().iloc[1, 0]])
     [found] = [f for f in auditlib.judge(gaps).items if f.within]
-    assert found.within == {"stratum": "Broker"} and found.text.startswith("In Broker, ")
+    assert found.within == {"stratum": "Broker"} and found.text.startswith("Within “Broker”, ")
 
 
 def test_the_rate_of_those_of_unknown_group_is_that_of_the_people_just_counted(tmp_path):

@@ -85,7 +85,9 @@ def test_a_gap_in_one_job_leads_and_not_its_smallest_cell_or_the_pooled_trace(tm
     run = Run(
         write_audit(tmp_path, records(cells, "job", "sex", "race"), by="job", **BOTH, **COUNTED)
     )
-    assert headline(run).startswith("In c, Female applicants were selected less often than Male")
+    assert headline(run).startswith(
+        "Within “c”, Female applicants were selected less often than Male"
+    )
 
 
 def test_the_second_sentence_is_another_groups_harm(tmp_path):

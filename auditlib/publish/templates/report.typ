@@ -156,17 +156,15 @@
 
 #let draw = (
   cover: b => {
-    if not doc.public { v(0.2in) }
     if b.at("logo", default: none) != none { fitted(b.logo, if doc.public { 0.45in } else { 0.8in }) }
     line(length: 100%, stroke: 4pt + blue)
     v(0.12in)
     sans(10pt, fill: grey, b.subtitle)
     if b.draft { h(1em); box(fill: black, outset: 3pt, sans(9pt, fill: white, weight: "bold", "DRAFT")) }
-    show title: set text(size: if doc.public or b.title.len() > 90 { 18pt } else { 27pt }, fill: blue)
+    show title: set text(size: if doc.public or b.title.len() > 90 { 18pt } else { 23pt }, fill: blue)
     title(b.title)
-    v(if doc.public { 0.05in } else { 0.3in })
-    pairs(b.pairs, inset: if doc.public { 4pt } else { 6.5pt })
-    if not doc.public { v(0.2in) }
+    v(if doc.public { 0.05in } else { 0.1in })
+    pairs(b.pairs, inset: if doc.public { 4pt } else { 5pt })
     if json(bytes(sys.inputs.coded)) {
       par(text(size: 9pt, "Characters with no installed font appear as [U+code]. The HTML version has them in full."))
     }
