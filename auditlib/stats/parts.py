@@ -9,6 +9,8 @@ from scipy.special import ndtr
 
 from auditlib.stats.intervals import ALPHA, Floats
 
+WIDER = ALPHA / 4
+"""For one way to divide a group: by job, by employer, by period or by another attribute."""
 OnScales = list[tuple[float, float]]
 """A gap and its variance, on each scale. The gap is negative if the first group is behind."""
 
@@ -56,7 +58,7 @@ class Breakdown(NamedTuple):
         if self.here not in self.sums or not (rest := self._without([self.here])):
             return False
         scales = zip(self.scales(self.sums[self.here]), rest, strict=True)
-        return all(_p_under(a - b, u + v) < ALPHA / len(self.sums) for (a, u), (b, v) in scales)
+        return all(_p_under(a - b, u + v) < WIDER / len(self.sums) for (a, u), (b, v) in scales)
 
     def vanishes_without(self, parts: Collection[Hashable]) -> bool:
         """Whether the gap is there in all the parts together, and not in the others."""

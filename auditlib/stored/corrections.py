@@ -103,6 +103,11 @@ def _small_groups_test(replay: Replay, then: Estimate, now: Estimate | None) -> 
     return then.metric.endswith("_small_group_gap") and _same_value(then, now)
 
 
+def _search_in_jobs(replay: Replay, then: Estimate, now: Estimate | None) -> bool:
+    """Its test now holds jobs equal."""
+    return then.metric == "subgroup_gap" and any(replay.parts) and _same_value(then, now)
+
+
 def _stricter_for_texts(replay: Replay, then: Estimate, now: Estimate | None) -> bool:
     """Edits had a whole 5%, which they now share with shortlists."""
     if now is None or then.evidence != "clear_effect" or then.key[1:] not in replay.nearly_clear:
@@ -123,6 +128,7 @@ CORRECTIONS = [
     Correction(SECOND, "like for like, with a corrected allowance for repeats", _repeats_within),
     Correction(SECOND, "adjusted by a model that was chosen from the data", _two_models),
     Correction(SECOND, "a small group's, whose test was corrected", _small_groups_test),
+    Correction(SECOND, "a subgroup's, whose test was corrected", _search_in_jobs),
     Correction(FIRST, "a text effect that is no longer clear", _stricter_for_texts),
 ]
 
