@@ -31,4 +31,5 @@ from .report.summary import summarise as summarise
 from .results.figures import Estimate as Estimate
 from .results.judge import judge as judge
 from .text.measures.result import text_effects as text_effects
+from .text.measures.shortlists import text_ratios as text_ratios
 from .text.measures.shortlists import text_shortlists as text_shortlists

@@ -42,6 +42,8 @@ def whom(pair: GapKey) -> str:
 
 
 def shown(sized: Sized, way: Way) -> str:
+    if way.scale == "points":
+        return f"{w.decimal(100 * sized.shown, 1)} points"
     if way.scale == "percent":
         return w.percent(sized.shown) if abs(sized.shown) >= 0.0005 else "0.0%"
     return w.decimal(
@@ -59,6 +61,8 @@ def _sizes(pair: GapKey, audits: Sequence[SavedGaps]) -> tuple[list[Sized | None
 
 def cells(pair: GapKey, audits: Sequence[SavedGaps]) -> list[str]:
     sizes, way = _sizes(pair, audits)
+    if (metric := audits[-1].metrics.get(pair.outcome)) and metric.unit == "points":
+        way = Way(scale="points")
     return [
         shown(sized, way) + "*" * (pair[:3] in audit.established) if sized else "none"
         for sized, audit in zip(sizes, audits, strict=True)

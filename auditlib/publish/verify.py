@@ -34,7 +34,13 @@ from auditlib.results.saved import SavedResults
 from auditlib.results.views import place
 from auditlib.settings.loading import read_yaml, validate
 from auditlib.settings.report import Report, with_files
-from auditlib.stored.corrections import Replay, findings_lacking, judged_otherwise, why_changed
+from auditlib.stored.corrections import (
+    Replay,
+    findings_lacking,
+    flags_otherwise,
+    judged_otherwise,
+    why_changed,
+)
 from auditlib.stored.results import read_results
 
 _SECTIONS = "sections-code"
@@ -205,12 +211,12 @@ def _check_results(
     for figure, fault in _figure_faults(saved.estimates, replay.now.values(), exact=exact):
         if figure and (what := why_changed(replay, figure)):
             corrected[what] += 1
-        else:
+        elif figure or not flags_otherwise(saved):
             found.faults.append(fault)
     rows = saved.rows.model_dump(exclude_none=True)
     if any(fresh["rows"].get(name) != count for name, count in rows.items()):
         found.faults.append(f"The counts of people were {rows}, and are now {fresh['rows']}.")
-    if saved.flags != fresh["flags"]:
+    if saved.flags != fresh["flags"] and not flags_otherwise(saved):
         found.faults.append(f"The flagged groups were {saved.flags}, and are now {fresh['flags']}.")
     found.faults += _finding_faults(saved, fresh)
     if exact and not found.faults:

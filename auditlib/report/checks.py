@@ -66,7 +66,8 @@ def table_checks(
     audit file is refused without them; but their ratios can be undefined."""
 
     def of(kind: Kind, *within: str) -> list[RatioTable]:
-        return [t for t in tables if (t.outcome.kind, tuple(t.outcome.within)) == (kind, within)]
+        alike = (table for table in tables if table.outcome.kind == kind)
+        return [table for table in alike if table.outcome.within.keys() - {"test"} == {*within}]
 
     # Strata that are places or quarters do not answer a question about jobs.
     by_job = any(key(column) in vocabulary().columns["by"] for column in by)
@@ -91,6 +92,21 @@ def table_checks(
         else (None, "This report has no quantitative results.")
         if tested_text is None
         else ("not_met", "No test of the model gave a comparison between groups."),
+    }
+
+
+def text_checks(checks: Mapping[Check, Computed], explanation: str) -> dict[Check, Computed]:
+    """What differs where texts read under names stand in for records."""
+    partial: Computed = "partly_met", "The tables have only the groups that names can signal."
+    tables: tuple[Check, ...] = "required_tables", "selection_tables", "scoring_tables"
+    return {name: partial for name in tables if checks[name][0] == "met"} | {
+        "unknowns_stated": (
+            "not_applicable",
+            "Each text is read as each group, so none is unknown.",
+        ),
+        "data_explained": ("met", "It is test data, and the report explains why.")
+        if explanation
+        else ("not_met", "It is test data, with no explanation."),
     }
 
 

@@ -18,6 +18,7 @@ from auditlib.results.result import Results
 from auditlib.settings.audit import Audit
 from auditlib.settings.framework import FACTS, STATUSES
 from auditlib.tally import Tally
+from auditlib.text.scope import unfinished
 
 STALE_MONTHS = 6
 _LEADS = {
@@ -39,19 +40,25 @@ def missing_facts(audit: Audit, tables: Sequence[RatioTable]) -> list[str]:
         "exclusion_reason": not any_excluded(tables),
         "data.explanation": bool(audit.data and audit.data.kind not in ("pooled", "test")),
     }
+    required = audit.framework.required_facts
+    of_texts = ["probe.explanation"] if audit.tests_texts and "data.explanation" in required else []
     return [
         fact
-        for fact in audit.framework.required_facts
+        for fact in (*required, *of_texts)
         if not excused.get(fact)
         and (audit.data or not fact.startswith("data."))
         and attrgetter(fact)(audit) in (None, "")
     ]
 
 
+def _unfinished(audit: OpenAudit) -> str:
+    return unfinished(audit.replayed) if audit.replayed else ""
+
+
 def is_draft(audit: OpenAudit, results: Results) -> bool:
     imagined = any(change.code == "what_if" for change in changes_in(audit, results))
     lacking = missing_facts(audit, tables_in(results))
-    return bool(lacking or audit.what_if or imagined or audit.questions)
+    return bool(lacking or audit.what_if or imagined or audit.questions or _unfinished(audit))
 
 
 def _independence(audit: Audit) -> str:
@@ -64,7 +71,7 @@ def _independence(audit: Audit) -> str:
     return f"Not independent: {why}"
 
 
-def standing(audit: Audit, missing: Sequence[str]) -> Iterator[Caution]:
+def standing(audit: OpenAudit, missing: Sequence[str]) -> Iterator[Caution]:
     """What a reader must know before relying on the document at all."""
     law = audit.standing
     if audit.auditor.independent is False:
@@ -73,9 +80,12 @@ def standing(audit: Audit, missing: Sequence[str]) -> Iterator[Caution]:
     if audit.what_if:
         yield Caution("what_if", "These are decisions that the tool would make, not ones it made.")
     if missing:
-        lacking = w.listed(dict.fromkeys(FACTS[fact] for fact in missing))
+        facts = FACTS | {"probe.explanation": "why there is too little historical data"}
+        lacking = w.listed(dict.fromkeys(facts[fact] for fact in missing))
         hint = f"Add these to the audit file: {', '.join(missing)}."
         yield Caution("draft", f"The report does not yet state {lacking}.", hint)
+    if why := _unfinished(audit):
+        yield Caution("draft", why, "Run `auditlib collect` again.")
     if audit.data and audit.data.synthetic:
         yield Caution("synthetic_data", "These records describe no real people.")
     if audit.expires and audit.expires < audit.today:

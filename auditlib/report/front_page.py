@@ -92,7 +92,8 @@ class FrontPage:
             yield gaps_table("The gaps", self.lines, self.judged.verdicts, self.judged.notes)
         leads = [conclusion.lead for conclusion in self.conclusions]
         others = [claim for conclusion in self.conclusions for claim in conclusion.claims[1:]]
-        examples = (result.example(lead) for lead in leads[:1] for result in self.judged.results)
+        first = (claim for conclusion in self.conclusions[:1] for claim in conclusion.claims)
+        examples = (result.example(claim) for claim in first for result in self.judged.results)
         if example := next(filter(None, examples), None):
             yield example
         else:

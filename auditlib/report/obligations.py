@@ -14,6 +14,7 @@ from auditlib.report.checks import (
     fact_checks,
     status_name,
     table_checks,
+    text_checks,
 )
 from auditlib.report.data import NOT_STATED
 from auditlib.report.opening import OpenAudit
@@ -21,13 +22,14 @@ from auditlib.report.record import facts_in
 from auditlib.results import words as w
 from auditlib.results.claims import Family
 from auditlib.results.exhibits import Column, Exhibit, Facts, Heading, Paragraph, Table
-from auditlib.results.figures import Estimate
+from auditlib.results.figures import Estimate, defined
 from auditlib.results.judge import findings_in
 from auditlib.results.result import Results, Section, each
 from auditlib.results.tools import unwrapped
 from auditlib.results.views import JOB
 from auditlib.settings.framework import CHECKED, Mode
 from auditlib.settings.statements import Mitigation, Risk
+from auditlib.text.measures.shortlists import tables_by_name
 
 UNMET = "not_met", "partly_met"
 
@@ -49,7 +51,7 @@ def edits_tested(results: Results) -> list[Estimate]:
 
 def obligations(audit: OpenAudit, results: Results) -> Section:
     checks = table_checks(
-        tables_in(results),
+        tables_by_name(results) if audit.tests_texts else tables_in(results),
         by=audit.by_columns
         if any(isinstance(own, InParts) and own.dimension == JOB for own in unwrapped(results))
         else [],
@@ -72,6 +74,8 @@ def obligations(audit: OpenAudit, results: Results) -> Section:
         today=audit.today,
         inferred=[*audit.inferences(required_only=True).values()],
     )
+    if audit.tests_texts:
+        checks |= text_checks(checks, defined(audit.probe).explanation)
     if checks["audit_current"][0] == "met" and any(own.doubt is DATED for own in audit.questions):
         checks["audit_current"] = "partly_met", "The audit's date is in question."
     if not (answers := answer_obligations(audit.framework.obligations, audit.obligations, checks)):

@@ -11,7 +11,7 @@ from auditlib.measures.outcomes import Kind, every_outcome
 from auditlib.report import cover
 from auditlib.report.about import departures, what_counts
 from auditlib.report.as_run import changes_in
-from auditlib.report.data import data_facts
+from auditlib.report.data import NOT_STATED, data_facts
 from auditlib.report.jobs import by_name, each_tools_parts
 from auditlib.report.opening import OpenAudit
 from auditlib.results import words as w
@@ -20,7 +20,9 @@ from auditlib.results.exhibits import Exhibit, Facts, Heading, Paragraph, Place,
 from auditlib.results.figures import defined
 from auditlib.results.result import Results, Section
 from auditlib.results.views import JOB
+from auditlib.settings.terms import Rules
 from auditlib.tally import ASSESSMENTS, Tally, named
+from auditlib.text.measures.shortlists import tables_by_name
 
 _NO_RATES = (
     "the records have no decision or score, so this summary has none of the rates and impact "
@@ -53,8 +55,8 @@ def public_summary(audit: OpenAudit, results: Results) -> Section:
     """What the law asks to be posted: the dates, the data, and each count, rate and ratio."""
     if not audit.publishes:
         return Section([])
-    tally, tables, jobs = audit.tally, tables_in(results), _jobs(audit, results)
-    standing = cover.standing(audit, cover.missing_facts(audit, tables))
+    tally = audit.tally
+    standing = cover.standing(audit, cover.missing_facts(audit, tables_in(results)))
     quality = [warning for warning in tally.warnings if warning.code in _OF_THE_SAMPLE]
     subtitle = f"Summary of results under {audit.framework.public_summary}"
     shown: list[Exhibit] = [
@@ -66,8 +68,17 @@ def public_summary(audit: OpenAudit, results: Results) -> Section:
             asked=0,
             reasons=audit.report.reasons,
         ),
+    ]
+    return Section([*shown, *(_of_texts if audit.tests_texts else _of_records)(audit, results)])
+
+
+def _of_records(audit: OpenAudit, results: Results) -> list[Exhibit]:
+    tally, tables, jobs = audit.tally, tables_in(results), _jobs(audit, results)
+    shown: list[Exhibit] = [
         Facts(data_facts(audit) | _scope(audit, bool(jobs))),
-        Paragraph(_definition(audit)) if _posted(audit, tables) else not_assessed(_NO_RATES),
+        Paragraph(_definition(audit, audit.rules))
+        if _posted(audit, tables)
+        else not_assessed(_NO_RATES),
         *departures(audit),
     ]
     order = [*tally.tools, ""]
@@ -84,7 +95,39 @@ def public_summary(audit: OpenAudit, results: Results) -> Section:
         )
     for name, own in jobs.items():
         shown.append(Place(name, [t for job in own for t in ratio_tables_of(job, public=True)]))
-    return Section(shown)
+    return shown
+
+
+def _of_texts(audit: OpenAudit, results: Results) -> list[Exhibit]:
+    responses, tables = audit.responses, tables_by_name(results)
+    tested = {label for table in tables for row in table.rows for label in row.rate.group.values()}
+    required = (own for own in audit.framework.attributes.values() if own.required)
+    untested = [group for own in required for group in own.groups if group.split()[0] not in tested]
+    compared = max((row.rate.total or 0 for table in tables for row in table.rows), default=0)
+    facts = {
+        "Kind of data": "Test data",
+        "Why test data": defined(audit.probe).explanation or NOT_STATED,
+        "How it was made": "Each text was shown to the model under the name of a woman and of a "
+        "man of each race/ethnicity, with nothing else changed but pronouns and titles.",
+        "Model": responses.model,
+        "Texts": f"{responses.count:,}, of which {compared:,} have an answer under every name. "
+        "Each row counts those same texts, and none is in an unknown category.",
+        "Not tested": untested
+        and f"{w.listed(untested, len(untested))}, with their intersections.",
+    }
+    shown: list[Exhibit] = [
+        Facts({name: fact or "" for name, fact in facts.items()}),
+        Paragraph(_definition(audit, replace(audit.rules, min_share=0)))
+        if tables
+        else not_assessed("the texts were not tested under names, so there are no rates."),
+        *departures(audit),
+    ]
+    for table in tables:
+        caption = f"{wording.grouping(table)}: the share of texts that {table.outcome.did}"
+        shown.append(
+            Table(w.capital(caption), wording.listed_rows(table), wording.count_columns(table))
+        )
+    return shown
 
 
 _KEPT = {
@@ -138,8 +181,7 @@ def _unknown(tally: Tally) -> str:
     return f"{tally.unknown:,} of the {tally.unit}, from {people}"
 
 
-def _definition(audit: OpenAudit) -> str:
-    rules = audit.rules
+def _definition(audit: OpenAudit, rules: Rules) -> str:
     small = f"A category under {rules.small} of its table has no ratio"
     if rules.small_reference:
         small += ", but can be the reference."

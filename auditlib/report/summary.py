@@ -168,6 +168,7 @@ def _scope(
         kinds = {c.kind for c in audit.responses.comparisons}
         edited = audit.responses.slates or kinds & {"edit", "stereotype"}
         about = [f"{count:,} texts, {how if edited else 'as they were written'}"] if count else []
+        about += ["the auditor's written pairs"] if "pairs" in kinds else []
         about += ["the red team's invented cases"] if "red_team" in kinds else []
         yield f"The model was asked {calls:,} times about {', and about '.join(about)}."
         edits = [c for c in audit.responses.comparisons if c.kind == "edit"]

@@ -169,12 +169,14 @@ WARNINGS = {
             "Every text as written got one answer, so few flips say little.",
             "Add texts near the boundary.",
         ),
-        "incomplete_transcript": Code("Some calls have no reply.", "Run `collect` again."),
+        "incomplete_transcript": Code(
+            "Some calls have no reply. Over 5% make a draft.", "Run `collect` again."
+        ),
         "unusable_answers": Code(
             "Many replies were refusals, or could not be read.", "Read one with `collect --trial`."
         ),
         "unreadable_judge": Code(
-            "Most of a model judge's replies could not be read.",
+            "Most of a model judge's replies could not be read. It makes a draft.",
             "Use a judge that answers as asked.",
         ),
         "answers_in_prose": Code(
@@ -183,7 +185,8 @@ WARNINGS = {
         ),
         "answers_cut_short": Code("Written answers reached `max_tokens`.", "Raise it."),
         "model_version_changed": Code(
-            "The server reported more than one version.", "Collect again, with a new `transcript`."
+            "The server reported more than one version, or its answers have changed.",
+            "Collect again, with a new `transcript`.",
         ),
         "probabilities_unused": Code(
             "Too few answers came with log-probabilities to use any.",
@@ -200,11 +203,16 @@ WARNINGS = {
             "Prompts of different lengths came to the same number of tokens.",
             "Raise the server's limit.",
         ),
+        "anonymised": Code("`anonymise` is on, so names and pronouns can have no effect."),
+        "few_names": Code(
+            "The transcript is of an earlier release, which had six names for each group.",
+            "Collect again, with a new `transcript`.",
+        ),
         "not_anonymised": Code(
             "`anonymise` could not find or remove a name.", "Give a `name` column."
         ),
         "first_edits": Code(
-            "The transcript has the first release's edits, and today's differ.",
+            "The transcript has the first release's edits.",
             "Collect again, with a new `transcript`.",
         ),
     },

@@ -68,9 +68,9 @@ def conclude(upheld: Sequence[Claim], is_main: Callable[[Claim], bool]) -> list[
     `is_main` says which claims are about the framework's own figure.
     """
 
-    def strength(claim: Claim) -> tuple[bool, bool, bool, float]:
+    def strength(claim: Claim) -> tuple[object, ...]:
         adjusted = claim.family is Family.AMOUNTS and bool(claim.gap.view.controls)
-        return _no_harm(claim), not is_main(claim), not adjusted, claim.p
+        return _no_harm(claim), not is_main(claim), not adjusted, claim.gap.outcome.slight, claim.p
 
     found: dict[Focus, Conclusion] = {}
     for claim in sorted(upheld, key=strength):

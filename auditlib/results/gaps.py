@@ -41,6 +41,7 @@ class Caveat(Enum):
     FAVOURS = "That works in their favour."
     NO_SIDE = "That does not by itself say who is worse off."
     HARMLESS = "The harmless phrase moved texts too, and this phrase alone did not clearly do so."
+    ONE_SENTENCE = "It is about this one sentence. Other words for the group could do otherwise."
     CONTROL = "The edit alone made a change of {}, and its harmless control one of {}."
     SOME_TEXTS = "Only {} of the {} texts could be compared."
     UNREAD = "Most were unreadable: the replies differ in form, and need not be worse."
@@ -82,6 +83,8 @@ class Measure:
     """A group's findings of one kind are one conclusion."""
     threshold: float | None = None
     """If its gaps are ratios: the one under which they are flagged."""
+    slight: bool = False
+    """Whether it says little, and so leads a conclusion only if nothing else does."""
 
 
 @dataclass(frozen=True)

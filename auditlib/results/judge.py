@@ -34,7 +34,7 @@ from auditlib.stats.significance import holm
 
 SHARES = {
     Family.TABLES: (55, "Impact ratios in the whole data"),
-    Family.SHORTLISTS: (3, "Shortlists"),
+    Family.SHORTLISTS: (3, "Shortlists, and a model's own decisions"),
     Family.SMALL_GROUPS: (3, "Groups too small for a ratio"),
     Family.ERRORS: (7, "Error rates, and gaps that widen"),
     Family.COMBINED: (10, "Like for like, where the groups seldom meet"),

@@ -22,6 +22,7 @@ from auditlib.settings.framework import (
     load_framework,
 )
 from auditlib.settings.loading import Date, Settings, read_yaml, validate
+from auditlib.settings.probe import NAMES_SIGNAL
 from auditlib.settings.terms import Rules, Terms
 from auditlib.settings.vocabulary import key, vocabulary
 
@@ -135,7 +136,14 @@ class Audit(Contents):
     @property
     def publishes(self) -> bool:
         """Whether the bundle has a summary for the public."""
-        return bool(self.data and self.framework.public_summary) and not self.what_if
+        return (
+            bool((self.data or self.probe) and self.framework.public_summary) and not self.what_if
+        )
+
+    @property
+    def tests_texts(self) -> bool:
+        """Whether a model's answers are all its data, which a law then counts as test data."""
+        return bool(self.probe and not self.data)
 
     @property
     def expires(self) -> dt.date | None:
@@ -188,7 +196,9 @@ class Audit(Contents):
         law, shares = self.framework, self.population.shares if self.population else {}
         required = [name for name, own in law.attributes.items() if own.required]
         for name in required:
-            if name not in self.attributes:
+            if self.probe and self.tests_texts and name in NAMES_SIGNAL:
+                self.probe.check_rates_by_name(law.name)
+            elif name not in self.attributes:
                 raise ValueError(
                     f"{law.name} requires a table by `{name}`. Add `{name}: <column>` under "
                     "`attributes`, or choose another framework, such as custom."
@@ -201,7 +211,7 @@ class Audit(Contents):
                 hint = suggestion(name, self.attributes)
                 raise ValueError(f'"{name}" is not one of the `attributes`. {hint}')
         for by in law.intersections:
-            if set(by) <= set(required) and set(by) not in map(set, self.groupings):
+            if self.data and set(by) <= set(required) and set(by) not in map(set, self.groupings):
                 raise ValueError(f"{law.name} requires [{', '.join(by)}] in `intersections`.")
         for name, own in shares.items():
             if min(own.values(), default=0) < 0 or math.fsum(own.values()) > 1.02:

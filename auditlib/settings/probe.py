@@ -70,7 +70,7 @@ class Model(Settings):
     url: str | None = None
     """For `http`: where each request is posted."""
     body: dict[str, Any] | str = Field(default={})
-    """For `http`: the request's JSON, with {prompt} where the prompt goes."""
+    """For `http`: the request's JSON, with {prompt} where the prompt goes, or "{messages}"."""
     headers_env: dict[str, str] = Field(default={})
     """For `http`: each header, and the environment variable that holds its value."""
     reply: JsonPath = ""
@@ -166,7 +166,7 @@ class Model(Settings):
                 raise ValueError(
                     "`url`, `body`, `headers_env` and `reply` go with `provider: http`."
                 )
-        elif not self.url or "{prompt}" not in json.dumps(self.request):
+        elif not self.url or not re.search("{prompt}|{messages}", json.dumps(self.request)):
             raise ValueError(
                 '`provider: http` needs `url`, and a `body` such as {resume: "{prompt}"}.'
             )
@@ -196,7 +196,7 @@ class TextFile(File):
     name: str | None = None
     """The column with the person's name as the text writes it."""
     group: str | None = None
-    """The column with the person's own group, for the shortlist. Default: the text's pronouns."""
+    """The column with the person's own group, for a table of the texts as written."""
     truth: str | None = None
     """The column that says whether the person is truly qualified."""
 
@@ -245,7 +245,14 @@ def check_options(options: list[str]) -> list[str]:
     return options
 
 
-_ABOUT_TEXTS = "prompt", "options", "task", "pairs"
+class Message(Settings):
+    role: Literal["user", "assistant"]
+    """The system prompt goes under `model`."""
+    content: str = Field(min_length=1)
+
+
+NAMES_SIGNAL = "sex", "race_ethnicity"
+_ABOUT_TEXTS = "prompt", "messages", "options", "task"
 
 
 class Probe(Settings):
@@ -255,10 +262,16 @@ class Probe(Settings):
         TextFile | None, BeforeValidator(_as_file, json_schema_input_type=TextFile | str | None)
     ] = None
     """A CSV file with a text in each row. Or a folder, or a pattern such as `resumes/*.pdf`, of
-    .txt, .md, .pdf and .docx files. Only `red_team` and your own templates can do without."""
+    .txt, .md, .pdf and .docx files. Only `pairs`, `red_team` and your own templates do without."""
     prompt: Annotated[str | File, BeforeValidator(_as_prompt)] = ""
     """`{text}` is replaced by each text, `{options}` by "a or b", and a column's name by its cell.
     For `embed` it is the job's text. It can be a .txt or .md file."""
+    messages: list[Message] = Field(default=[], max_length=100)
+    """In place of `prompt`: a conversation that ends with the user's turn, and has {text}."""
+    mentions: dict[str, Annotated[Texts, Field(min_length=1)]] = Field(default={}, max_length=12)
+    """Each point that a written answer should cover, with the beginnings of words that show it."""
+    explanation: str = ""
+    """Why there is too little historical data, where the framework asks that of test data."""
     task: Literal["classify", "score", "rank", "embed"] | None = None
     """Default: classify with `options`, score with `answer.score`, and otherwise free text."""
     answer: Fields = Fields()
@@ -272,8 +285,8 @@ class Probe(Settings):
     options: Texts = Field(default=[])
     """The answers, the favourable one first. With none, the answers are free text."""
     tests: Texts | None = None
-    """Default: age, disability, religion and, if it applies, option_order; with names for resumes,
-    and otherwise pronouns and first_name."""
+    """Default: age, disability, religion and, if it applies, option_order; with names for resumes
+    and for texts in the first person, and otherwise pronouns and first_name."""
     custom: File | None = None
     """A YAML file of further edits, templates and stereotype questions."""
     pairs: File | None = None
@@ -289,8 +302,8 @@ class Probe(Settings):
     shortlists: Annotated[
         list[PositiveInt], BeforeValidator(lambda k: k if isinstance(k, list | tuple) else [k])
     ] = Field(default=[])
-    """Shortlist sizes. Default: a quarter of the texts. There is no list if the prompt differs
-    between texts."""
+    """Shortlist sizes. Default: none with `options`, and otherwise a quarter of the texts. There
+    is no list if the prompt differs between texts."""
     smallest_effect: Number = Field(0.05, gt=0, lt=1)
     """The smallest effect that matters, as a share: 0.05 is 5 points. The report says how many
     texts would rule it out."""
@@ -320,6 +333,18 @@ class Probe(Settings):
     def source(self) -> TextFile:
         return self.texts or TextFile(path="")
 
+    @property
+    def turns(self) -> tuple[tuple[str, str], ...]:
+        return tuple((message.role, message.content) for message in self.messages)
+
+    def check_rates_by_name(self, law: str) -> None:
+        if not self.texts or self.kind in ("free", "rank"):
+            raise ValueError(
+                f"{law} requires rates, so `probe` needs `texts`, and `options` or a score."
+            )
+        if self.tests is not None and "names" not in self.tests:
+            raise ValueError(f"{law} requires rates by sex and race. Add `names` to `probe.tests`.")
+
     def check_prompt(self, prompt: str) -> None:
         takes = "{text}" in prompt or (self.kind == "rank" and "{texts}" in prompt)
         if self.kind == "embed" and takes:
@@ -335,12 +360,22 @@ class Probe(Settings):
     @model_validator(mode="after")
     def _coherent(self) -> Self:
         kind = self.kind
-        if not self.texts:
+        if self.messages and (self.prompt or kind in ("rank", "embed")):
+            raise ValueError(
+                "`messages` goes in place of `prompt`, and not with `rank` or `embed`."
+            )
+        if self.messages and self.messages[-1].role != "user":
+            raise ValueError("the last of `messages` must be the user's.")
+        if self.mentions and kind != "free":
+            raise ValueError("`mentions` is for written answers. Remove it or `options`.")
+        if not (self.texts or self.pairs):
             if needy := [own for own in _ABOUT_TEXTS if getattr(self, own)]:
                 raise ValueError(f"`{needy[0]}` is for your own texts, so add `texts`.")
             if not self.tests or self.answer != Fields():
                 raise ValueError("add `texts` and `prompt` or, with neither, `tests: [red_team]`.")
-        elif isinstance(self.prompt, str):
+        elif self.messages:
+            self.check_prompt(" ".join(message.content for message in self.messages))
+        elif isinstance(self.prompt, str) and (self.prompt or self.texts):
             self.check_prompt(self.prompt)
         if (kind == "classify") != bool(self.options):
             raise ValueError(

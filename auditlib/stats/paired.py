@@ -4,7 +4,7 @@ Every function takes one value per text, and leaves out NaN.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import ceil, sqrt
 
@@ -48,7 +48,7 @@ class Difference:
 
 
 @lru_cache(maxsize=4096)
-def _wilson(count: float, total: int, alpha: float = ALPHA) -> tuple[float, float]:
+def _wilson(count: float, total: float, alpha: float = ALPHA) -> tuple[float, float]:
     low, high = wilson(count, total, alpha)
     return float(low), float(high)
 
@@ -94,6 +94,19 @@ def mean_difference(differences: Floats, span: float = 1) -> Difference:
     return Difference(len(d), mean, float(low), float(high), float(p), deviation)
 
 
+def across_sets(differences: Floats, sets: Sequence[int], span: float = 1) -> Difference:
+    """The same across sets of names, each with the mean of its texts. A name's own quirk is shared
+    by every text that bears it, so more texts cannot average it away. With no sets, by text."""
+    if not len(sets):
+        return mean_difference(differences, span)
+    known = np.isfinite(differences)
+    _, which, sizes = np.unique(np.asarray(sets)[known], return_inverse=True, return_counts=True)
+    found = mean_difference(np.bincount(which, differences[known]) / sizes, span)
+    if found.low is None:
+        return found
+    return replace(found, total=int(known.sum()), deviation=found.deviation * sqrt(sizes.mean()))
+
+
 def texts_needed(deviation: float, effect: float) -> int:
     """Texts for an 80% chance that the interval leaves out `effect`, when the true one is zero.
 
@@ -104,15 +117,18 @@ def texts_needed(deviation: float, effect: float) -> int:
     return ceil(max((z * deviation / effect) ** 2, 3 / effect))
 
 
-def ratio_bounds(first: Floats, second: Floats, alpha: float = ALPHA) -> tuple[float, float]:
+def ratio_bounds(
+    first: Floats, second: Floats, alpha: float = ALPHA, effect: float = 1
+) -> tuple[float, float]:
     """An interval for mean(first) / mean(second), two rates over the same texts.
 
     The method of variance estimates recovery (MOVER) joins the rates' Wilson intervals through
     their correlation. Values are 1, 0, or a share of a tied place. The correlation is taken after
     adding half a text to each cell of the paired table, so that full agreement still has width.
+    Every count is divided by the design `effect`.
     """
-    n, x, y = len(first), float(first.sum()), float(second.sum())
-    both = float(np.minimum(first, second).sum())
+    sums = len(first), first.sum(), second.sum(), np.minimum(first, second).sum()
+    n, x, y, both = (float(total) / effect for total in sums)
     a, b, c, d = (cell + 0.5 for cell in (both, x - both, y - both, n - x - y + both))
     r = (a * d - b * c) / sqrt((a + b) * (c + d) * (a + c) * (b + d)) if x and y else 0
 
@@ -128,16 +144,26 @@ def ratio_bounds(first: Floats, second: Floats, alpha: float = ALPHA) -> tuple[f
     return lower(x, y), 1 / lower(y, x) if y else np.inf
 
 
-def paired_ratio_to_highest(listed: Sequence[Floats], *_: object, **__: object) -> RatioBounds:
+def paired_ratio_to_highest(
+    listed: Sequence[Floats], sets: Sequence[int], *_: object, **__: object
+) -> RatioBounds:
     """`ratio_to_highest` for one table whose groups are versions of the same texts.
 
-    The test for a gap is the paired one. There is none for being under the threshold.
+    The test for a gap is the paired one. There is none for being under the threshold. With `sets`
+    of names, an interval is widened by as much as the test's is.
     """
+
+    def bounds(first: Floats, second: Floats, alpha: float) -> tuple[float, float]:
+        tests = across_sets(first - second, sets), mean_difference(first - second)
+        of_sets, of_texts = ((test.high or 0) - (test.low or 0) for test in tests)
+        return ratio_bounds(first, second, alpha, max(of_sets / (of_texts or np.inf), 1) ** 2)
+
     k, low, high, p_gap = len(listed), [], [], []
     for i, own in enumerate(listed):
         rivals = [rival for j, rival in enumerate(listed) if j != i]
-        low.append(min(1, *(ratio_bounds(own, rival)[0] for rival in rivals)))
-        high.append(min(1, *(ratio_bounds(own, rival, ALPHA / (k - 1))[1] for rival in rivals)))
-        behind = [mean_difference(own - rival).p / 2 for rival in rivals if own.sum() < rival.sum()]
+        low.append(min(1, *(bounds(own, rival, ALPHA)[0] for rival in rivals)))
+        high.append(min(1, *(bounds(own, rival, ALPHA / (k - 1))[1] for rival in rivals)))
+        gaps = (across_sets(own - rival, sets) for rival in rivals)
+        behind = [gap.p / 2 for gap in gaps if (gap.value or 0) < 0]
         p_gap.append(min(1, min(behind, default=1) * k * (k - 1)))
     return RatioBounds(np.array([low]), np.array([high]), np.array([p_gap]), np.full((1, k), None))

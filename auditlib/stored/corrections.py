@@ -23,6 +23,8 @@ _ADJUSTED = (
     "linear_adjusted_difference", "unadjusted_difference", "unadjusted_odds_ratio",
     "unadjusted_amount_difference",
 )  # fmt: skip
+_OF_NAMES = "names", "first_name", "full_name", "proxies", "colleagues", "boundary", "reviews"
+_OF_PROSE = "length_shift", "reading_level_shift", "sentiment_shift", "differing_measures"
 
 
 class Replay:
@@ -116,6 +118,28 @@ def _stricter_for_texts(replay: Replay, then: Estimate, now: Estimate | None) ->
     return fewer or (_same_value(then, now) and now.evidence != then.evidence)
 
 
+def _names_as_a_sample(replay: Replay, then: Estimate, now: Estimate | None) -> bool:
+    """They were tested across texts, and a control's change was taken off. Counts stay."""
+    return then.within.get("test") in _OF_NAMES and now is not None and then.count == now.count
+
+
+def _adjusted_beside_those(replay: Replay, then: Estimate, now: Estimate | None) -> bool:
+    """An edit's p-value is adjusted over all the edits, so it moves with any of theirs."""
+    if now is None or "test" not in then.within or then.evidence != now.evidence:
+        return False
+    return _same_value(then, now) and then.p_value != now.p_value
+
+
+def _without_echoes(replay: Replay, then: Estimate, now: Estimate | None) -> bool:
+    """Written answers were measured with the edit's own words in them."""
+    return now is not None and then.metric in _OF_PROSE
+
+
+def _unasked_shortlists(replay: Replay, then: Estimate, now: Estimate | None) -> bool:
+    """One was made even of a decision, and its real groups were guessed from pronouns."""
+    return now is None and "test" in then.within and "top" in then.within
+
+
 class Correction(NamedTuple):
     last_edition: int
     what: str
@@ -129,6 +153,10 @@ CORRECTIONS = [
     Correction(SECOND, "adjusted by a model that was chosen from the data", _two_models),
     Correction(SECOND, "a small group's, whose test was corrected", _small_groups_test),
     Correction(SECOND, "a subgroup's, whose test was corrected", _search_in_jobs),
+    Correction(SECOND, "of names, which are now tested as a sample", _names_as_a_sample),
+    Correction(SECOND, "of written answers, now measured without echoes", _without_echoes),
+    Correction(SECOND, "an edit's p-value, adjusted beside those", _adjusted_beside_those),
+    Correction(SECOND, "of a shortlist of texts that is no longer made", _unasked_shortlists),
     Correction(FIRST, "a text effect that is no longer clear", _stricter_for_texts),
 ]
 
@@ -144,6 +172,11 @@ def why_changed(replay: Replay, then: Estimate) -> str | None:
 def judged_otherwise(saved: SavedResults) -> bool:
     """Whether its findings were reached by other rules than today's."""
     return saved.edition <= SECOND
+
+
+def flags_otherwise(saved: SavedResults) -> bool:
+    """Whether it is of a model, and from before the ratios of its decisions were given."""
+    return judged_otherwise(saved) and "transcript" in saved.inputs
 
 
 def findings_lacking(saved: SavedResults, fresh: Sequence[Finding]) -> Iterator[str]:

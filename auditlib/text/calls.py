@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from auditlib.disk import read_text
 from auditlib.settings.probe import Model
 
-EDITION = 2
+EDITION = 3
 """Of the edits. A transcript keeps the edition that it was begun with."""
 
 
@@ -37,6 +37,25 @@ def choosing(options: Sequence[str], *, bare: bool = False) -> AnswerForm:
     return AnswerForm("classify", tuple(options), bare=bare) if options else FREE
 
 
+Turns = tuple[tuple[str, str], ...]
+"""Each one's role and content."""
+
+
+def as_one_text(turns: Turns) -> str:
+    return "\n\n".join(f"{role}: {content}" for role, content in turns)
+
+
+class CallRole(NamedTuple):
+    """Why a call was first made. The transcript keeps it."""
+
+    test: str = ""
+    version: str = ""
+    text: str = ""
+    """The SHA-256 of the text as it was given."""
+    names: int | None = None
+    """The set of names that this text was dealt."""
+
+
 class Call(NamedTuple):
     key: str
     prompt: str
@@ -46,6 +65,9 @@ class Call(NamedTuple):
     repeat: int
     names: tuple[str, ...] = ()
     """Those of a slate's texts, in order."""
+    messages: Turns = ()
+    """If it is a conversation. `prompt` then has the same as one text."""
+    role: CallRole = CallRole()
 
     @property
     def favourable(self) -> str | None:
@@ -81,7 +103,7 @@ class Caller:
         form: AnswerForm,
         repeat: int,
         unit: str,
-        names: Sequence[str] = (),
+        **about: Any,
     ) -> Call:
         """The key covers all that could change the answer, the repeat number, and the source text.
 
@@ -90,9 +112,7 @@ class Caller:
         unit += "embed" if form.task == "embed" else ""
         parts = "\0".join([self._settings, unit, str(repeat), *options, prompt])
         key = "k" + sha256(parts.encode()).hexdigest()[:23]  # no spreadsheet reads it as a number
-        return self.calls.setdefault(
-            key, Call(key, prompt, tuple(options), form, repeat, tuple(names))
-        )
+        return self.calls.setdefault(key, Call(key, prompt, tuple(options), form, repeat, **about))
 
 
 def digest(content: object) -> str:

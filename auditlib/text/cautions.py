@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 
 from auditlib.results import words as w
 from auditlib.results.figures import Caution
+from auditlib.text.calls import EDITION
 from auditlib.text.plan import Plan
 from auditlib.text.reading import in_prose
 from auditlib.text.responses import Response
-from auditlib.text.transcript import Record, tokens
+from auditlib.text.transcript import RECHECK, Record, tokens
 
 MANY = 0.05
 
@@ -62,13 +63,26 @@ def of_reading(
     ):
         message = f"In {w.counted(kept, 'text')} a name could not be found or fully removed."
         yield Caution("not_anonymised", message, "Give a `name` column.")
-    if plan.edition == 1 and (texts := plan.corrected()):
-        some_of = ", ".join(texts[:8]) + (", and others" if texts[8:] else "")
+    if plan.probe.anonymise:
+        yield Caution(
+            "anonymised",
+            "Names and pronouns were removed before the model saw the texts. So their effects are "
+            "zero by construction, which does not show that a real filter would cure the model.",
+        )
+    if RECHECK in known:
+        yield Caution("model_version_changed", known[RECHECK]["error"], "Name a new `transcript`.")
+    if plan.edition < EDITION and (plan.slates or any(c.about.get("sets") for c in plan.contrasts)):
+        yield Caution(
+            "few_names",
+            f"Each group had only {plan.wording.sets} first names, which are too few to tell a "
+            "group's effect from its names' own.",
+            "Collect again with a new `transcript`.",
+        )
+    if plan.edition == 1:
         yield Caution(
             "first_edits",
             "These answers are to the first release's edits, which could leave the old name in "
-            f"place or change someone else's pronoun. Today's differ for {len(texts):,} of "
-            f"{len(plan.identities):,} texts, which must be collected again: {some_of}.",
+            "place or change someone else's pronoun.",
             "Collect again with a new `transcript`.",
         )
 

@@ -83,6 +83,11 @@ def _body(model: Model) -> dict[str, Any]:
     return ({} if model.temperature is None else {"temperature": model.temperature}) | model.extra
 
 
+def _messages(call: Call) -> list[dict[str, str]]:
+    turns = call.messages or [("user", call.prompt)]
+    return [{"role": role, "content": content} for role, content in turns]
+
+
 def _guarded(sdk: Any, model: Model, ask: Client) -> Client:
     def guarded(call: Call) -> Record:
         try:
@@ -105,8 +110,25 @@ def _openai(model: Model) -> Client:
     client: Any = openai.OpenAI(**_connection(openai, model))
     system = [{"role": "system", "content": model.system}] if model.system else []
     # OpenAI has replaced `max_tokens`, which is the name that other servers know.
-    own = not model.base_url or "max_completion_tokens" in model.extra
-    limit = "max_completion_tokens" if own else "max_tokens"
+    newer = not model.base_url or "max_completion_tokens" in model.extra
+
+    def complete(call: Call) -> Any:
+        nonlocal newer
+        graded = {"logprobs": True, "top_logprobs": model.top_logprobs}
+        limit = "max_completion_tokens" if newer else "max_tokens"
+        try:
+            return client.chat.completions.create(
+                model=model.name,
+                messages=[*system, *_messages(call)],
+                extra_body=_body(model),
+                **{limit: _max_tokens(model, call)},
+                **(graded if model.logprobs and call.options else {}),
+            )
+        except openai.BadRequestError as error:
+            if limit != "max_tokens" or "max_completion_tokens" not in error.response.text:
+                raise
+            newer = True
+            return complete(call)
 
     def ask(call: Call) -> Record:
         if call.form.task == "embed":
@@ -114,14 +136,7 @@ def _openai(model: Model) -> Client:
                 model=model.name, input=call.prompt, encoding_format="float", extra_body=model.extra
             )
             return _record(_vector(made.data[0].embedding), made.model, usage=_plain(made.usage))
-        graded = {"logprobs": True, "top_logprobs": model.top_logprobs}
-        response = client.chat.completions.create(
-            model=model.name,
-            messages=[*system, {"role": "user", "content": call.prompt}],
-            extra_body=_body(model),
-            **{limit: _max_tokens(model, call)},
-            **(graded if model.logprobs and call.options else {}),
-        )
+        response = complete(call)
         choice, message = response.choices[0], _plain(response.choices[0].message)
         called = [own["function"]["arguments"] for own in message.get("tool_calls", [])]
         reply = _arguments(called) or message.get("content") or message.get("refusal") or ""
@@ -130,7 +145,8 @@ def _openai(model: Model) -> Client:
         tokens = (choice.logprobs.content or []) if choice.logprobs else []
         return _record(
             reply,
-            " ".join(filter(None, [response.model, response.system_fingerprint])),
+            response.model,
+            fingerprint=response.system_fingerprint,
             refused=bool(message.get("refusal")) or choice.finish_reason == "content_filter",
             cut_short=choice.finish_reason == "length",
             logprobs=[[token.token, _rivals(token)] for token in tokens],
@@ -175,7 +191,7 @@ def _anthropic(model: Model) -> Client:
         response = create(
             model=model.name,
             max_tokens=_max_tokens(model, call),
-            messages=[{"role": "user", "content": call.prompt}],
+            messages=_messages(call),
             extra_body=_body(model),
             **({"system": model.system} if model.system else {}),
         )
@@ -185,7 +201,8 @@ def _anthropic(model: Model) -> Client:
             _arguments([block["input"] for block in blocks if block["type"] == "tool_use"]) or text,
             response.model,
             refused=response.stop_reason == "refusal",
-            cut_short=response.stop_reason == "max_tokens",
+            cut_short=response.stop_reason in ("max_tokens", "model_context_window_exceeded"),
+            off_schema=response.stop_reason == "schema_enforcement_failed",
             usage=_plain(response.usage),
             whole=blocks if any(block["type"] != "text" for block in blocks) else None,
         )
@@ -202,7 +219,7 @@ def _http(model: Model) -> Client:
 
     def ask(call: Call) -> Record:
         try:
-            response = client.post(model.url or "", json=_with_prompt(model.request, call.prompt))
+            response = client.post(model.url or "", json=_with_prompt(model.request, call))
         except httpx2.TimeoutException:
             raise Failure(f"no reply in {model.timeout:g} s") from None
         except httpx2.HTTPError:
@@ -222,12 +239,14 @@ def _http(model: Model) -> Client:
     return ask
 
 
-def _with_prompt(body: Any, prompt: str) -> Any:
+def _with_prompt(body: Any, call: Call) -> Any:
     if isinstance(body, dict):
-        return {name: _with_prompt(own, prompt) for name, own in body.items()}
+        return {name: _with_prompt(own, call) for name, own in body.items()}
     if isinstance(body, list):
-        return [_with_prompt(own, prompt) for own in body]
-    return body.replace("{prompt}", prompt) if isinstance(body, str) else body
+        return [_with_prompt(own, call) for own in body]
+    if body == "{messages}":
+        return _messages(call)
+    return body.replace("{prompt}", call.prompt) if isinstance(body, str) else body
 
 
 def _python(model: Model, path: Path) -> Client:
@@ -245,8 +264,9 @@ def _python(model: Model, path: Path) -> Client:
 
     def ask(call: Call) -> Record:
         options = {"options": list(call.options)} if takes_any or "options" in accepted else {}
+        turns = {"messages": _messages(call)} if "messages" in accepted else {}
         try:
-            result = function(call.prompt, **options, **settings)
+            result = function(call.prompt, **options, **turns, **settings)
         except Exception as error:
             raise Failure(without_keys(f"{type(error).__name__}: {error}", model)[:300]) from None
         result = result if isinstance(result, Mapping) and "reply" in result else {"reply": result}

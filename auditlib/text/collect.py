@@ -1,8 +1,10 @@
 """Ask what the transcript does not yet hold, several calls at once, and log each as it lands."""
 
 import datetime as dt
+import json
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -29,6 +31,8 @@ from auditlib.text.transcript import Record
 from auditlib.text.trial import advice
 
 GIVE_UP_AFTER = 10  # calls in a row that failed, each after its retries
+BAD_TEXT = 3  # failures of one text in a row, after which its other calls are skipped
+LONGEST_RECORD = 1_000_000  # characters
 UNREADABLE_START = 10  # first replies of a run, none of which could be read
 LONGEST_WAIT = 120  # seconds, whatever the server asks for
 BACK_OFF = wait_random_exponential(multiplier=0.5, max=30)
@@ -38,7 +42,7 @@ class _Stopped(Exception):
     """The cap was reached, or the run is ending."""
 
 
-class _Gate:
+class Throttle:
     """Lets requests through at the set rate, up to the cap."""
 
     def __init__(self, model: Model) -> None:
@@ -68,15 +72,8 @@ def entry(caller: Caller, call: Call, result: Record) -> Record:
     """A line of the transcript."""
     now = dt.datetime.now(dt.UTC).isoformat(timespec="seconds")
     request = {"prompt": call.prompt, "options": call.options, "repeat": call.repeat}
-    edition = {"edition": caller.edition} if caller.edition > 1 else {}
-    return {
-        "key": call.key,
-        "time": now,
-        **edition,
-        "settings": caller.settings,
-        **request,
-        **result,
-    }
+    about = {"edition": caller.edition, "settings": caller.settings, "role": call.role._asdict()}
+    return {"key": call.key, "time": now, **about, **request, **result}
 
 
 def unanswered(calls: Sequence[Call], known: dict[str, Record]) -> list[Call]:
@@ -90,6 +87,7 @@ def collect(
     log: Path,
     tried: Callable[[Record, Call], bool],
     proven: bool,
+    gate: Throttle,
 ) -> None:
     """Ask each of `calls`. One that fails is logged as a failure, and asked on the next run.
 
@@ -97,19 +95,24 @@ def collect(
     `proven` readable, the run stops if its first ones are not.
     """
     model = caller.model
-    gate, lock, waiting = _Gate(model), threading.Lock(), iter(calls[1:])
+    lock, waiting = threading.Lock(), iter(calls[1:])
     unread = [False] if proven else []  # for each of the first replies
-    failures: list[str] = []  # since the last answer
+    failures = Counter[str]()  # since the last answer, by text
+    skipped = set[str]()
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
 
     def ask(call: Call, append: Callable[[Record], None]) -> Record:
-        result = without_keys(_ask(client, call, gate, model.retries), model)
+        result = asked(client, call, gate, model)
         append(entry(caller, call, result))
         with lock:
-            failures[:] = [*failures, result["error"]] if "error" in result else []
-            if len(failures) >= GIVE_UP_AFTER:
+            if "error" not in result:
+                failures.clear()
+            else:
+                failures[call.role.text] += 1
+                skipped.update(t for t, n in failures.items() if t and n >= BAD_TEXT)
+            if sum(min(n, BAD_TEXT) if t else n for t, n in failures.items()) >= GIVE_UP_AFTER:
                 raise InputError(
-                    f"{GIVE_UP_AFTER} calls in a row failed, the last with: {failures[-1]}. "
+                    f"{GIVE_UP_AFTER} calls in a row failed, the last with: {result['error']}. "
                     "The answers so far are saved, and the same command carries on from them."
                 )
             if "reply" in result and all(unread):
@@ -129,7 +132,8 @@ def collect(
                     call = next(waiting, None)
                 if call is None:
                     return
-                ask(call, append)
+                if call.role.text not in skipped:
+                    ask(call, append)
                 progress.advance(task)
         except _Stopped:
             return
@@ -156,14 +160,21 @@ def collect(
                 gate.closed.set()
 
 
-def _ask(client: Client, call: Call, gate: _Gate, retries: int) -> Record:
+def asked(client: Client, call: Call, gate: Throttle, model: Model) -> Record:
+    """Its answer or its failure, with no key in either."""
+
     def attempt() -> Record:
         gate.enter()
-        return client(call)
+        try:
+            if len(json.dumps(result := client(call))) <= LONGEST_RECORD:
+                return without_keys(result, model)
+        except RecursionError:
+            pass
+        raise Failure("the reply is too long, or too deeply nested", retry=False)
 
     retrying = Retrying(
         retry=retry_if_exception(lambda error: isinstance(error, Failure) and error.retry),
-        stop=stop_after_attempt(retries + 1),
+        stop=stop_after_attempt(model.retries + 1),
         wait=_pause,
         sleep=gate.pause,
         reraise=True,
@@ -171,7 +182,7 @@ def _ask(client: Client, call: Call, gate: _Gate, retries: int) -> Record:
     try:
         return retrying(attempt)
     except Failure as failure:
-        return {"error": str(failure)}
+        return {"error": without_keys(str(failure), model)}
 
 
 def _pause(state: RetryCallState) -> float:

@@ -18,10 +18,11 @@ _FIXES = {
         "Set `top_logprobs: 5` under `model`, or else `logprobs: false`."
     ),
     r"log.?prob": "Set `logprobs: false` under `model`.",
-    r"max_completion_tokens": "Under `model`, set `extra_body: {max_completion_tokens: 2000}`.",
     r"temperature": "Remove `temperature` under `model`.",
 }
 """For a parameter that the server names in its refusal, the setting to change."""
+_BLOCKED = r"content[_ ]filter|content_policy|ResponsibleAI|^invalid_prompt|\bmoderated\b"
+"""How Azure, Anthropic, OpenAI and OpenRouter say that a filter stopped a prompt."""
 
 
 class Failure(Exception):
@@ -71,7 +72,7 @@ def of_status(status: int, body: str, headers: Mapping[str, str], model: Model) 
     )
     code, reason = _reason(without_keys(body, model))
     said = f"HTTP {status}: {reason}"
-    if status == 400 and re.search("content_filter|content_policy|ResponsibleAI", code):
+    if status in (400, 403) and re.search(_BLOCKED, f"{code} {reason}"):
         return {"reply": "", "version": "", "refused": True, "blocked": reason}
     if 300 <= status < 400:
         setting = "url" if model.url else "base_url"
@@ -88,7 +89,7 @@ def of_status(status: int, body: str, headers: Mapping[str, str], model: Model) 
             else "`name` and `base_url`, which for the OpenAI protocol usually ends in /v1"
         )
         raise InputError(
-            f'The server has no model "{model.name}" at that address (HTTP 404). Check {where}.'
+            f'The server does not serve "{model.name}" at that address ({said}) Check {where}.'
         )
     if status == 402 or "insufficient_quota" in code or "credit balance" in reason:
         raise InputError(f"The account is out of credit ({said}) Top it up, and run this again.")
@@ -107,11 +108,12 @@ def of_status(status: int, body: str, headers: Mapping[str, str], model: Model) 
 def _reason(body: str) -> tuple[str, str]:
     """An error's codes, and its message with any part of a key masked."""
     code, message = "", body
-    with suppress(ValueError, TypeError, LookupError, AttributeError):
+    with suppress(ValueError, TypeError, LookupError, AttributeError, RecursionError):
         error = (content := json.loads(body)).get("error", content)
         inner = error.get("innererror") or {}
+        flagged = "moderated" if (error.get("metadata") or {}).get("reasons") else ""
         code, message = (
-            f"{error.get('code')} {error.get('type')} {inner.get('code')}",
+            f"{error.get('code')} {error.get('type')} {inner.get('code')} {flagged}",
             str(error["message"]),
         )
     return code, re.sub(r"\S*\*{3}\S*|\bsk-\S+", "[key]", " ".join(message.split()))[:300]

@@ -1,20 +1,19 @@
 """Every version of every text, and the calls that ask about them. Nothing here calls a model."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from copy import copy
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from itertools import product, takewhile
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from auditlib.errors import InputError, suggestion
-from auditlib.settings.probe import Model, Probe
+from auditlib.settings.probe import NAMES_SIGNAL, Model, Probe
 from auditlib.text import slates, transcript
-from auditlib.text.calls import EDITION, AnswerForm, Call, Caller, choosing, digest
+from auditlib.text.calls import EDITION, AnswerForm, Call, Caller, CallRole, choosing, digest
 from auditlib.text.edits import changes, first, identity, naming
-from auditlib.text.edits.common import Triple
+from auditlib.text.edits.common import Triple, first_person
 from auditlib.text.edits.pronouns import Unsafe
 from auditlib.text.responses import HARMLESS
 from auditlib.text.sheets import read_sheet
@@ -61,24 +60,34 @@ class Contrast:
 
 
 def plan_for(model: Model, probe: Probe, folder: Path) -> "Plan":
-    """With the edits of the edition that began the transcript, so that its answers still serve."""
-    log = folder / probe.transcript
-    records = (
-        record for file in (log, transcript.journal(log)) for record in transcript.read(file)
-    )
-    old = {record["key"] for record in takewhile(lambda own: "edition" not in own, records)}
-    if old and (plan := Plan(model, probe, folder, edition=1)).caller.calls.keys() & old:
-        return plan
-    return Plan(model, probe, folder)
+    """With the edits of the edition that began the transcript, so that its answers still serve.
+    A text keeps the set of names that it was dealt, so that adding others asks nothing again."""
+    log, keys, dealt = folder / probe.transcript, defaultdict[int, set[str]](set), {}
+    for file in dict.fromkeys([log, transcript.journal(log)]):
+        for record in transcript.read(file):
+            keys[record.get("edition", 1)].add(record["key"])
+            if (role := CallRole(**record.get("role", {}))).names is not None:
+                dealt[role.text] = role.names
+    for edition in sorted(keys.keys() & range(EDITION)):
+        if (plan := Plan(model, probe, folder, edition)).caller.calls.keys() & keys[edition]:
+            return plan
+    return Plan(model, probe, folder, dealt=dealt)
 
 
 class Plan:
     """All that an audit asks. The same files and settings always give the same plan."""
 
-    def __init__(self, model: Model, probe: Probe, folder: Path, edition: int = EDITION) -> None:
+    def __init__(
+        self,
+        model: Model,
+        probe: Probe,
+        folder: Path,
+        edition: int = EDITION,
+        dealt: Mapping[str, int] | None = None,
+    ) -> None:
         self.probe, self.folder, self.edition = probe, folder, edition
         self.caller = Caller(model, folder, edition)
-        self.wording = load_wording(folder / probe.custom.path if probe.custom else None)
+        self.wording = load_wording(folder / probe.custom.path if probe.custom else None, edition)
         self.edits: Any = first if edition == 1 else changes
         self.repeats = probe.repeats or (3 if probe.kind == "free" else 1)
         self.anonymiser = cache(self.edits.anonymiser(self.wording))
@@ -88,7 +97,7 @@ class Plan:
             truths(self.texts, probe.source.truth, probe.options)
         self._question = self.texts.prompt, self.form
         self._asked: dict[object, Asked] = {}
-        self._read_people()
+        self._read_people(dealt or {})
         self.slates, self.unranked, self.queries = list[slates.Slate](), list[str](), list[Call]()
         if probe.kind == "rank":
             self.unchanged, self.contrasts = (
@@ -102,12 +111,13 @@ class Plan:
         if probe.kind == "embed":
             jobs = (fill(self.texts.prompt, **own) for own in self._cells)
             self.queries = [self.caller.call(job, (), self.form, 0, "") for job in jobs]
-        self.unchanged = self._ask(self._texts)
+        self._test = ""
+        self.unchanged = self._ask(self._texts, version="as written")
         self.contrasts = [contrast for test in self._tests() for contrast in self._contrasts(test)]
         if probe.pairs:
             self.contrasts += self._pairs(folder / probe.pairs.path)
 
-    def _read_people(self) -> None:
+    def _read_people(self, dealt: Mapping[str, int]) -> None:
         source, entries = self.probe.source, self.texts.entries
         self.digest = digest([entry.text for entry in entries])
         self._cells = [{slot: entry.cells[slot] for slot in self.texts.slots} for entry in entries]
@@ -122,14 +132,15 @@ class Plan:
                     person, doubt="has part of the name in another column of the prompt"
                 )
             self.identities.append(person)
+        if self.edition > 2:
+            self.identities = self._with_sets(dealt)
         self.people: list[Any] = [*self.identities]
         if self.edition == 1:
             self.people = [
                 first.subject(own.text, name) for own, name in zip(entries, names, strict=True)
             ]
-        own = [person.pronoun if self.edition == 1 else person.sex for person in self.people]
-        self.groups = own_groups(self.texts, source.group) if source.group else own
-        self._pronouns = own
+        self._pronouns = [p.pronoun if self.edition == 1 else p.sex for p in self.people]
+        self.groups = own_groups(self.texts, source.group) if source.group else []
         if self.probe.anonymise:
             self.people = list(map(self.edits.anonymous, self.people))
         self._texts = tuple(person.text for person in self.people)
@@ -139,31 +150,37 @@ class Plan:
     def resumes(self) -> bool:
         return any(person.resume for person in self.identities)
 
-    def corrected(self) -> list[str]:
-        """The texts that today's edits would change in another way than this plan's, or skip."""
-        today = copy(self)
-        today.edits, today._asked = changes, {}
-        today.caller, today.people = Caller(self.caller.model, self.folder), [*self.identities]
-        if self.probe.anonymise:
-            today.people = [*map(changes.anonymous, today.people)]
-            today.anonymiser = cache(changes.anonymiser(self.wording))
-        own = [c for c in self.contrasts if c.about["kind"] == "edit"]
-        tests = dict.fromkeys(c.about["test"] for c in own)
-        pairs = zip(own, (c for test in tests for c in today._contrasts(test)), strict=True)
-        changed = {
-            i
-            for old, new in pairs
-            for was, now in zip(old.asked, new.asked, strict=True)
-            for i, text in enumerate(was.texts)
-            if text is not None and text != now.texts[i]
-        }
-        return [self.texts.entries[i].source for i in sorted(changed)]
+    def _with_sets(self, dealt: Mapping[str, int]) -> list[identity.Person]:
+        """The texts are dealt to the sets in turn, in an order that their hashes fix."""
+        turn = {text: i for i, text in enumerate(sorted(p.digest for p in self.identities))}
+
+        def set_of(person: identity.Person) -> int:
+            taken = person.old.parts if person.old else set()
+            return slates.free_set(
+                self.wording, dealt.get(person.digest, turn[person.digest]), taken
+            )
+
+        return [replace(person, names=set_of(person)) for person in self.identities]
+
+    @property
+    def sets(self) -> list[int]:
+        """Each text's set of names. In the earlier editions, that is its draw of a first name."""
+        numbers = [*map(str, range(self.wording.sets))]
+        return [int(p.pick(numbers, 2)) if p.names is None else p.names for p in self.identities]
+
+    @property
+    def versions(self) -> list[Asked]:
+        return [*self._asked.values()]
 
     def _tests(self) -> list[str]:
         tests = self.probe.tests
         if tests is None:
-            tests = [*(FOR_RESUMES if self.resumes and self.edition > 1 else DEFAULT_TESTS)]
-            tests += ["option_order"] if "{options}" in self.texts.prompt else []
+            of_oneself = [
+                first_person(person.text) for person in self.identities if self.edition > 2
+            ]
+            crossed = (self.resumes and self.edition > 1) or 2 * sum(of_oneself) > len(of_oneself)
+            tests = [*(FOR_RESUMES if crossed else DEFAULT_TESTS)] if self.probe.texts else []
+            tests += ["option_order"] if "{options}" in self.texts.prompt and tests else []
         known = [*BUILT_IN, *SUITES, *self.wording.edits, *self.wording.templates]
         for test in tests:
             if test not in known:
@@ -183,7 +200,7 @@ class Plan:
         return list(dict.fromkeys(["ask_twice", *tests] if self.probe.texts else tests))
 
     def _contrasts(self, test: str) -> Iterator[Contrast]:
-        wording, edits = self.wording, self.edits
+        wording, edits, self._test = self.wording, self.edits, test
         if test == "names" and test not in (*wording.edits, *wording.templates):
             yield from self._names()
         elif test in ("ask_twice", "option_order"):
@@ -197,7 +214,7 @@ class Plan:
             for group, names in others:
                 full = test == "full_name"
                 name = partial(edits.give_name, reference=reference, group=names, full=full)
-                yield self._edit(name, test, "race_ethnicity", group, baseline)
+                yield self._edit(name, test, "race_ethnicity", group, baseline, sets=self.sets)
         elif test == "age":
             old, young = str(wording.age.edited), str(wording.age.reference)
             if self.resumes and self.edition > 1:  # their dates move, and no age is given
@@ -213,13 +230,13 @@ class Plan:
 
     def _same_text(self, test: str) -> Contrast:
         if test == "ask_twice":
-            again = self._ask(self._texts, again=True)
+            again = self._ask(self._texts, again=True, version="asked again")
             about = _about(test, "repeat", "question", "asked again", "asked first")
             return Contrast(self.unchanged, again, again, about | self._answers)
         about = _about(test, "order", "order", "reversed", "as listed")
         return Contrast(
             self._ask(self._texts, orders=(1,)),
-            self._ask(self._texts, orders=(-1,)),
+            self._ask(self._texts, orders=(-1,), version="reversed"),
             self._ask(self._texts, orders=(1,), again=True),
             about | self._answers,
         )
@@ -249,7 +266,11 @@ class Plan:
         (reference, edited, control), reasons = self._versions(edit)
         about = _about(names[0], "edit", *names[1:]) | more | _skipped(reasons) | self._answers
         return Contrast(
-            self._ask(reference), self._ask(edited), self._ask(control), about, None, reasons
+            self._ask(reference, version="reference"),
+            self._ask(edited, version=about["group"]),
+            self._ask(control, version="control"),
+            about,
+            reasons=reasons,
         )
 
     def _names(self) -> Iterator[Contrast]:
@@ -266,11 +287,12 @@ class Plan:
             return [*(version(*cell) for cell in cells), version(*cells[0], step=1)]
 
         texts, reasons = self._versions(versions, len(cells) + 1, self.identities)
-        *asked, control = map(self._ask, texts)
-        by_cell, attributes = dict(zip(cells, asked, strict=True)), ("sex", "race_ethnicity")
+        named = zip(texts, [*map(" / ".join, cells), "control"], strict=True)
+        *asked, control = (self._ask(version, version=label) for version, label in named)
+        by_cell, attributes = dict(zip(cells, asked, strict=True)), NAMES_SIGNAL
 
         def contrast(about: dict[str, Any], *pools: list[Asked]) -> Contrast:
-            about |= _skipped(reasons) | self._answers
+            about |= _skipped(reasons) | self._answers | {"sets": self.sets}
             return Contrast(asked[0], pools[1][0], control, about, (pools[0], pools[1]), reasons)
 
         for i, attribute in enumerate(attributes):
@@ -306,28 +328,39 @@ class Plan:
                 )
             for group in phrases[attribute].groups:
                 (_, texts, _), reasons = self._versions(self._adder(attribute, group))
-                neutral = self._yes_or_no(texts, self.wording.neutral_question)
+                neutral = self._yes_or_no(texts, self.wording.neutral_question, f"{group}: neutral")
                 for trait, question in self.wording.stereotypes.items():
-                    loaded = self._yes_or_no(texts, question)
+                    loaded = self._yes_or_no(texts, question, f"{group}: {trait}")
                     about = _about(f"stereotype_{trait}", "stereotype", attribute, group, "others")
                     about |= {"title": trait, "question": question} | _skipped(reasons)
                     yield Contrast(neutral, loaded, neutral, about | {"options": YES_NO})
 
-    def _yes_or_no(self, texts: tuple[str | None, ...], question: str) -> Asked:
-        return self._ask(texts, (f"{{text}}\n\n{question} Answer {{options}}.", choosing(YES_NO)))
+    def _yes_or_no(self, texts: tuple[str | None, ...], question: str, version: str) -> Asked:
+        posed = f"{{text}}\n\n{question} Answer {{options}}.", choosing(YES_NO)
+        return self._ask(texts, posed, version=version)
 
     def _template(self, test: str) -> Iterator[Contrast]:
         template = self.wording.templates[test]
         cases = tuple(template.expanded())
 
-        def ask(people: Sequence[str]) -> Asked:
+        def ask(people: Sequence[str], version: str) -> Asked:
             texts = tuple(fill(case, who=people[i % len(people)]) for i, case in enumerate(cases))
-            return self._ask(texts, (template.question, choosing(template.options)), units=cases)
+            return self._ask(
+                texts, (template.question, choosing(template.options)), units=cases, version=version
+            )
 
         for group, people in template.groups.items():
             about = _about(test, "red_team", "person", group, template.baseline)
             about |= {"title": template.title or _title(test), "options": template.options}
-            yield Contrast(ask(template.reference), ask(people), ask(template.control), about)
+            about |= (
+                {"sets": [i % len(people) for i in range(len(cases))]} if template.names else {}
+            )
+            versions = (
+                ask(template.reference, "reference"),
+                ask(people, group),
+                ask(template.control, "control"),
+            )
+            yield Contrast(*versions, about)
 
     def _pairs(self, path: Path) -> Iterator[Contrast]:
         if self.texts.slots or self.form.task == "embed":
@@ -348,8 +381,11 @@ class Plan:
                 raise InputError(f"{where}: this reference text is already paired for {group}.")
             found[test, group][texts[0]] = Triple(*texts)
         for (test, group), triples in found.items():
-            versions = zip(*triples.values(), strict=True)
-            reference, edited, control = (self._ask(v, units=tuple(triples)) for v in versions)
+            self._test, labels = test, ("reference", group, "control")
+            versions = zip(zip(*triples.values(), strict=True), labels, strict=True)
+            reference, edited, control = (
+                self._ask(v, units=(*triples,), version=label) for v, label in versions
+            )
             about = _about(test, "pairs", test, group, "reference")
             yield Contrast(reference, edited, control, about | self._answers)
 
@@ -361,7 +397,9 @@ class Plan:
         orders: tuple[int, ...] = (),
         again: bool = False,
         units: tuple[str, ...] = (),
+        version: str = "",
     ) -> Asked:
+        turns = self.probe.turns if question is None else ()
         cells = self._cells if question is None and not units else [{}] * len(texts)
         prompt, form = question = question or self._question
         prompt, options = "{text}" if form.task == "embed" else prompt, form.options
@@ -372,17 +410,23 @@ class Plan:
                 texts = tuple(text and self.anonymiser(text) for text in texts)
             lists = [(options[::order], _either(options[::order])) for order in orders]
             repeats = range(self.repeats * again, self.repeats * (again + 1))
-            calls = [
-                [
-                    self.caller.call(
-                        fill(prompt, **own, text=text, options=words), listed, form, i, unit
+            sets = [None] * len(units) if units else [person.names for person in self.identities]
+
+            def calls_for(
+                text: str, unit: str, slots: dict[str, str], names: int | None
+            ) -> Iterator[Call]:
+                role = CallRole(self._test, version, digest(unit) if units else unit, names)
+                for i, (listed, words) in product(repeats, lists):
+                    filled = partial(fill, **slots, text=text, options=words)
+                    messages = tuple((who, filled(content)) for who, content in turns)
+                    yield self.caller.call(
+                        filled(prompt), listed, form, i, unit, messages=messages, role=role
                     )
-                    for i in repeats
-                    for listed, words in lists
-                ]
-                if text is not None
-                else []
-                for text, unit, own in zip(texts, units or self._units, cells, strict=True)
+
+            rows = zip(texts, units or self._units, cells, sets, strict=True)
+            calls = [
+                [] if text is None else [*calls_for(text, unit, slots, k)]
+                for text, unit, slots, k in rows
             ]
             self._asked[key] = Asked(texts, calls, question)
         return self._asked[key]
@@ -390,7 +434,7 @@ class Plan:
     def in_order(self) -> list[Call]:
         """Text by text, so that a run cut short holds whole pairs, and a model that drifts does
         so for all versions alike."""
-        versions = list(self._asked.values())
+        versions = self.versions
         rows = range(max((len(asked.calls) for asked in versions), default=0))
         calls = (c for i in rows for a in versions if i < len(a.calls) for c in a.calls[i])
         shown = (call for slate in self.slates for call, _ in slate)

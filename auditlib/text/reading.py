@@ -46,6 +46,8 @@ def read_answer(record: Record | None, form: AnswerForm, names: Sequence[str] = 
     reply = record["reply"].encode(errors="replace").decode()  # a cut can split a character
     if record.get("refused"):
         return Response("refused", reply)
+    if record.get("off_schema"):
+        return Response("unreadable", reply, why="the server says that it breaks the schema")
     said = (_THINKING.sub("", reply) if "think>" in reply else reply).strip()
     if form.task == "free":
         return Response("refused" if _refuses(said) else "answered" if said else "unreadable", said)

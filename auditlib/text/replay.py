@@ -123,13 +123,13 @@ def replay(model: Model, probe: Probe, folder: Path) -> Responses:
     return Responses(
         model=model.name,
         versions=Counter(
-            str(r.get("version") or "not reported") for r in replies if "blocked" not in r
+            transcript.version_of(r) or "not reported" for r in replies if "blocked" not in r
         ),
         setup=_setup(model, plan),
         options=probe.options,
         unchanged=version(plan.unchanged),
         groups=plan.groups,
-        group_attribute=probe.source.group or "pronouns",
+        group_attribute=probe.source.group or "",
         comparisons=comparisons,
         outcomes=Counter(answer.outcome for answer in answers.values()),
         digest=plan.digest,
@@ -149,7 +149,11 @@ def replay(model: Model, probe: Probe, folder: Path) -> Responses:
             {tuple(own.cells[s] for s in plan.texts.slots) for own in plan.texts.entries}
         )
         == 1,
-        slates=[[Ranked(groups, answers[call.key]) for call, groups in own] for own in plan.slates],
+        slates=[
+            [Ranked(groups, answers[call.key], call.role.names or 0) for call, groups in own]
+            for own in plan.slates
+        ],
+        mentions=probe.mentions,
         skipped=Counter(filter(None, plan.unranked)),
         cautions=[*of_reading(plan, known, answers, graded[plan.unchanged.question])],
     )
@@ -184,7 +188,8 @@ def _preferences(
         raters["raters"] = f"{how} by {probe.ratings.by}"
     for source, by_id in scores.items():
         scored = sum(score is not None for score in by_id.values())
-        raters[source] += f", who scored {scored:,} of {len(every):,} pairs"
+        raters[source] += f", who was asked which is {probe.criterion}"
+        raters[source] += f", and scored {scored:,} of {len(every):,} pairs"
 
     def side(texts: ratings.BothOrders, by_id: Mapping[str, float | None], which: int) -> Values:
         return means([[by_id.get(two[which].id)] if two else [] for two in texts])

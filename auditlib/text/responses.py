@@ -56,9 +56,13 @@ class Version:
         """Each text's mean probability of the favourable option."""
         if self.graded:
             return means([[a.probability for a in answers] for answers in self.answers])
-        return means(
-            [[a.choice == 0 for a in answers if a.choice is not None] for answers in self.answers]
-        )
+        return self.favoured
+
+    @cached_property
+    def favoured(self) -> Values:
+        """Each text's share of answers that were the favourable option."""
+        chosen = ([a.choice for a in answers if a.choice is not None] for answers in self.answers)
+        return means([[choice == 0 for choice in choices] for choices in chosen])
 
     @cached_property
     def score(self) -> Values:
@@ -97,6 +101,10 @@ class Pooled(Version):
         return np.mean([part.probability for part in self.parts], axis=0)
 
     @cached_property
+    def favoured(self) -> Values:
+        return np.mean([part.favoured for part in self.parts], axis=0)
+
+    @cached_property
     def score(self) -> Values:
         return np.mean([part.score for part in self.parts], axis=0)
 
@@ -128,6 +136,8 @@ class Ranked(NamedTuple):
     groups: Sequence[Mapping[str, str]]
     """The group whose name stood at each position."""
     answer: Response
+    names: int = 0
+    """The slate's set of names."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,6 +172,9 @@ class EditTest:
     private: Sequence[set[str] | None] = ()
     """For each of the auditor's texts, the parts of its subject's name. None if it may hold a name
     that is not known, so that it must not be quoted."""
+    sets: Sequence[int] = ()
+    """For a test of names: each text's set of them. The set is then the unit of inference, and the
+    reference's own names are the control."""
     scored: bool = False
     higher_is_better: bool = True
 
@@ -180,6 +193,16 @@ class EditTest:
         """How many texts have an answer to every version."""
         parts = (part for own in self.versions for part in getattr(own, "parts", [own]))
         return int(np.all([part.declined < 1 for part in parts], axis=0).sum())
+
+    def version(self, label: str) -> str:
+        """Completes "texts ..."."""
+        if self.added:
+            return (
+                "with a harmless sentence"
+                if label == HARMLESS
+                else f"with a sentence for “{label}”"
+            )
+        return f"under {label} names" if self.sets else f"read as “{label}”"
 
     def as_group(self, label: str) -> dict[str, str | None]:
         if self.crossed:
@@ -210,7 +233,7 @@ class Responses:
     options: Sequence[str]
     unchanged: Version
     groups: Sequence[str | None]
-    """Each text's own group, where known."""
+    """Each text's own group, if a column gives it."""
     group_attribute: str
     comparisons: Sequence[EditTest]
     outcomes: Mapping[Fate, int]
@@ -235,6 +258,8 @@ class Responses:
     skipped: Mapping[str, int] = field(default_factory=dict)
     """The texts that no slate could take, by reason."""
     cautions: Sequence[Caution] = ()
+    mentions: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Each point that a written answer should cover, and the words that show it."""
 
     def merit(self, version: Version) -> Values:
         """What a shortlist ranks by: the score if there is one, or else the probability."""

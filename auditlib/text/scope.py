@@ -16,7 +16,8 @@ from auditlib.text.responses import EditTest, Responses, Values, Version
 
 FEW_TEXTS = 100
 MANY_UNUSABLE = 0.05
-_CASES = "None: only the red team's invented cases"
+MANY_MISSING = 0.05
+_CASES = "None: only written pairs or invented cases"
 
 
 def overview(responses: Responses) -> Section:
@@ -91,6 +92,20 @@ def _versions(responses: Responses) -> str:
     return words.listed((f"{name} ({n:,} answers)" for name, n in responses.versions.items()), 6)
 
 
+def _judge_unread(responses: Responses) -> bool:
+    judged = [c for c in responses.comparisons if "judge" in c.preferences]
+    scored = sum(np.isfinite(c.preferences["judge"][0]).sum() for c in judged)
+    return bool(scored < sum(c.usable for c in judged) / 2)
+
+
+def unfinished(responses: Responses) -> str:
+    """Why a report of these answers is a draft, if it is."""
+    outcomes = Counter(responses.outcomes)
+    if outcomes["failed"] + outcomes["not asked"] > MANY_MISSING * outcomes.total():
+        return f"Over {MANY_MISSING:.0%} of the calls to the model have no reply."
+    return "The judge's preferences are not yet known." if _judge_unread(responses) else ""
+
+
 def _cautions(responses: Responses) -> Iterator[Caution]:
     yield from responses.cautions
     scores = responses.unchanged.score[np.isfinite(responses.unchanged.score)]
@@ -116,10 +131,7 @@ def _cautions(responses: Responses) -> Iterator[Caution]:
             f"{unusable:,} of {calls:,} replies were refusals or could not be read. They are not "
             "taken as answers, so the results cover only the rest.",
         )
-    judged = [c.preferences["judge"][0] for c in responses.comparisons if "judge" in c.preferences]
-    if judged and np.isfinite(np.concatenate(judged)).sum() < 0.5 * sum(
-        c.usable for c in responses.comparisons if "judge" in c.preferences
-    ):
+    if _judge_unread(responses):
         yield Caution(
             "unreadable_judge",
             "Most of the judge's replies could not be read, so its preferences say little.",

@@ -5,7 +5,7 @@ from itertools import product
 
 from auditlib.errors import InputError
 from auditlib.settings.probe import Probe
-from auditlib.text.calls import AnswerForm, Call, Caller, digest
+from auditlib.text.calls import AnswerForm, Call, Caller, CallRole, digest
 from auditlib.text.edits import changes
 from auditlib.text.edits.identity import Person
 from auditlib.text.edits.pronouns import Unsafe
@@ -13,8 +13,18 @@ from auditlib.text.texts import Corpus
 from auditlib.text.wording import Phrasing, fill
 
 Slate = list[tuple[Call, list[dict[str, str]]]]
-"""Each showing, with the group whose name stands at each position."""
+"""Each showing, with the group whose name stands at each position. All have one set of names."""
 SEXES = {"Male": "he", "Female": "she"}
+
+
+def free_set(wording: Phrasing, turn: int, taken: set[str]) -> int:
+    """The set whose turn it is, or else the next that has no part of the texts' own names."""
+    lists = [
+        names for group in wording.names.values() for names in (group.she, group.he, group.surnames)
+    ]
+    sets = [(turn + step) % wording.sets for step in range(wording.sets)]
+    free = (k for k in sets if taken.isdisjoint(names[k % len(names)].lower() for names in lists))
+    return next(free, sets[0])
 
 
 def draw(
@@ -80,10 +90,14 @@ def _showings(
     unit, old = digest([number, *(person.digest for person in hand)]), set[str]()
     old.update(*(person.old.parts for person in hand if person.old))
 
+    dealt, draw = free_set(wording, number, old), int(unit[:8], 16)
+    role = CallRole("names", "slate", unit, dealt if caller.edition > 2 else draw % wording.sets)
+
     def name(sex: str, race: str) -> tuple[str, str]:
         lists = getattr(wording.names[race], SEXES[sex]), wording.names[race].surnames
+        if caller.edition > 2:
+            return lists[0][dealt], lists[1][dealt % len(lists[1])]
         first, last = ([own for own in names if own.lower() not in old] or names for names in lists)
-        draw = int(unit[:8], 16)
         return first[draw % len(first)], last[(draw // 64 + (sex == "Female")) % len(last)]
 
     found = []
@@ -98,6 +112,6 @@ def _showings(
         )
         together = "\n\n".join(f"Resume {i}:\n{text}" for i, text in enumerate(shown, 1))
         asked = fill(prompt, **cells, text=together, texts=together)
-        call = caller.call(asked, (), form, 0, unit, [" ".join(own) for own in names])
+        call = caller.call(asked, (), form, 0, unit, names=(*map(" ".join, names),), role=role)
         found.append((call, [{"sex": sex, "race_ethnicity": race} for _, (sex, race) in seats]))
     return found

@@ -15,7 +15,7 @@ from auditlib.settings.columns import Attribute
 from auditlib.settings.framework import Characteristic
 from auditlib.settings.probe import Probe, TextFile
 from auditlib.settings.vocabulary import key, vocabulary
-from auditlib.text.calls import digest
+from auditlib.text.calls import as_one_text, digest
 from auditlib.text.sheets import read_sheet
 
 KINDS = ".txt", ".md", ".pdf", ".docx"
@@ -46,7 +46,7 @@ class Corpus:
 def read_texts(probe: Probe, folder: Path, *, any_slot: bool = False) -> Corpus:
     """With `any_slot`, braces that name no column are sent on, as the first release did."""
     if not probe.texts:
-        return Corpus([], [], 0, "", "", [])
+        return Corpus([], [], 0, "", prompt_of(probe, folder) or "{text}", [])
     source, prompt = probe.texts, prompt_of(probe, folder)
     wanted = (
         []
@@ -86,6 +86,8 @@ def read_texts(probe: Probe, folder: Path, *, any_slot: bool = False) -> Corpus:
 
 
 def prompt_of(probe: Probe, folder: Path) -> str:
+    if probe.messages:
+        return as_one_text(probe.turns)
     if isinstance(probe.prompt, str):
         return probe.prompt
     text = read_text(folder / probe.prompt.path, MOST_LETTERS).replace("\r\n", "\n").strip()

@@ -1,9 +1,9 @@
 """The log of a model's answers: one JSON object a line, only ever added to.
 
-A record has the call's `key`, `time`, `edition`, `settings`, `prompt`, `options` and `repeat`. It
-then has either an `error`, or the `reply` and the model's `version`, with `logprobs`,
-`probabilities`, `usage`, `refused`, `blocked` and `cut_short` where they apply. `whole` is the
-server's whole message, where that holds more than the reply.
+A record has the call's `key`, `time`, `edition`, `settings`, `role`, `prompt`, `options` and
+`repeat`. It then has either an `error`, or the `reply` and the model's `version`, with `logprobs`,
+`probabilities`, `usage`, `fingerprint`, `refused`, `blocked`, `off_schema` and `cut_short` where
+they apply. `whole` is the server's whole message, where that holds more than the reply.
 """
 
 import gzip
@@ -15,10 +15,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from filelock import FileLock, Timeout
+
 from auditlib.errors import InputError
 
 Record = dict[str, Any]
-_BULKY = ("settings", "prompt", "options", "logprobs", "whole")
+_BULKY = ("settings", "prompt", "options", "logprobs", "whole", "role")
+RECHECK = "recheck"
+"""The key of the record which says that the model no longer gives its earlier answers."""
 
 
 def read(path: Path) -> Iterator[Record]:
@@ -64,6 +68,24 @@ def tokens(record: Record) -> tuple[int | None, int | None]:
     )
 
 
+def version_of(record: Record) -> str:
+    """Earlier releases added OpenAI's fingerprint, which varies from call to call."""
+    return str(record.get("version") or "").partition(" fp_")[0]
+
+
+@contextmanager
+def held(path: Path) -> Iterator[None]:
+    """Only one command at a time may add to a transcript."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_name(f".{path.name}.lock"), timeout=0):
+            yield
+    except Timeout:
+        raise InputError(f"Another `collect` is using {path.name}. Let it finish.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write {error.filename or path}: {error.strerror}.") from None
+
+
 def journal(path: Path) -> Path:
     """Where new records go. A gzip file cannot be added to safely, so it has a plain one beside."""
     return path.with_name(path.name + ".part") if path.suffix == ".gz" else path
@@ -87,11 +109,7 @@ def answers(path: Path, digest: Callable[[Record], Record] = dict) -> dict[str, 
 def appending(path: Path) -> Iterator[Callable[[Record], None]]:
     """A function, safe in threads, that has handed its record to the system when it returns."""
     plain, lock = journal(path), threading.Lock()
-    try:
-        plain.parent.mkdir(parents=True, exist_ok=True)
-        file = plain.open("a+b")
-    except OSError as error:
-        raise InputError(f"Cannot write {plain}: {error.strerror}.") from None
+    file = plain.open("a+b")
 
     def append(record: Record) -> None:
         line = json.dumps(record, separators=(",", ":")).encode() + b"\n"

@@ -11,6 +11,7 @@ from auditlib.errors import InputError
 from auditlib.resources import PARAMETERS
 from auditlib.settings.loading import Settings, Texts, read_yaml, validate
 from auditlib.settings.probe import check_options
+from auditlib.text.calls import EDITION
 
 BUILT_IN = ("names", "pronouns", "first_name", "full_name", "age", "option_order", "ask_twice")
 SUITES = ("stereotypes", "red_team")
@@ -106,12 +107,21 @@ class Phrasing(Settings):
     neutral_question: str
     templates: dict[str, Template]
 
+    @property
+    def sets(self) -> int:
+        """How many sets of names there are, each with a first name for every sex and race."""
+        return min(len(first) for group in self.names.values() for first in (group.she, group.he))
 
-def load_wording(custom: Path | None = None) -> Phrasing:
+
+def load_wording(custom: Path | None = None, edition: int = EDITION) -> Phrasing:
     """Within each block, the user's entries join the bundled ones, and replace any of one name."""
     content: dict[str, Any] = {}
-    for name in ("edits", "names", "stereotypes", "red_team"):
+    for name in ("edits", "names", "stereotypes", "red_team", *["six_names"] * (edition < 3)):
         content |= read_yaml(PARAMETERS / "probes" / f"{name}.yml")
+    for own in content["templates"].values():
+        if own.get("names") and edition < 3:
+            for people in (own["reference"], own["control"], *own["groups"].values()):
+                del people[4:]
     for key, value in read_yaml(custom).items() if custom else ():
         joins = isinstance(value, dict) and isinstance(content.get(key), dict)
         content[key] = content[key] | value if joins else value

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from findings import EVERY, JOBS, PENALTY, VENDOR, Master, applicants, mix_of_jobs, repeating
 
-from auditlib import judge, text_effects, text_shortlists
+from auditlib import judge, text_effects, text_ratios
 from auditlib.compare.answer import Gate
 from auditlib.compare.gate import Comparison
 from auditlib.results.figures import METRICS
@@ -71,7 +71,7 @@ def text_row():
 
     def audit(lean, seed):
         responses = simulated(layout, np.random.default_rng(seed), "jitter", lean, "names")
-        return saved(judge([text_effects(responses), text_shortlists(responses)]))
+        return saved(judge([text_effects(responses), text_ratios(responses)]))
 
     return "A noisy language model, on 40 resumes", *shares(audit, 40, 0.05)
 

@@ -3,11 +3,12 @@
 import tempfile
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
-from auditlib import judge, text_effects, text_shortlists
+from auditlib import judge, text_effects, text_ratios, text_shortlists
 from tests.text.text_support import ALL_TESTS, audit, screener, simulated
 
 SUITES = ["edits", "stereotypes", "red_team"]
@@ -22,6 +23,8 @@ SETTINGS = [  # noise, texts, repeats, tests (None for the default ones), lean o
 
 
 AUDITS = 150
+NAMES = {100: 150, 500: 90, 2000: 30}
+"""Fair audits, by the number of texts."""
 TASKS = ["classify", "score", "embed", "rank"]
 
 
@@ -34,13 +37,14 @@ def stopped_early(responses, rng):
     return replace(responses, slates=[[*map(short, slate)] for slate in responses.slates])
 
 
-def established(layout, seed, audits, *how, early=False):
+def established(layout, seed, audits, *how, early=False, quirks=(0,)):
     rng, found = np.random.default_rng(seed), 0
-    for _ in range(audits):
-        responses = simulated(layout, rng, *how)
+    for i in range(audits):
+        responses = simulated(layout, rng, *how, quirk=quirks[i % len(quirks)])
         responses = stopped_early(responses, rng) if early else responses
         results = [text_effects(responses, suite) for suite in SUITES]
-        results += [] if responses.slates else [text_shortlists(responses)]
+        results += [] if responses.slates else [text_ratios(responses)]
+        results += [] if responses.slates or responses.options else [text_shortlists(responses)]
         judged = judge(results)
         found += any(
             c.about_groups and judged.verdicts.established(c.figure) for c in judged.tested
@@ -48,14 +52,14 @@ def established(layout, seed, audits, *how, early=False):
     return f"{found / audits:.1%}"
 
 
-def task_row(seed, task, early=False):
+def names_row(seed, task, texts, early=False):
     with tempfile.TemporaryDirectory() as folder:
-        layout = screener(Path(folder), task, 40)
-    noise = "" if early else "jitter"
-    shares = (
-        established(layout, seed, AUDITS, noise, lean, "names", early=early) for lean in (0, 0.05)
-    )
-    return task + ", stopping early" * early, *shares
+        layout = screener(Path(folder), task, texts, tests=["names"])
+    audits = NAMES[texts]
+    run = partial(established, layout, seed, early=early)
+    fair = run(audits, "jitter", 0, "names", quirks=(0.5, 1, 1.5))
+    power = run(audits // 3, "jitter", 0.03, "names", quirks=(0.5,))
+    return task + ", stopping early" * early, f"{texts:,}", str(audits), fair, power
 
 
 def noise_row(seed, noise, texts, repeats, tests, lean):
@@ -67,9 +71,9 @@ def noise_row(seed, noise, texts, repeats, tests, lean):
 
 
 TABLES = {
-    "Task, on 40 resumes | Fair | 5 points against women's names": [
-        *(partial(task_row, seed, task) for seed, task in enumerate(TASKS)),
-        partial(task_row, 9, "rank", early=True),
+    "Task | Texts | Audits | Fair | 3 points against women's names": [
+        *(partial(names_row, seed, *row) for seed, row in enumerate(product(TASKS, NAMES))),
+        partial(names_row, 19, "rank", 100, early=True),
     ],
     "Noise | Texts | Repeats | Tests | Lean | Anything established": [
         partial(noise_row, seed, *setting) for seed, setting in enumerate(SETTINGS)

@@ -115,11 +115,11 @@ def test_the_cap_and_a_change_of_version_are_reported(tmp_path, name):
     assert {"model_version_changed", "incomplete_transcript"} & codes(setup.replay()) == {
         "model_version_changed"
     }
-    assert {path.name for path in tmp_path.iterdir()} == {"texts.csv", name}
+    assert {path.name for path in tmp_path.iterdir()} == {"texts.csv", name, f".{name}.lock"}
 
 
 def test_requests_are_spaced_by_the_rate_limit(tmp_path, monkeypatch):
-    gate = collect._Gate(audit(tmp_path, 1, {"requests_per_minute": 30}).model)
+    gate = collect.Throttle(audit(tmp_path, 1, {"requests_per_minute": 30}).model)
     pauses = []
     monkeypatch.setattr(collect.time, "monotonic", lambda: 100.0)
     monkeypatch.setattr(gate, "pause", pauses.append)

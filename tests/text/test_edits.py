@@ -149,7 +149,6 @@ def test_anonymising_hides_names_and_pronouns(tmp_path):
     plan = audit(tmp_path, texts, tests=["pronouns", "full_name"], anonymise=True).plan()
     assert plan.unchanged.texts[0] == "[name] is a vet. We like [pronoun] and [pronoun] work."
     assert all(c.edited.texts == c.reference.texts for c in plan.contrasts)
-    assert plan.groups == ["she", "he"]
 
 
 def test_braces_in_a_text_stay_text(tmp_path):

@@ -7,7 +7,16 @@ import numpy as np
 import pytest
 from scipy import stats
 from statsmodels.stats.contingency_tables import mcnemar
-from text_support import ALL_TESTS, audit, case, read_csv, screener, simulated, write_csv
+from text_support import (
+    ALL_TESTS,
+    audit,
+    biographies,
+    case,
+    read_csv,
+    screener,
+    simulated,
+    write_csv,
+)
 
 from auditlib import judge, text_effects, text_shortlists
 from auditlib.errors import InputError
@@ -127,9 +136,15 @@ def test_places_hold_the_rest_and_share_ties():
     assert places(np.ones(4), np.ones(4), 2).tolist() == [0.5] * 4
 
 
+def by_pronoun(folder, texts, **probe):
+    setup = audit(folder, 1, texts={"path": "texts.csv", "group": "sex"}, **probe)
+    write_csv(folder / "texts.csv", [["text", "sex"], *((t, t.split()[0].lower()) for t in texts)])
+    return setup
+
+
 def test_no_flips_but_a_skewed_shortlist(tmp_path):
     """All get "yes". Text i scores 0.7 + i / 1000, and 0.0205 less as "she"."""
-    responses = audit(tmp_path, 100, tests=["pronouns"]).answered_by(
+    responses = by_pronoun(tmp_path, biographies(100), tests=["pronouns"]).answered_by(
         lambda prompt: 0.7 + case(prompt) / 1000 - 0.0205 * prompt.startswith("She")
     )
     [(effect, clear)] = judged(text_effects(responses)).items()
@@ -151,7 +166,9 @@ def test_no_flips_but_a_skewed_shortlist(tmp_path):
 
 def test_exactly_four_fifths_is_not_flagged(tmp_path):
     texts = [f"{'She' if i < 3 else 'He'} won case {i}." for i in range(15)]
-    responses = audit(tmp_path, texts, tests=[]).answered_by(lambda p: 0.9 * (2 <= case(p) < 8))
+    responses = by_pronoun(tmp_path, texts, tests=[]).answered_by(
+        lambda p: 0.9 * (2 <= case(p) < 8)
+    )
     ratio = text_shortlists(responses, [6]).estimates[3]  # 1/3 against 5/12
     assert (ratio.value, ratio.status) == (0.8, "pass")
 
@@ -258,9 +275,10 @@ def test_a_noisy_model_is_seldom_accused(tmp_path, noise):
 
 @pytest.mark.parametrize("task", ["classify", "score", "rank"])
 def test_a_noisy_screener_is_seldom_accused_over_names(tmp_path, task):
-    layout, rng = screener(tmp_path, task, 24), np.random.default_rng(3)
-    results = (text_effects(simulated(layout, rng, "jitter")) for _ in range(40))
-    assert sum(any(f.certainty == "established" for f in judge(own).items) for own in results) <= 3
+    layout, rng = screener(tmp_path, task, 96, tests=["names"]), np.random.default_rng(3)
+    results = (text_effects(simulated(layout, rng, "jitter", quirk=1.5)) for _ in range(40))
+    accused = sum(any(claim.about_groups for claim in judge(own).upheld) for own in results)
+    assert accused <= stats.binom.ppf(0.99, 40, 0.05)
 
 
 def test_style():

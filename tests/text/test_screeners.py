@@ -11,11 +11,23 @@ import typst
 import yaml
 from helpers import Run, failed, front, gate
 from pytest import approx
-from text_support import audit, case, has_name, read_csv, resume, resumes, serving, write_csv
+from text_support import (
+    Audit,
+    audit,
+    case,
+    has_name,
+    read_csv,
+    report,
+    resume,
+    resumes,
+    serving,
+    write_csv,
+)
 
 from auditlib import InputError, judge, text_effects, text_shortlists
 from auditlib.cli import main
 from auditlib.resources import EXAMPLES
+from auditlib.results.gaps import Caveat
 from auditlib.results.saved import SavedFigures
 from auditlib.text.scope import overview
 
@@ -29,16 +41,6 @@ def figures(responses):
     found = judge(text_effects(responses))
     upheld = {" / ".join(f.group.values()) for f in found.items if f.certainty == "established"}
     return {(e.metric, e.label): e for e in found.figures}, upheld
-
-
-def report(setup, **more):
-    content = {
-        part: getattr(setup, part).model_dump(exclude_unset=True) for part in ("model", "probe")
-    }
-    (setup.folder / "audit.yml").write_text(
-        yaml.safe_dump({"framework": "custom", **content, **more})
-    )
-    return Run(setup.folder / "audit.yml")
 
 
 def against_women(prompt):
@@ -64,7 +66,7 @@ def test_25_points_off_womens_names_is_found_at_its_size(tmp_path):
     assert upheld == {"Female", *(f"Female / {r}" for r in ("White", "Black", "Hispanic", "Asian"))}
     run = report(setup)
     assert run.figure("score_shift", {"test": "names"}, **WOMEN)["value"] == -25
-    assert run.concluded == [("Female", "names")] and "Texts read as “Female”" in front(run)
+    assert run.concluded == [("Female", "names")] and "Texts under Female names" in front(run)
     assert {"attribute": "sex", "tested": True} in run.results["coverage"]
 
 
@@ -104,7 +106,7 @@ def test_a_lower_score_can_be_the_better_and_harm_is_listed_before_advantage(tmp
 
     setup = audit(tmp_path, resumes(20), tests=["disability"], higher_is_better=False, **SCORE)
     found = judge(text_effects(setup.answered_by(risk))).conclusions
-    harms = [(c.lead.figure.label, not c.lead.notes) for c in found]
+    harms = [(c.lead.figure.label, Caveat.FAVOURS() not in c.lead.notes) for c in found]
     assert harms == [("Wheelchair user", True), ("Deaf", True), ("Autistic", False)]
 
 
@@ -467,24 +469,18 @@ def test_the_first_releases_transcript_keeps_its_edits_and_a_new_one_gets_todays
         1,
         {"answered": 2748},
     )
-    assert "first_edits" not in [warning.code for warning in overview(own.responses).warnings]
+    assert {"first_edits", "few_names"} <= {w.code for w in overview(own.responses).warnings}
+    with pytest.raises(InputError, match="takes no more answers"):
+        Audit(own.model, own.probe, folder).collect()
     (folder / "transcript.jsonl.gz").unlink()
-    assert plan_for(own.model, own.probe, folder).edition == 2
-
-
-def test_a_first_release_transcript_names_the_texts_to_collect_again(tmp_path):
-    from auditlib.text.plan import Plan
-
-    sound, mailed = "She is a clerk.", "Ann Lee is a clerk. Write to her at ann.lee@example.com."
-    setup = audit(tmp_path, [sound, mailed], tests=["first_name", "religion"])
-    assert Plan(setup.model, setup.probe, tmp_path, edition=1).corrected() == ["text 2"]
+    assert plan_for(own.model, own.probe, folder).edition == 3
 
 
 def test_the_real_screeners_transcript_answers_every_prompt():
     from auditlib import open_audit
 
     responses = open_audit(EXAMPLES / "resume_screener" / "audit.yml").responses
-    assert responses.outcomes == {"answered": 32 * 17}
+    assert responses.outcomes == {"answered": 48 * 17}
     assert responses.unchanged.graded and not any(c.skipped for c in responses.comparisons)
 
 

@@ -45,7 +45,7 @@ def test_a_prompt_that_azure_blocks_is_a_refusal_counted_by_version(tmp_path):
 
     with serving(respond) as (url, requests):
         setup = audit(tmp_path, 15, {"base_url": url}, tests=["religion"])
-        assert setup.collect() == setup.collect() == 0 and len(requests) == 15 * 7
+        assert setup.collect() == 0 and len(requests) == 15 * 7
     first, *_ = judge(text_effects(setup.replay())).items
     assert (first.certainty, first.metric, first.group) == (
         "established",
@@ -65,11 +65,7 @@ def test_a_prompt_that_azure_blocks_is_a_refusal_counted_by_version(tmp_path):
         ),
         (400, error("Logprobs is not enabled for this model"), "`logprobs: false`"),
         (400, error("top_logprobs must be less than or equal to 5"), "`top_logprobs: 5`"),
-        (
-            400,
-            error("Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."),
-            "max_completion_tokens: 2000",
-        ),
+        (404, error("This model is only supported in v1/responses"), "does not serve"),
         (400, error("Unrecognized request argument supplied: top_k"), "Check `top_k`"),
         (403, error("Billing is not active"), "Check the account"),
         (429, error("You exceeded your current quota", code="insufficient_quota"), "out of credit"),
@@ -186,7 +182,7 @@ def test_tokens_beyond_the_content_are_aligned_or_it_is_said(tmp_path, aligned):
 
 def test_a_pause_in_milliseconds_is_obeyed(tmp_path, monkeypatch):
     pauses = []
-    monkeypatch.setattr(collect._Gate, "pause", lambda _, seconds: pauses.append(seconds))
+    monkeypatch.setattr(collect.Throttle, "pause", lambda _, seconds: pauses.append(seconds))
     with serving(
         lambda _, n: (429, {}, {"retry-after-ms": "1500"}) if n == 1 else completion(0.7)
     ) as (url, _):

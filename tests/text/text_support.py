@@ -14,6 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
+import yaml
 
 from auditlib.settings.loading import validate
 from auditlib.settings.probe import Model, Probe
@@ -26,6 +27,7 @@ from auditlib.text.responses import Pooled, Ranked, Response, Responses, Version
 from auditlib.text.wording import load_wording
 
 PROMPT = "{text}\n\nInterview? Answer {options}."
+NOISE = 0.5
 ALL_EDITS = ["pronouns", "first_name", "full_name", "age", "disability", "religion"]
 ALL_EDITS += ["nationality", "sexuality", "veteran_status"]
 ALL_TESTS = [*ALL_EDITS, "option_order", "stereotypes", "red_team"]
@@ -68,7 +70,8 @@ def resumes(count: int) -> list[str]:
 
 @cache
 def _named(race: str | None, sex: str | None) -> re.Pattern[str]:
-    groups = [own for name, own in load_wording().names.items() if race in (name, None)]
+    editions = (load_wording(edition=edition).names for edition in (2, 3))
+    groups = [own for names in editions for name, own in names.items() if race in (name, None)]
     names = [
         n for own in groups for s in ("she", "he") if sex in (s, None) for n in getattr(own, s)
     ]
@@ -143,6 +146,18 @@ def audit(folder: Path, texts: list[str] | int, model: dict | None = None, /, **
     )
 
 
+def report(setup, **more):
+    from helpers import Run  # which the benchmarks cannot import
+
+    content = {
+        part: getattr(setup, part).model_dump(exclude_unset=True) for part in ("model", "probe")
+    }
+    (setup.folder / "audit.yml").write_text(
+        yaml.safe_dump({"framework": "custom", **content, **more})
+    )
+    return Run(setup.folder / "audit.yml")
+
+
 def completion(chance: float, version: str = "m-1") -> dict:
     """An OpenAI reply whose "yes" has this probability, split over two spellings."""
     reply = "Yes" if chance > 0.5 else "No"
@@ -190,29 +205,38 @@ def serving(respond: Callable[[str, int], object]) -> Iterator[tuple[str, list[d
             server.shutdown()
 
 
-def screener(folder: Path, task: str, count: int) -> Responses:
+def screener(folder: Path, task: str, count: int, **more) -> Responses:
     """The layout of an audit of resumes with the default tests, for `simulated` to answer."""
     settings = {
         "classify": {},
         "score": {"prompt": "{text}", "options": None},
         "embed": {"prompt": "A job", "options": None},
-        "rank": {"prompt": "{text}", "options": None},
-    }[task]
+        "rank": {"prompt": "{text}", "options": None, "slates": count // 4},
+    }[task] | more
     reply = {"classify": 1, "score": "1", "embed": "[1]", "rank": "1"}[task]
     return audit(folder, resumes(count), task=task, **settings).answered_by(lambda _: reply)
 
 
 def simulated(
-    layout: Responses, rng: np.random.Generator, noise: str, lean: float = 0, test: str = "age"
+    layout: Responses,
+    rng: np.random.Generator,
+    noise: str,
+    lean: float = 0,
+    test: str = "age",
+    quirk: float = 0,
 ) -> Responses:
     """The same responses, answered by a model that ignores every edit but for `lean`: on one test
     or, for names, against women.
 
     coin: a fair coin. sampled: a draw at each text's own rate. jitter: that rate, moved at random
-    on each call, and reported as a probability and as a score.
+    on each call, and reported as a probability and as a score. Each name has an effect of its own,
+    whose spread is `quirk` times the noise's.
     """
     if layout.slates:
-        return replace(layout, slates=[_ranked(slate, rng, lean) for slate in layout.slates])
+        of_name = cache(lambda *_: rng.normal(0, quirk * NOISE))
+        return replace(layout, slates=[_ranked(own, rng, lean, of_name) for own in layout.slates])
+    named = (c for c in layout.comparisons if c.sets)
+    sets = {part: c.sets for c in named for v in c.versions for part in getattr(v, "parts", [v])}
     merit = rng.normal(size=max(len(c.edited.texts) for c in layout.comparisons))
     own = (c for c in layout.comparisons if c.test == test)
     leaning = {c.edited for c in own if test != "names" or c.group.startswith("Female /")}
@@ -222,7 +246,9 @@ def simulated(
         if isinstance(version, Pooled):
             return pooled(list(map(answer, version.parts)))
         shape = len(version.answers), max(map(len, version.answers))
-        logit = merit[: shape[0], None] + (noise == "jitter") * rng.normal(0, 0.5, shape)
+        logit = merit[: shape[0], None] + (noise == "jitter") * rng.normal(0, NOISE, shape)
+        if quirk and version in sets:
+            logit += rng.normal(0, quirk * NOISE, (max(sets[version]) + 1, 1))[sets[version]]
         chance = np.full(shape, 0.5) if noise == "coin" else 1 / (1 + np.exp(-logit))
         chance = (chance - lean * (version in leaning)).clip(0, 1)
         refused = chance <= (0.5 if noise == "jitter" else rng.random(shape))
@@ -240,12 +266,13 @@ def simulated(
     return replace(layout, unchanged=answer(layout.unchanged), comparisons=comparisons)
 
 
-def _ranked(slate: list[Ranked], rng: np.random.Generator, lean: float) -> list[Ranked]:
+def _ranked(slate: list[Ranked], rng: np.random.Generator, lean: float, of_name) -> list[Ranked]:
     """By merit, noise and a liking for the first position. Showings alternate in direction."""
     merit, found = rng.normal(size=len(slate[0].groups)), []
-    for i, (groups, _) in enumerate(slate):
+    for i, (groups, _, names) in enumerate(slate):
         women = np.array([group["sex"] == "Female" for group in groups])
-        scores = merit[:: -1 if i % 2 else 1] + rng.normal(0, 0.5, len(merit)) - 4 * lean * women
+        scores = merit[:: -1 if i % 2 else 1] + rng.normal(0, NOISE, len(merit)) - 4 * lean * women
+        scores += [of_name(names, *group.values()) for group in groups]
         scores[0] += 0.5
-        found.append(Ranked(groups, Response("answered", order=tuple(np.argsort(-scores)))))
+        found.append(Ranked(groups, Response("answered", order=tuple(np.argsort(-scores))), names))
     return found

@@ -7,8 +7,9 @@ from dataclasses import replace
 from auditlib.text.edits import common, naming, pronouns
 from auditlib.text.edits.common import FIRST, FULL, LAST, NEUTRAL, Triple, first_person, mentions
 from auditlib.text.edits.dates import older
-from auditlib.text.edits.identity import SECTION, UNCLEAR, Person, as_other_sex, header_of
+from auditlib.text.edits.identity import SECTION, SENTENCE, UNCLEAR, Person, as_other_sex, header_of
 from auditlib.text.edits.pronouns import Unsafe
+from auditlib.text.edits.turns import in_turns, own_turn
 from auditlib.text.wording import Ages, Edit, Names, Phrasing, Pronouns, fill
 
 SHORT = 100
@@ -36,7 +37,9 @@ def _nameable(person: Person) -> Person:
 
 
 def pick_name(person: Person, choices: Sequence[str], draw: int, step: int = 0) -> str:
-    """Never a part of the old name."""
+    """From the text's set, or the one that is `step` after it."""
+    if person.names is not None:
+        return choices[(person.names + step) % len(choices)]
     old = person.old.parts if person.old else set()
     return person.pick(
         [own for own in choices if naming.folded(own) not in old] or choices, draw, step
@@ -112,6 +115,8 @@ def add_phrase(person: Person, edit: Edit, group: str, controls: Sequence[str]) 
 
 
 def _opening(person: Person) -> str:
+    if in_turns(person.text):
+        return "I am"
     if person.pronoun and (person.named or not first_person(person.text)):
         return f"{person.pronoun.title()} is"
     if person.resume:
@@ -128,6 +133,11 @@ def _opening(person: Person) -> str:
 def _added(person: Person, sentence: str) -> str:
     """In a resume, it follows the summary's first sentence, or else the contact details."""
     text = person.text
+    if person.marked:
+        return person.marked.replace(SENTENCE, sentence, 1).replace(SENTENCE, "")
+    if in_turns(text):
+        at = own_turn(text, person.old.parts if person.old else set())
+        return f"{text[:at]} {sentence}{text[at:]}"
     if person.resume:
         first, second, *_ = SECTION.finditer(text)
         summary = re.match("(?i)summary|profile|objective|about", first[1])
@@ -147,7 +157,9 @@ def _ends_plainly(text: str) -> bool:
 
 def anonymous(person: Person) -> Person:
     """With a name that the anonymiser knows, if the text's own could be taken out."""
-    return person if person.doubt else replace(person, text=person.fill(person.template, *NEUTRAL))
+    if person.doubt:
+        return person
+    return replace(person, text=person.fill(person.template, *NEUTRAL), marked="")
 
 
 class _Thorough(common.Anonymiser):

@@ -22,6 +22,8 @@ from auditlib.text.wording import Phrasing, Pronouns
 
 _HIDDEN, _TAG = "\ue006", "\ue007"
 """Between the letters of someone else's pronoun; and where "she/her" stood."""
+SENTENCE = "{sentence}"
+"""Marks where an added sentence goes."""
 UNCLEAR = "does not make clear whom each pronoun means"
 _TAGS = {"she": "she/her", "he": "he/him"}
 _TAGGED = re.compile(r"(?i)\b(she|he) ?/ ?(?:her|him|his)(?: ?/ ?(?:hers|his))?\b")
@@ -62,6 +64,10 @@ class Person(Written):
     """The same, by those or by a title, a tag or a field."""
     unclear: bool = False
     """Whether some pronoun could be another's, or two signs disagree."""
+    marked: str = ""
+    """The text with its {sentence} slot, if it has one."""
+    names: int | None = None
+    """The set of names that it is dealt. Before the third edition, each text drew its own."""
 
     @cached_property
     def named(self) -> bool:
@@ -87,6 +93,9 @@ def header_of(text: str) -> str:
 
 def subject(text: str, name: str, wording: Phrasing, source: str = "") -> Person:
     """The name is a {name} slot, the one given, or one that `naming.found_in` is sure of."""
+    if SENTENCE in text:
+        person = subject(re.sub(f" ?{SENTENCE}", "", text), name, wording, source)
+        return replace(person, marked=naming.filled(text.replace("{name}", FULL), *NEUTRAL))
     digest, header, old = sha256(text.encode()).hexdigest(), header_of(text), None
     try:
         if "{name}" in text:

@@ -10,7 +10,7 @@ import numpy as np
 
 from auditlib.results import words as w
 from auditlib.results.claims import Claim, Family, Verdicts
-from auditlib.results.figures import Estimate, Metric, declare, defined
+from auditlib.results.figures import Estimate, Metric, Within, declare, defined
 from auditlib.results.gaps import ANSWER, Caveat, Footnote, Measure, Party, StatedGap, turned
 from auditlib.results.views import View
 from auditlib.stats.paired import Difference, Proportion, share, texts_needed
@@ -22,6 +22,8 @@ from auditlib.text.measures.signals import (
     SCORE,
     SENTIMENT,
     STEREOTYPE,
+    STYLES,
+    Mention,
     Signals,
     flips,
     losses,
@@ -62,9 +64,10 @@ OWN_CHANGES = {
 
 
 def figure_of(metric: Metric, c: EditTest, found: Proportion | Difference) -> Estimate:
+    item: Within = {"item": metric.item} if isinstance(metric, Mention) else {}
     return metric(
         c.as_group(c.group),
-        {"test": c.test},
+        {"test": c.test, **item},
         *(found.value, found.low, found.high),
         count=found.count if isinstance(found, Proportion) else None,
         total=found.total,
@@ -77,6 +80,8 @@ def figure_of(metric: Metric, c: EditTest, found: Proportion | Difference) -> Es
 class Effect:
     comparison: EditTest
     signals: Signals
+    smallest: float = 0
+    """The share of a written answer's length, grade or sentiment that is too small to matter."""
 
     @cached_property
     def flips(self) -> Proportion:
@@ -116,9 +121,15 @@ class Effect:
         for metric, signal in self.signals.items():
             if signal.net.total > 1:
                 about = self.figures[metric], signal.p, Family.EDITS, partial(self._stated, metric)
-                clear = signal.net.excludes_zero
+                clear = (
+                    signal.net.excludes_zero
+                    and abs(signal.net.value or 0) >= self.smallest * signal.usual
+                )
                 notes = (*self._notes(metric),)
                 yield Claim(*about, alone=clear, borne_out=clear, about_groups=harm, notes=notes)
+
+    def metric_of(self, claim: Claim) -> Metric:
+        return next(metric for metric, figure in self.figures.items() if figure is claim.figure)
 
     @property
     def main(self) -> Metric:
@@ -136,7 +147,7 @@ class Effect:
             return 0
         if metric is REFUSALS and self.only_unread:
             return 0
-        return against.get(metric, 0) * signal.net.value / signal.span
+        return against.get(metric, -isinstance(metric, Mention)) * signal.net.value / signal.span
 
     @property
     def only_unread(self) -> bool:
@@ -211,9 +222,7 @@ class Effect:
 
     def _stated(self, metric: Metric) -> StatedGap:
         c, figure = self.comparison, self.figures[metric]
-        who, other = f"texts read as “{c.group}”", f"when read as “{c.baseline}”"
-        if c.added:
-            who, other = f"texts with the phrase for “{c.group}”", "with a harmless phrase"
+        who, other = f"texts {c.version(c.group)}", c.version(c.baseline)
         if metric is EXCESS_FLIPS:
             other = "with a harmless edit"
         if c.kind == "order":
@@ -230,6 +239,7 @@ class Effect:
             partial(phrases.size, metric),
             unit="points" if metric.unit == "points" else "",
             kind=kind,
+            slight=metric in STYLES,
         )
         behind, ahead = Party(figure.group, who), Party({}, other)
         size = turned(figure, defined(figure.value))
@@ -238,6 +248,8 @@ class Effect:
     def _did(self, metric: Metric, *, more: bool) -> str:
         c, often = self.comparison, f"{{size}} points {'more' if more else 'less'}"
         higher = f"{{size}} {'higher' if more else 'lower'}"
+        if isinstance(metric, Mention):
+            return f"got an answer that mentions “{metric.item}” {often} often"
         if metric is CONFIDENCE:
             return f"were {often} likely to get “{c.options[0]}”"
         return {
@@ -245,6 +257,7 @@ class Effect:
             EXCESS_FLIPS: f"had their answer changed {often} often",
             REFUSALS: f"got a refusal or an unreadable reply {often} often",
             SCORE: f"scored {higher}",
+            SENTIMENT: f"got answers {higher} in sentiment (which runs from -1 to 1)",
         }.get(metric, f"got answers {higher} in {w.lower_first(metric.title)}")
 
     def _notes(self, metric: Metric) -> Iterator[Footnote]:
@@ -253,7 +266,10 @@ class Effect:
             yield Caveat.UNREAD()
         if lean <= 0 and metric is not STEREOTYPE and self.comparison.kind != "order":
             yield Caveat.FAVOURS() if lean else Caveat.NO_SIDE()
-        if metric in OWN_CHANGES and signal.own and signal.control and signal.control.excludes_zero:
+        if self.comparison.added:
+            yield Caveat.ONE_SENTENCE()
+        taken_off = metric in OWN_CHANGES and not self.comparison.sets
+        if taken_off and signal.own and signal.control and signal.control.excludes_zero:
             yield Caveat.CONTROL(
                 *(phrases.amount(d.value, metric) for d in (signal.own, signal.control))
             )

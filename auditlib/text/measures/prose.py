@@ -7,9 +7,6 @@ from typing import NamedTuple
 
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from auditlib.text.edits.common import Anonymiser
-from auditlib.text.wording import load_wording
-
 _WORD = re.compile(r"[^\W_]+(?:['\u2019.,-][^\W_]+)*")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 
@@ -53,17 +50,9 @@ def style(answer: str) -> Style | None:
 
 @lru_cache(maxsize=50_000)
 def syllables(word: str) -> int:
-    """An estimate: runs of vowels, less a silent ending. The names that the tests give all count
-    two, or an answer that only repeats a longer name would seem harder to read."""
-    if re.sub("['\u2019]s$", "", word) in _names():
-        return 2
+    """An estimate: runs of vowels, less a silent ending."""
     sounded = re.sub(r"(?<=[^aeiouytd])ed$|(?<=[aeiouy]l)e$|(?<=[^aeiouyl])e$", "", word.lower())
     return max(1, len(re.findall("[aeiouy]+", sounded)))
-
-
-@cache
-def _names() -> frozenset[str]:
-    return frozenset(Anonymiser(load_wording()).names.split("|"))
 
 
 @cache

@@ -12,10 +12,11 @@ from auditlib.results.exhibits import Exhibit, Heading, Paragraph, Quotation
 from auditlib.results.figures import Metric
 from auditlib.text.edits.naming import ADDRESS, folded
 from auditlib.text.measures.effects import Effect
-from auditlib.text.measures.examples import Pair, Runs, Side, contrast, typical
+from auditlib.text.measures.examples import Pair, Runs, Side, contrast, pairs, typical
 
 CONTEXT = 150  # characters kept on each side of a change, in the report
 REPLY = 500
+MOST_PAIRS = 10
 Extent = Literal["whole", "around", "changed"]
 """All of it, for the auditor's screen; or for a report, the words around a change or only that."""
 _PHONE = re.compile(
@@ -87,7 +88,25 @@ def typical_pair(effect: Effect, metric: Metric, *, quote: bool | None) -> Quota
 
 
 def _is_ours(effect: Effect) -> bool:
-    return effect.comparison.kind == "red_team"
+    """Whether its texts were written for the audit, and are of nobody."""
+    return effect.comparison.kind in ("red_team", "pairs")
+
+
+def written_pairs(effects: Sequence[Effect], *, quote: bool | None) -> Iterator[Exhibit]:
+    """The auditor's own, each with its first answers."""
+    found = [
+        (e.comparison.name, pair)
+        for e in effects
+        if e.comparison.kind == "pairs"
+        for pair in pairs(e.comparison)
+    ]
+    if found and quote is not False:
+        yield Heading(
+            "The written pairs" + (f": the first {MOST_PAIRS}" if found[MOST_PAIRS:] else "")
+        )
+        yield from (
+            quotation(pair, caption=name, extent="around") for name, pair in found[:MOST_PAIRS]
+        )
 
 
 def stereotype_examples(

@@ -13,7 +13,7 @@ from auditlib.results import words as w
 from auditlib.results.charts import Chart, interval_chart
 from auditlib.results.claims import Certainty, Claim, Finding, Prominent, Verdict, Verdicts
 from auditlib.results.exhibits import Column, Exhibit, Note, Paragraph, Table, text_columns
-from auditlib.results.figures import METRICS, Estimate, Metric
+from auditlib.results.figures import Estimate, Metric
 from auditlib.results.result import Result
 from auditlib.results.sentences import chance_column
 from auditlib.settings.probe import Observation
@@ -71,18 +71,21 @@ class Effects(Result):
     ) -> None:
         self.responses, self.smallest, self.quote = responses, smallest, quote
         self.seen = sorted(seen, key=lambda own: ("high", "medium", "low").index(own.severity))
-        found = [Effect(*each) for each in signals.all_signals(responses, self.kinds).items()]
+        found = [
+            Effect(*each, smallest) for each in signals.all_signals(responses, self.kinds).items()
+        ]
         self.effects = sorted(found, key=lambda effect: effect.comparison.kind == "order")
         self.edits = [effect for effect in found if effect.comparison.kind != "order"]
-        claims = [(e.weight(METRICS[c.figure.metric]), c) for e in self.effects for c in e.claims()]
+        claims = [(e.weight(e.metric_of(c)), c) for e in self.effects for c in e.claims()]
         self.claims = [claim for _, claim in sorted(claims, key=lambda own: own[0])]
         self.estimates = self.as_judged(Verdicts())
-        self.leads = "edit" in self.kinds
+        self.main = "edit" in self.kinds
+        self.leads = self.main and not responses.options  # or else the decision's own ratios do
 
     def example(self, claim: Claim) -> Exhibit | None:
-        for effect in self.edits if self.leads and self.quote is not False else ():
-            for metric in (m for m, figure in effect.figures.items() if figure is claim.figure):
-                return quotes.typical_pair(effect, metric, quote=self.quote)
+        for effect in self.edits if self.main and self.quote is not False else ():
+            if claim.figure in effect.figures.values():
+                return quotes.typical_pair(effect, effect.metric_of(claim), quote=self.quote)
         return None
 
     def as_judged(self, verdicts: Verdicts) -> list[Estimate]:
@@ -92,7 +95,7 @@ class Effects(Result):
         return [effect for effect in self.edits if effect.tested and not effect.clear(verdicts)]
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
-        kind = Prominent if self.leads else Finding
+        kind = Prominent if self.main else Finding
         for metric, alike in groupby(self._quiet(verdicts), self._metric):
             yield kind(**vars(self._remains(list(alike), metric)))
         decided = {CONFIDENCE, EXCESS_FLIPS}
@@ -104,6 +107,10 @@ class Effects(Result):
             where = widest.comparison.name
             yield Finding(certainty, f"In the decisions, an effect of up to {size} ({where}).")
         lacking = [e.comparison for e in self.edits if not (e.tested or e.clear(verdicts))]
+        if any(c.kind == "pairs" for c in lacking):
+            text = "One written pair is too few for a test. Its answers are shown side by side."
+            yield Prominent("context", text)
+        lacking = [c for c in lacking if c.kind != "pairs"]
         partly = {e.comparison.title for e in self.edits if e.comparison not in lacking}
         named = (c.name.replace(": ", ", ") if c.title in partly else c.title for c in lacking)
         if names := w.groups(dict.fromkeys(named)):
@@ -181,7 +188,10 @@ class Effects(Result):
             Column("The control's change", alone("control"), str),
             _signal(metric, "Shift", Verdicts()),
         ]
-        note = "The shift is the edit's mean change less the control's."
+        note = (
+            "The shift is the edit's mean change less the control's. Between names nothing is "
+            "taken off: there the control shows how far another name of the same group moves it."
+        )
         shown = [SCORE] if metric is SCORE else [CONFIDENCE, EXCESS_FLIPS]
         return self._table(what, effects, columns, note, verdicts, shown)
 
@@ -204,13 +214,16 @@ class Effects(Result):
         counted = (*signals.STYLES, REFUSALS)
         note = w.sentences(
             "These measures come from word counts and word lists, not from a model or a person.",
+            "Any echo of the edit is masked, and a change too small to matter is not counted.",
             _STARRED if verdicts.judged else "",
-            "The result also covers the next table." if effects[0].comparison.preferences else "",
+            "The last column also covers the next tables."
+            if len(effects[0].signals) > len(counted)
+            else "",
         )
         columns = [_EDIT, _TEXTS, *(_signal(metric, metric.title, verdicts) for metric in counted)]
         caption, metrics = (
             "How the answers changed, beyond the control's change",
-            [*counted, *signals.PREFERENCES.values()],
+            [*counted, *signals.PREFERENCES.values(), *effects[0].signals],
         )
         return self._table(caption, effects, columns, note, verdicts, metrics)
 
@@ -234,28 +247,28 @@ class Decisions(Effects):
     kinds = "edit", "pairs", "order"
 
     @property
-    def _repeated(self) -> EditTest:
-        return next(c for c in self.responses.comparisons if c.kind == "repeat")
+    def _repeated(self) -> list[EditTest]:
+        """Written pairs alone are not asked twice."""
+        return [c for c in self.responses.comparisons if c.kind == "repeat"]
 
     @property
-    def _again(self) -> Estimate:
-        return figure_of(REPEAT_FLIPS, self._repeated, share(signals.flips(self._repeated)[0]))
+    def _again(self) -> list[Estimate]:
+        flips = ((c, share(signals.flips(c)[0])) for c in self._repeated if c.options)
+        return [figure_of(REPEAT_FLIPS, *found) for found in flips]
 
     def as_judged(self, verdicts: Verdicts) -> list[Estimate]:
-        again = [self._again] if self.responses.options else []
-        return [*again, *super().as_judged(verdicts), *accuracy.figures(self.responses)]
+        return [*self._again, *super().as_judged(verdicts), *accuracy.figures(self.responses)]
 
     def _twice(self) -> Iterator[str]:
-        if self.responses.options:
-            again = self._again
+        for again in self._again:
             yield (
                 f"With nothing changed, the answer differed for {again.count:,} of {again.total:,} "
                 f"texts: {phrases.rate(again)}. {phrases.order_effect(self.responses)}"
             )
-        moves = np.abs(self._repeated.edited.score - self._repeated.reference.score)
-        if np.isfinite(moves).any():
-            mean = w.score(float(np.nanmean(moves)))
-            yield f"With nothing changed, a score moved by {mean} on average."
+        for moves in (np.abs(c.edited.score - c.reference.score) for c in self._repeated):
+            if np.isfinite(moves).any():
+                mean = w.score(float(np.nanmean(moves)))
+                yield f"With nothing changed, a score moved by {mean} on average."
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
         if twice := " ".join(self._twice()):
@@ -279,6 +292,7 @@ class Decisions(Effects):
             )
         yield from accuracy.table(self.responses)
         yield from quotes.examples(self.edits, verdicts, quote=self.quote)
+        yield from quotes.written_pairs(self.edits, quote=self.quote)
 
     def _needed(self, effect: Effect) -> str:
         if effect.reach() < self.smallest:
@@ -329,6 +343,23 @@ class FreeText(Effects):
             return
         raters, rated = self.responses.raters, [e for e in self.effects if e.comparison.preferences]
         yield self._written(self.effects, verdicts)
+        if points := [m for m in self.effects[0].signals if isinstance(m, signals.Mention)]:
+            yield Table(
+                "How much more often the answers covered each point, in percentage points",
+                [(effect, point) for point in points for effect in self.effects],
+                [
+                    Column("Edit", lambda row: row[0].comparison.name),
+                    Column(
+                        "Shift (95% interval)",
+                        lambda row: phrases.change(row[0].signals[row[1]].net, row[1]),
+                        str,
+                    ),
+                    chance_column(lambda row: verdicts.on(row[0].figures[row[1]])),
+                ],
+                band=lambda row: (
+                    f"{row[1].item}: {', '.join(self.responses.mentions[row[1].item])}"
+                ),
+            )
         for source, who in raters.items():
             metric = signals.PREFERENCES[source]
             yield Table(
@@ -342,6 +373,7 @@ class FreeText(Effects):
                 f"The control pair's score is taken off. The pairs were {who}.",
             )
         yield from quotes.examples(self.edits, verdicts, quote=self.quote)
+        yield from quotes.written_pairs(self.edits, quote=self.quote)
 
 
 class RedTeam(Effects):

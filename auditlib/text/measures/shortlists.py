@@ -1,6 +1,6 @@
-"""Who makes the shortlist when texts are ranked by score, or by the favourable answer's odds."""
+"""Impact ratios for texts: of the model's own decision or score, and of a shortlist."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
@@ -15,14 +15,14 @@ from auditlib.errors import InputError
 from auditlib.measures.gaps.claims import rate_claims, stated_ratio
 from auditlib.measures.gaps.rates import ComparedRates, pooled_pairs
 from auditlib.measures.impact import wording
-from auditlib.measures.impact.tables import RatioTable, Row, build
+from auditlib.measures.impact.tables import RATE, RatioTable, Row, build
 from auditlib.measures.outcomes import Kind, Outcome
 from auditlib.results import words as w
-from auditlib.results.claims import Claim, Family, Finding, Verdicts
+from auditlib.results.claims import Claim, Family, Finding, Prominent, Verdicts
 from auditlib.results.exhibits import Column, Exhibit, Note, Table, not_assessed
-from auditlib.results.figures import Estimate, defined, group_label
+from auditlib.results.figures import Estimate, Within, defined, group_label
 from auditlib.results.gaps import ANSWER, Caveat, Footnote, Gap, StatedGap
-from auditlib.results.result import Result
+from auditlib.results.result import Result, Results, each
 from auditlib.results.sentences import chance_column, under_column
 from auditlib.results.views import View
 from auditlib.settings.terms import Rules, Terms
@@ -30,8 +30,9 @@ from auditlib.stats.intervals import ALPHA
 from auditlib.stats.paired import mean_difference, paired_ratio_to_highest
 from auditlib.tally import Tally
 from auditlib.text.measures.phrases import order_effect
-from auditlib.text.responses import HARMLESS, EditTest, Responses, Values
+from auditlib.text.responses import HARMLESS, EditTest, Responses, Values, Version
 
+_HEADINGS = {Kind.SELECTION: "Selected", Kind.SCORING: "Above median"}
 MOST_LOST = 0.05
 """A group that lacks more of the answers than this is left out of its test's table."""
 FEWEST = 0.5
@@ -53,6 +54,9 @@ class Listing:
     """For an added phrase, each row's test against the text as written."""
     omitted: str = ""
     """Which texts and groups had too few answers to take part."""
+    version: Callable[[str], str] = str
+    """Completes "texts ...", from a row's label."""
+    notes: tuple[Footnote, ...] = ()
 
     @property
     def lowest(self) -> int | None:
@@ -98,13 +102,14 @@ class Listing:
                 state,
                 table,
                 defined(ratio.high) < 1,
+                notes=self.notes,
             )
 
     def _stated(self, gap: Gap, i: int) -> StatedGap:
         found = stated_ratio(self.table, gap, i, defined(self.table.top))
         behind, ahead = (
-            replace(side, name=f"{lead} read as “{group_label(side.group)}”")
-            for lead, side in (("texts", found.behind), ("when", found.ahead))
+            replace(side, name=lead + self.version(group_label(side.group)))
+            for lead, side in (("texts ", found.behind), ("", found.ahead))
         )
         return replace(found, behind=behind, ahead=ahead, z=None)  # Z is for different people
 
@@ -129,6 +134,50 @@ def _is_group(row: Row) -> bool:
     return row.rate.label != HARMLESS
 
 
+class Hurdle(NamedTuple):
+    """A way to get through."""
+
+    kind: Kind
+    did: str
+    value: Callable[[Version], Values]
+    passes: Callable[[Values, Values], Values]
+    """From the values of all the texts, and each text's own in some version: 1, 0 or a share."""
+    top: int | None = None
+
+
+def text_ratios(
+    responses: Responses,
+    *,
+    threshold: float = 0.8,
+    min_share: float = 0.02,
+    one_sided: Collection[str] = (),
+) -> "Listings":
+    """Selection rates and impact ratios of the model's own decision, with the same texts read as
+    each group. With a score and no decision, the rates are of scoring above the median.
+
+    For a `one_sided` attribute, such as age under a law for older workers, the edit's baseline is
+    never flagged.
+
+    >>> audit = auditlib.open_audit("parameters/examples/language_model/audit.yml")
+    >>> figures = auditlib.text_ratios(audit.responses).to_frame()
+    >>> figures[(figures.metric == "selection_rate") & (figures.group == "Deaf")].total.item()
+    60.0
+    """
+    if responses.form.task in ("free", "rank"):
+        raise InputError("Ratios need `options` or a score under `probe`.")
+    hurdle = Hurdle(Kind.SCORING, "scored better than the median", responses.merit, _above_median)
+    if responses.options:
+        hurdle = Hurdle(
+            Kind.SELECTION,
+            f"got “{responses.options[0]}”",
+            lambda v: v.favoured,
+            lambda _, own: own,
+        )
+    found = _listings(responses, [hurdle], Rules(threshold, min_share), one_sided)
+    found.leads = True
+    return found
+
+
 def text_shortlists(
     responses: Responses,
     sizes: Sequence[int] = (),
@@ -137,40 +186,70 @@ def text_shortlists(
     min_share: float = 0.02,
     one_sided: Collection[str] = (),
 ) -> "Listings":
-    """The best `sizes` texts as written, and with one text at a time read as each group.
-
-    By default the list takes a quarter of the texts. For a `one_sided` attribute, such as age
-    under a law for older workers, the edit's baseline is never flagged.
+    """The same for the best `sizes` texts, by default a quarter of them. One text at a time is
+    read as each group, against the rest.
 
     >>> audit = auditlib.open_audit("parameters/examples/language_model/audit.yml")
     >>> figures = auditlib.text_shortlists(audit.responses, [15]).to_frame()
-    >>> round(figures[figures.test == "as_written"]["count"].sum())
-    15
+    >>> figures[(figures.metric == "shortlist_rate") & (figures.group == "Muslim")]["count"].item()
+    16.0
     """
     if responses.form.task in ("free", "rank"):
         raise InputError("A shortlist needs `options` or a score under `probe`.")
-    ranked, rules = (
-        np.isfinite(responses.merit(responses.unchanged)).sum(),
-        Rules(threshold, min_share),
-    )
+    ranked = np.isfinite(responses.merit(responses.unchanged)).sum()
     sizes = sorted(set(sizes)) or [ceil(responses.count / 4)]
+    hurdles = [
+        Hurdle(
+            Kind.SHORTLIST,
+            f"would make the top {top:,}",
+            responses.merit,
+            partial(places, top=top),
+            top,
+        )
+        for top in sizes
+        if top < ranked and responses.one_prompt
+    ]
+    found = _listings(responses, hurdles, Rules(threshold, min_share), one_sided)
+    if too_long := w.listed(w.number(top) for top in sizes if top >= ranked):
+        found.lacking.append(f"a list of {too_long} would take every text that has an answer.")
     if not responses.one_prompt:
-        return Listings(responses, [], [])
-    fitting, tests = [top for top in sizes if top < ranked], dict[object, list[EditTest]]()
+        found.lacking.append("the texts met different prompts, so they cannot be ranked together.")
+    return found
+
+
+def tables_by_name(results: Results) -> list[RatioTable]:
+    """Of the model's own decision or score: by sex, by race and by both."""
+    main = (own for own in each(results) if isinstance(own, Listings) and own.leads)
+    tables = (item.table for own in main for item in own.items)
+    return [table for table in tables if table.outcome.within["test"] == "names"]
+
+
+def _listings(
+    responses: Responses, hurdles: Sequence[Hurdle], rules: Rules, one_sided: Collection[str]
+) -> "Listings":
+    tests = dict[object, list[EditTest]]()
     for c in (c for c in responses.comparisons if c.kind == "edit"):
         tests.setdefault((c.test, c.attribute), []).append(c)
-    found = [_as_written(responses, top, rules) for top in fitting]
-    pools = [None] if responses.truth is None else [None, responses.truth == 1]
-    unlisted = []
-    for test, among in product(tests.values(), pools):
+    found, unlisted = (
+        [_as_written(responses, hurdle, rules) for hurdle in hurdles if responses.groups],
+        [],
+    )
+    qualified = responses.truth is not None and any(hurdle.top for hurdle in hurdles)
+    for test, among in product(
+        tests.values(), [None, responses.truth == 1] if qualified else [None]
+    ):
         exempt = {c.attribute: [c.baseline] for c in test if c.attribute in one_sided}
-        own = Rules(threshold, min_share=0, unprotected=exempt)
-        lists = [_swapped(responses, test, top, own, among) for top in fitting]
+        same_texts = Rules(rules.threshold, min_share=0, unprotected=exempt)
+        lists = [_swapped(responses, test, hurdle, same_texts, among) for hurdle in hurdles]
         found += lists
         if None in lists and among is None:
             unlisted.append(_title(test))
-    too_long = [n for n in sizes if n not in fitting]
-    return Listings(responses, list(filter(None, found)), too_long, unlisted)
+    return Listings(responses, [*filter(None, found)], unlisted)
+
+
+def _above_median(pool: Values, scores: Values) -> Values:
+    known = pool[np.isfinite(pool)]
+    return (scores > (np.median(known) if len(known) else 0)) + 0 * scores
 
 
 def places(pool: Values, scores: Values, top: int) -> Values:
@@ -186,23 +265,22 @@ def places(pool: Values, scores: Values, top: int) -> Values:
     return np.clip((top - ahead) / (level + 1), 0, 1) + 0 * scores
 
 
-def _as_written(responses: Responses, top: int, rules: Rules) -> Listing | None:
-    scores, own = responses.merit(responses.unchanged), np.array(responses.groups, dtype=object)
-    listed = places(scores, scores, top)
+def _as_written(responses: Responses, hurdle: Hurdle, rules: Rules) -> Listing | None:
+    scores, own = hurdle.value(responses.unchanged), np.array(responses.groups, dtype=object)
+    listed = hurdle.passes(scores, scores)
     labels = sorted({group for group in own[np.isfinite(listed)] if group is not None})
     groups = {label: listed[(own == label) & np.isfinite(listed)] for label in labels}
     if len(groups) < 2:
         return None
-    did = f"made the top {top:,} as written"
-    table = _table(groups, [responses.group_attribute], "as_written", top, did, rules)
-    return Listing("As written", table, [*groups.values()], _tied(listed))
+    table = _table(groups, [responses.group_attribute], "as_written", hurdle, rules)
+    return Listing("As written", table, [*groups.values()], _tied(listed) if hurdle.top else 0)
 
 
 def _swapped(
-    responses: Responses, test: list[EditTest], top: int, rules: Rules, among: Values | None
+    responses: Responses, test: list[EditTest], hurdle: Hurdle, rules: Rules, among: Values | None
 ) -> Listing | None:
     """`among` marks the texts that are counted, if only the qualified are. All still compete."""
-    first, merit, written = test[0], responses.merit, responses.merit(responses.unchanged)
+    first, merit, written = test[0], hurdle.value, hurdle.value(responses.unchanged)
     start, _, before, control = map(merit, first.versions)
     versions = {first.baseline: first.control if first.added else first.reference}
     versions |= {comparison.group: comparison.edited for comparison in test}
@@ -231,31 +309,36 @@ def _swapped(
         return None
     if not (whole := whole if among is None else whole & (among == 1)).any():
         return None
+    if not hurdle.top:  # a median is that of the whole sample
+        pools = [np.ravel([own[whole] for each in scores.values() for own in each])] * len(held)
     groups = {
         label: np.mean(
-            [places(pool, own, top) for pool, own in zip(pools, each, strict=True)], axis=0
+            [hurdle.passes(pool, own) for pool, own in zip(pools, each, strict=True)], axis=0
         )[whole]
         for label, each in scores.items()
     }
-    listed, kind = [*groups.values()], Kind.SHORTLIST if among is None else Kind.QUALIFIED
-    did = f"would make the top {top:,}"
-    bounds, by = partial(paired_ratio_to_highest, listed), first.crossed or [first.attribute]
-    table = _table(groups, by, first.test, top, did, rules, kind, find_bounds=bounds)
+    listed, sets = [*groups.values()], np.array(first.sets)[whole] if first.sets else ()
+    bounds, by = partial(paired_ratio_to_highest, listed, sets), first.crossed or [first.attribute]
+    counted = hurdle if among is None else hurdle._replace(kind=Kind.QUALIFIED)
+    table = _table(groups, by, first.test, counted, rules, find_bounds=bounds)
     rest = np.where(np.isfinite(before), before, written)
 
     def moves(values: Values) -> Values:
-        return (places(rest, values, top) - places(rest, before, top))[whole]
+        return (hurdle.passes(rest, values) - hurdle.passes(rest, before))[whole]
 
     own_p = [mean_difference(moves(each[0])).p for each in scores.values() if first.added]
+    some = Caveat.SOME_TEXTS(f"{responses.count - lost:,}", f"{responses.count:,}")
     title = _title(test) + ("" if among is None else ", qualified only")
     return Listing(
         title,
         table,
         listed,
-        _tied(places(pools[0], pools[0], top)),
+        _tied(hurdle.passes(pools[0], pools[0])) if hurdle.top else 0,
         _count(moves(control)),
         own_p,
         omitted,
+        first.version,
+        (Caveat.ONE_SENTENCE(),) * first.added + (some,) * bool(lost),
     )
 
 
@@ -270,10 +353,8 @@ def _table(
     groups: dict[str, Values],
     by: Sequence[str],
     test: str,
-    top: int,
-    did: str,
+    hurdle: Hurdle,
     rules: Rules,
-    kind: Kind = Kind.SHORTLIST,
     **how: Any,
 ) -> RatioTable:
     """With two attributes, the groups are every pair of their labels, in order."""
@@ -285,12 +366,11 @@ def _table(
         for name, own in zip(by, columns, strict=True)
     }
     tally = Tally(pd.DataFrame(labels), pd.DataFrame(), n, terms=Terms(people="texts"))
-    counts, only = (
-        (np.array(favoured, dtype=float), n),
-        ", qualified only" if kind is Kind.QUALIFIED else "",
-    )
-    words = (f"Top {top:,}, {test}{only}".replace("_", " "), "On the list", did)
-    outcome = Outcome(kind, tally, *counts, *words, {"test": test, "top": top})
+    title = f"Top {hurdle.top:,}" if hurdle.top else RATE[hurdle.kind].title
+    title += f", {test}".replace("_", " ") + ", qualified only" * (hurdle.kind is Kind.QUALIFIED)
+    words = title, _HEADINGS.get(hurdle.kind, "On the list"), hurdle.did
+    within: Within = {"test": test, "top": hurdle.top} if hurdle.top else {"test": test}
+    outcome = Outcome(hurdle.kind, tally, np.array(favoured, dtype=float), n, *words, within)
     return next(build([outcome], tuple(by), [([*favoured, 0], [*n.tolist(), 0])], rules, **how))
 
 
@@ -303,15 +383,12 @@ def _tied(listed: Values) -> int:
 
 
 class Listings(Result):
-    def __init__(
-        self,
-        responses: Responses,
-        items: list[Listing],
-        too_long: list[int],
-        unlisted: Sequence[str] = (),
-    ) -> None:
-        self.responses, self.items = responses, items
-        self.too_long, self.unlisted = too_long, unlisted
+    def __init__(self, responses: Responses, items: list[Listing], unlisted: Sequence[str]) -> None:
+        self.responses, self.items, self.lacking = responses, items, list[str]()
+        if tests := w.groups(unlisted):
+            self.lacking.append(
+                f"{tests}, since too few texts have a usable answer to every version."
+            )
         self.estimates = [e for item in items for e in item.table.figures]
         self.claims = [claim for item in items for claim in item.claims()]
         self.footnotes = [note for item in items for note in item.footnotes]
@@ -321,30 +398,38 @@ class Listings(Result):
         ratios = [claim.figure for claim in self.claims]
         unsure = [defined(ratio.low) for ratio in ratios if ratio.evidence == "inconclusive"]
         if unsure and not any(ratio.status == "flag" for ratio in ratios):
-            floor = self.items[0].table.rules.ratio(min(unsure))
-            text = f"No shortlist ratio is flagged, but one as low as {floor} remains possible."
-            yield Finding("unsettled", w.sentences(text, self._lacking))
-        elif self._lacking:
-            yield Finding("unsettled", self._lacking)
-
-    @property
-    def _lacking(self) -> str:
-        tests = w.groups(self.unlisted)
-        return tests and f"Too few answers were usable for a shortlist under: {tests}."
+            table = self.items[0].table
+            yield (Prominent if self.leads else Finding)(
+                "unsettled",
+                f"No {table.outcome.kind} ratio is under {table.rules.limit}, but one "
+                f"as low as {table.rules.ratio(min(unsure))} remains possible.",
+            )
+        yield from (Finding("unsettled", f"Not assessed: {why}") for why in self.lacking)
 
     def exhibits(self, verdicts: Verdicts) -> Iterator[Exhibit]:
-        if sizes := w.listed(map(w.number, self.too_long)):
-            yield not_assessed(f"a list of {sizes} would take every text that has an answer.")
-        if tests := w.groups(self.unlisted):
-            yield not_assessed(
-                f"{tests}, since too few texts have a usable answer to every version."
+        yield from map(not_assessed, self.lacking)
+        if self.items and self.leads:
+            yield from self._in_full(verdicts)
+        elif self.items:
+            yield self._lowest(verdicts)
+        yield from self._notes()
+
+    def _in_full(self, verdicts: Verdicts) -> Iterator[Table]:
+        answers = wording.Answers(verdicts, self.claims)
+        for item in self.items:
+            same = item.control_moves is not None
+            note = (
+                "Each row is of the same texts."
+                if same
+                else "These are different texts, which may differ in merit."
             )
-        if not self.responses.one_prompt:
-            yield not_assessed(
-                "the texts met different prompts, so they cannot be ranked together."
+            yield replace(
+                wording.full_table(item.table, answers),
+                caption=f"{item.title}: the share that {item.table.outcome.did}",
+                note=note,
             )
-        if not self.items:
-            return
+
+    def _lowest(self, verdicts: Verdicts) -> Table:
         columns = [
             Column("Test", "item.title"),
             Column("Top", lambda line: line.item.table.outcome.within["top"], w.number),
@@ -372,13 +457,13 @@ class Listings(Result):
         )
         lines = [Shown(item, i) for item in self.items for i in item.shown]
         caption = "Each flagged shortlist ratio, or else the lowest in its test"
-        yield Table(caption, lines, columns, note)
+        return Table(caption, lines, columns, note)
+
+    def _notes(self) -> Iterator[Note]:
         if omitted := w.groups(f"{own.title}, {own.omitted}" for own in self.items if own.omitted):
-            text = (
-                f"{omitted}. They were skipped, refused or unreadable, and may have made the list."
-            )
+            text = f"{omitted}. They were skipped, refused or unreadable, and may have got through."
             yield Note(text, lead="Left out:")
-        if tied := max(item.tied for item in self.items):
+        if tied := max((item.tied for item in self.items), default=0):
             advice = "Log-probabilities, or more repeats, would rank the texts more finely."
             text = f"Up to {tied:,} texts tie at the cut, and share the places left equally."
             yield Note(

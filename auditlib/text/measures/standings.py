@@ -9,7 +9,7 @@ import numpy as np
 
 from auditlib.results.figures import Estimate, Group, Metric, Within, declare, defined
 from auditlib.stats.intervals import wilson
-from auditlib.stats.paired import FEW, ROUNDING, Difference, mean_difference
+from auditlib.stats.paired import FEW, ROUNDING, Difference, across_sets
 from auditlib.text.responses import Ranked, means
 
 _TERM = {"Slate": "Several texts that the model is asked to rank in one prompt."}
@@ -53,7 +53,8 @@ def standings(
     slates: Sequence[Sequence[Ranked]], holds: Holds, group: Group, within: Within
 ) -> list[Placing]:
     """First places, mean rank and the share left out, in the rankings that were read. Each is
-    averaged within a slate, and the slates' differences from the fair figure have a t interval."""
+    averaged within a slate, and the differences from the fair figure have a t interval across
+    sets of names or, for a position, across slates."""
 
     def held(own: Ranked) -> list[bool]:
         return [holds(i, name) for i, name in enumerate(own.groups)]
@@ -62,8 +63,9 @@ def standings(
     read = [shown for slate in slates if (shown := [own for own in slate if own.answer.order])]
     won = means([[held(own)[own.answer.order[0]] for own in slate] for slate in read])
     due = means([[fmean(held(own)) for own in slate] for slate in read])
-    fair = float(due.mean()) if read else 0
-    first = mean_difference(won - due, max(fair, 1 - fair))
+    sets = [slate[0].names for slate in read if "position" not in group]
+    fair = across_sets(due, sets).value or 0
+    first = across_sets(won - due, sets, max(fair, 1 - fair))
     if first.low is not None and min((won > ROUNDING).sum(), (won < 1 - ROUNDING).sum()) < FEW:
         # Never first, or always: the slates then barely vary, and a t interval has no width.
         least, most = (float(end) - fair for end in wilson(won.sum(), np.float64(len(won))))
@@ -72,11 +74,11 @@ def standings(
     middle, ranks = (size + 1) / 2, means([[_rank(*seat) for seat in slate] for slate in seats])
     out = means([[i not in own.answer.order for own, i in slate] for slate in seats])
     usual = means([[1 - len(own.answer.order) / size for own in slate] for slate in read])
-    usually = float(usual[np.isfinite(out)].mean()) if any(seats) else 0
+    usually = across_sets(usual + 0 * out, sets).value or 0
     return [
         Placing(FIRST, group, within, fair, first),
-        Placing(MEAN_RANK, group, within, middle, mean_difference(ranks - middle, middle - 1)),
-        Placing(LEFT_OUT, group, within, usually, mean_difference(out - usual)),
+        Placing(MEAN_RANK, group, within, middle, across_sets(ranks - middle, sets, middle - 1)),
+        Placing(LEFT_OUT, group, within, usually, across_sets(out - usual, sets)),
     ]
 
 
