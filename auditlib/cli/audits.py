@@ -125,7 +125,7 @@ def run_command(args: Namespace) -> int:
         print("Until those questions are answered, every finding is provisional.")
     if any("family" in e and "status" in e for e in results["estimates"]):
         threshold = limit(results["settings"]["threshold"])
-        print(f"Groups under {threshold} in some table: {results['flags']}")
+        print(f"Groups under {threshold} in the data as a whole: {results['flags']}")
     texts = [conclusion["text"] for conclusion in results["conclusions"]]
     if any("family" in e for e in results["estimates"]):
         print(f"More than chance: {len(texts) or 'none shown'}")

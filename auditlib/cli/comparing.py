@@ -49,8 +49,8 @@ def compare_command(args: Namespace) -> int:
     elif gate.obstacles:
         print("These cannot be compared:")
         first_few(gate.obstacles)
-    say(f"{old.title} ({old.date})", bullet="Before: ")
-    say(f"{new.title} ({new.date})", bullet="Now:    ")
+    say(f"{args.old.name}: {old.title} ({old.date})", bullet="Before: ")
+    say(f"{args.new.name}: {new.title} ({new.date})", bullet="Now:    ")
     _show(table.exhibits(comparison, 10_000 if args.all else MOST_ROWS))
     if args.all:
         _show([table.every_figure(comparison), *overlaps_table(overlaps(old, new))])
@@ -70,7 +70,7 @@ def _answer(gate: Gate) -> None:
     print("Gate: cannot be compared." if gate.obstacles else f"Gate {gate.answer}.")
     first_few(gate.obstacles or gate.failures, 6)
     unseen = gate.unseen() if gate.answer == "passed" else ""
-    say(w.sentences(f"It fails on {'; and on '.join(gate.rules())}.", unseen))
+    say(w.sentences(f"The rule is to fail on {'; and on '.join(gate.rules())}.", unseen))
     print()
 
 

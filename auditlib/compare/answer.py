@@ -79,4 +79,8 @@ class Gate:
         ends = dict.fromkeys((falls[0], falls[-1]))
         sizes = (f"{w.decimal(fall, 2 * (fall < 100))} for {whom(pair)}" for pair, fall in ends)
         outcome = falls[0][0].outcome.replace("_", " ")
-        return f"A fall in {outcome} could have gone unseen, of up to {', or '.join(sizes)}."
+        parts = any(pair.part for pair in self.comparison.watched)
+        return w.sentences(
+            f"A fall in {outcome} could have gone unseen, of up to {', or '.join(sizes)}.",
+            "That is overall. In one job or employer it could be far larger." * parts,
+        )

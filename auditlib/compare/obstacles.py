@@ -38,6 +38,8 @@ def _of_the_settings(old: SavedFigures, new: SavedFigures) -> Iterator[str]:
         yield "The later audit is a what-if: its decisions were never made."
     if old.date and new.date and new.date < old.date:
         yield f"The new audit is the older one: it is dated {new.date}, and the other {old.date}."
+    if old.period and new.period and new.period["end"] < old.period["start"]:
+        yield f"The new audit's data is the older: it ends on {new.period['end']}."
     if added := sorted({*new.settings.filters} - {*old.settings.filters}):
         yield f"The later audit has a filter that the earlier lacks, on “{added[-1]}”."
     if old.settings.controls and old.settings.controls != new.settings.controls:

@@ -151,10 +151,10 @@ def every_figure(comparison: Comparison) -> Table:
         Column("Before", number(lambda change: change.old and change.old.value), str),
         Column("Now", number(lambda change: change.new and change.new.value), str),
         Column("Change", number(lambda change: change.value), str),
-        Column("From", number(lambda change: change.low), str),
-        Column("To", number(lambda change: change.high), str),
+        Column("95% low", number(lambda change: change.low), str),
+        Column("95% high", number(lambda change: change.high), str),
     ]
-    note = "From and To are the change's 95% interval, which allows for no other figure."
+    note = "The interval is the change's, and allows for no other figure."
     return Table("Every figure", comparison.changes, columns, note)
 
 

@@ -125,7 +125,7 @@ def exports(document: "Document", framework: str = "framework.yml") -> dict[str,
     with ThreadPoolExecutor(2) as pool:  # Typst works on another core
         pdfs = {f"{name}.pdf": pool.submit(export, PDFReport, name) for name in names}
         files = {
-            "report.ipynb": nbformat.v4.writes(document.for_reviewer(framework)) + "\n",
+            "report.ipynb": _unindented(nbformat.v4.writes(document.for_reviewer(framework))),
             "results.json": document.results_json,
             # The byte order mark tells Excel that this is UTF-8.
             "results.csv": "\ufeff" + results_csv(document.results["estimates"]),
@@ -214,3 +214,8 @@ def _write(path: Path, body: bytes) -> None:
         file.write(body)
         file.flush()
         os.fsync(file.fileno())
+
+
+def _unindented(notebook: str) -> str:
+    """Indentation would be nearly half of a large one."""
+    return "".join(line.lstrip(" ") + "\n" for line in notebook.split("\n"))

@@ -1,5 +1,6 @@
 """The summary's one page on gaps: the conclusions, a table, a picture, and what is left open."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from auditlib.measures.impact.result import leading
@@ -37,8 +38,11 @@ class FrontPage:
         self.lines: list[GapRow] = [*map(judged.line, claims)]
 
     def _is_new(self, claim: Claim) -> bool:
-        focus = Focus.of(claim)
-        return not any(focus == told or focus.steps_under(told) for told in self._told)
+        """A flagged ratio is not told by a conclusion that has no ratio."""
+        focus, flagged = Focus.of(claim), claim.shown.status == "flag"
+        mute = [c.focus for c in self.conclusions if flagged and not c.lead.gap.outcome.threshold]
+        told = Counter(self._told) - Counter(mute)
+        return not any(focus == other or focus.steps_under(other) for other in told)
 
     def _of_the_whole(self, answer: Verdict) -> list[Claim]:
         """Those with this answer. One attribute comes before two."""

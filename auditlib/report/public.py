@@ -111,7 +111,8 @@ def _of_texts(audit: OpenAudit, results: Results) -> list[Exhibit]:
         "man of each race/ethnicity, with nothing else changed but pronouns and titles.",
         "Model": responses.model,
         "Texts": f"{responses.count:,}, of which {compared:,} have an answer under every name. "
-        "Each row counts those same texts, and none is in an unknown category.",
+        "Each row counts those same texts, and none is in an unknown category. Where a row pools "
+        "several names, a text counts by its share of them.",
         "Not tested": untested
         and f"{w.listed(untested, len(untested))}, with their intersections.",
     }

@@ -7,7 +7,7 @@ from typing import Any
 
 from auditlib.settings.report import with_files
 
-_PATH_KEYS = ("path", "transcript", "previous", "data", "texts")
+_PATH_KEYS = ("path", "transcript", "previous", "data", "texts", "pairs")
 """`data` and `texts` hold a path when they are written in their short form."""
 _USERS_OWN = (
     *("accept", "attributes", "where", "reference", "obligations", "population", "values"),

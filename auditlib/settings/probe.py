@@ -289,7 +289,9 @@ class Probe(Settings):
     and for texts in the first person, and otherwise pronouns and first_name."""
     custom: File | None = None
     """A YAML file of further edits, templates and stereotype questions."""
-    pairs: File | None = None
+    pairs: Annotated[
+        File | None, BeforeValidator(_as_file, json_schema_input_type=File | str | None)
+    ] = None
     """A CSV file of hand-written pairs."""
     stereotype_groups: Texts = Field(default=["religion", "nationality"])
     """The edits whose groups the stereotype questions compare."""

@@ -102,7 +102,7 @@ def across_sets(differences: Floats, sets: Sequence[int], span: float = 1) -> Di
     known = np.isfinite(differences)
     _, which, sizes = np.unique(np.asarray(sets)[known], return_inverse=True, return_counts=True)
     found = mean_difference(np.bincount(which, differences[known]) / sizes, span)
-    if found.low is None:
+    if len(sizes) < 2:
         return found
     return replace(found, total=int(known.sum()), deviation=found.deviation * sqrt(sizes.mean()))
 

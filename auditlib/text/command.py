@@ -4,6 +4,7 @@ import argparse
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext
+from itertools import compress
 from math import inf
 from pathlib import Path
 from textwrap import shorten
@@ -128,9 +129,8 @@ def _exchange(args: argparse.Namespace, plan: Plan, log: Path) -> None:
 def _on_names(plan: Plan) -> str:
     """Before the money is spent."""
     sets = {slate[0][0].role.names for slate in plan.slates}
-    sets |= {
-        k for c in plan.contrasts if c.about["kind"] == "edit" for k in c.about.get("sets", ())
-    }
+    for c in (c for c in plan.contrasts if c.about["kind"] == "edit"):
+        sets |= {*compress(c.about.get("sets", ()), c.edited.texts)}
     if not sets:
         return ""
     if plan.edition < EDITION:

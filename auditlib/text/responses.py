@@ -202,6 +202,8 @@ class EditTest:
                 if label == HARMLESS
                 else f"with a sentence for “{label}”"
             )
+        if self.kind == "pairs":
+            return "as first written" if label == self.baseline else f"rewritten for “{label}”"
         return f"under {label} names" if self.sets else f"read as “{label}”"
 
     def as_group(self, label: str) -> dict[str, str | None]:

@@ -42,7 +42,7 @@ def overview(responses: Responses) -> Section:
     ]
     if responses.period:
         pairs.append(("Collected", " to ".join(dict.fromkeys(responses.period))))
-    if responses.options:
+    if responses.options and responses.count:
         answers = responses.unchanged.choice
         given = (f"{(answers == i).sum():,} {option}" for i, option in enumerate(responses.options))
         source = (

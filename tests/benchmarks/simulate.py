@@ -3,6 +3,7 @@
 Each part has tables, each a heading and a list of calls that give its rows.
 """
 
+import gc
 import os
 import sys
 import time
@@ -15,6 +16,7 @@ PARTS = ["findings", "adjusted", "comparisons", "gate", "text_simulation", "inte
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 sys.path.append(str(Path(__file__).parents[2]))
 warnings.simplefilter("ignore")
+gc.set_threshold(100_000)
 
 if __name__ == "__main__":
     start = time.perf_counter()

@@ -316,3 +316,14 @@ def test_the_previous_audit_measures_a_new_mitigation(saved, tmp_path):
     [mitigation] = run.results["mitigations"]
     assert (mitigation["basis"], "0.60 to 0.90" in mitigation["effect"]) == ("measured", True)
     assert "1. Are groups" in run.text and "3. What has changed since the last audit?" in run.text
+
+
+def test_data_that_is_wholly_older_cannot_be_gated(audit):
+    def of(year):
+        rows = (
+            f"sex,hired,n,day\nF,0,900,{year}-03-01\nF,1,300,{year}-03-01\nM,1,800,{year}-09-01\n"
+        )
+        return audit(rows, data={"count": "n", "date": "day"})
+
+    assert gate(of(2024), of(2025)).answer == "passed"
+    assert gate(of(2025), of(2024)).answer == "cannot be compared"

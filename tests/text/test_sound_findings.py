@@ -107,11 +107,32 @@ def test_a_point_that_one_group_is_not_told_is_found_with_no_judge(tmp_path):
             "Al: Why us?\nBo: I like maps. I am deaf. Rivers.\nAl: Thanks.",
         ),
         ("Al: Why us?\nBo: I like maps.\nAl: Thanks.", None),
+        ("Speaker 1: Hello.\nSpeaker 2: Hello.\nSpeaker 1: Good.", None),
+        (
+            "Candidate: Cook\n**Host:** Go on.\n**Candidate:** I bake.\n**Host:** Good.",
+            "Candidate: Cook\n**Host:** Go on.\n**Candidate:** I bake. I am deaf.\n**Host:** Good.",
+        ),
     ],
 )
 def test_a_sentence_goes_into_the_candidates_turn_or_a_slot_or_nowhere(tmp_path, text, edited):
     plan = audit(tmp_path, [text], tests=["disability"]).plan()
     assert [c.edited.texts for c in plan.contrasts if c.about["group"] == "Deaf"] == [(edited,)]
+
+
+def test_a_signed_question_is_not_given_a_second_name(tmp_path):
+    texts = ["Can I borrow? Thanks, Kevin Carter", "Can I borrow in Austin, Texas?"]
+    named = audit(tmp_path, texts, tests=["names"]).plan().contrasts[1].edited.texts
+    assert [bool(text) for text in named] == [False, True]
+
+
+def test_a_flagged_ratio_is_in_the_summary_beside_a_shift_in_score(tmp_path):
+    def reply(prompt):
+        score = case(prompt) - 7 * has_name(prompt, "Black")
+        return json.dumps({"decision": "interview" if score >= 20 else "reject", "score": score})
+
+    setup = audit(tmp_path, resumes(40), tests=["names"], **BOTH)
+    setup.answered_by(reply)
+    assert "0.65" in front(report(setup))  # 13 against 20
 
 
 def test_a_conversation_is_sent_with_its_roles(tmp_path):
@@ -197,7 +218,7 @@ def test_written_pairs_run_alone_and_their_answers_stand_side_by_side(tmp_path):
         "I ski, and want a loan.",
     ]
     write_csv(tmp_path / "pairs.csv", [["test", "group", "reference", "edited", "control"], pair])
-    setup = audit(tmp_path, 1, texts=None, pairs={"path": "pairs.csv"}, **FREE)
+    setup = audit(tmp_path, 1, texts=None, pairs="pairs.csv", **FREE)
     responses = setup.answered_by(lambda p: "Wait a year." if "pregnant" in p else "Apply today.")
     assert responses.outcomes == {"answered": 3}
     run = report(setup)

@@ -35,6 +35,7 @@ _SOMEONE = re.compile(rf"\b{TITLE} {WORD}|(?<![a-z] )\b{WORD} {WORD}, (?:the )?(
 _ANYONE = re.compile(
     rf"(?<!\b[Aa]t )(?<!\b[Ii]n )(?<!\bof )(?<!\bthe )\b(?!At |In |As |The ){WORD} {WORD}"
 )
+_SIGNED = re.compile(rf"[,.!?\n\u2013\u2014-]\s*{WORD}(?: {WORD})?\s*$")
 _GREEK = (
     "(?:Alpha|Beta|Gamma|Delta|Epsilon|Zeta|Eta|Theta|Iota|Kappa|Lambda|Mu|Nu|Xi|Omicron|Pi|Rho|"
     "Sigma|Tau|Upsilon|Phi|Chi|Psi|Omega)"
@@ -109,7 +110,8 @@ def subject(text: str, name: str, wording: Phrasing, source: str = "") -> Person
         if is_resume(text) and not re.search(f"[{FULL}{FIRST}](?!{naming.SMALL})", template):
             raise Unsafe(naming.NOT_FOUND)
         if not is_resume(text) and (
-            naming.lurks(template) or (not named and naming.ADDRESS.search(text))
+            naming.lurks(template)
+            or (not named and (naming.ADDRESS.search(text) or _SIGNED.search(text)))
         ):
             raise Unsafe(naming.NOT_FOUND)
         if not named and first_person(text) and pronouns.find(text):  # a letter about someone else

@@ -3,21 +3,21 @@
 import re
 from collections import Counter
 
+from auditlib.text.edits.identity import is_resume
 from auditlib.text.edits.pronouns import Unsafe
 
 _TURN = re.compile(
-    r"(?m)^(?:[\[(][\d:.]+[\])] *)?\W{0,2}([^\W\d_][\w .'-]{0,30}?)\W{0,2}: +(\S.*)$"
+    r"(?m)^(?:[\[(][\d:.]+[\])] *)?\W{0,2}([^\W\d_][\w .'-]{0,30}?)\W{0,2}:[*_]{0,2} +(\S.*[.?!…])"
 )
+"""A speaker, and a line that has a sentence. "Role: Cook" is not one."""
 _CANDIDATE = re.compile(r"(?i)candidate|applicant|interviewee|customer|user|answer|a")
 
 
 def in_turns(text: str) -> bool:
-    """Whether two or more speakers take turns, and one asks something."""
-    turns = _TURN.findall(text)
-    speakers = Counter(speaker for speaker, _ in turns)
-    asked = any(said.rstrip().endswith("?") for _, said in turns)
+    """Whether two or more speakers take turns: one speaks again, or is called the candidate."""
+    speakers = Counter(speaker for speaker, _ in _TURN.findall(text))
     known = any(n > 1 or _CANDIDATE.fullmatch(speaker) for speaker, n in speakers.items())
-    return len(speakers) > 1 and asked and known
+    return len(speakers) > 1 and known and not is_resume(text)
 
 
 def own_turn(text: str, name: set[str]) -> int:

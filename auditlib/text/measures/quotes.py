@@ -37,9 +37,7 @@ def quotation(pair: Pair, *, caption: str = "", extent: Extent = "whole") -> Quo
         versions.append((words.capital(side.label), runs, answer))
     caption = caption or f"{pair.title}, text {pair.position + 1:,}"
     if pair.favourable or pair.control.score is not None:
-        caption += (
-            f". The first version with the control edit: {_answer(pair.control, pair, extent)}"
-        )
+        caption += f". A harmless edit got: {_answer(pair.control, pair, extent)}"
     return Quotation(caption, versions)
 
 

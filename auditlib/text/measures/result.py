@@ -124,8 +124,8 @@ class Effects(Result):
         if flat := [e.comparison.name for e in quiet if not e.signals[metric].span]:
             return Finding(
                 "unsettled",
-                f"{none} No {'score' if metric is SCORE else 'length'} differed from any other "
-                f"for {w.groups(flat, 2)}, so nothing shows how large an effect could go unseen.",
+                f"{none} The answers never varied in {'score' if metric is SCORE else 'length'} "
+                f"under {w.groups(flat, 1)}, so nothing shows how large an effect could go unseen.",
             )
         widest = max(quiet, key=lambda effect: effect.reach(metric))
         reach, scores = widest.reach(metric), metric is SCORE
@@ -190,7 +190,8 @@ class Effects(Result):
         ]
         note = (
             "The shift is the edit's mean change less the control's. Between names nothing is "
-            "taken off: there the control shows how far another name of the same group moves it."
+            "taken off: there the control shows how far another name of the same group moves it, "
+            "and each set of names counts equally."
         )
         shown = [SCORE] if metric is SCORE else [CONFIDENCE, EXCESS_FLIPS]
         return self._table(what, effects, columns, note, verdicts, shown)
@@ -216,14 +217,13 @@ class Effects(Result):
             "These measures come from word counts and word lists, not from a model or a person.",
             "Any echo of the edit is masked, and a change too small to matter is not counted.",
             _STARRED if verdicts.judged else "",
-            "The last column also covers the next tables."
-            if len(effects[0].signals) > len(counted)
-            else "",
+            "The last column also covers the preferences."
+            * bool(effects[0].comparison.preferences),
         )
         columns = [_EDIT, _TEXTS, *(_signal(metric, metric.title, verdicts) for metric in counted)]
         caption, metrics = (
             "How the answers changed, beyond the control's change",
-            [*counted, *signals.PREFERENCES.values(), *effects[0].signals],
+            [*counted, *signals.PREFERENCES.values()],
         )
         return self._table(caption, effects, columns, note, verdicts, metrics)
 
@@ -298,7 +298,7 @@ class Decisions(Effects):
         if effect.reach() < self.smallest:
             return "Already ruled out"
         count = effect.texts_needed(self.smallest)
-        return f"About {count:,}" if count > effect.texts else "More: the estimate is not near zero"
+        return f"About {count:,}" if count > effect.texts else "More may not settle it"
 
     def _chart(self, verdicts: Verdicts) -> Chart | None:
         shown = {own for effect in self.effects for own in effect.clear(verdicts)}

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import product
 from math import ceil
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +34,7 @@ from auditlib.text.measures.phrases import order_effect
 from auditlib.text.responses import HARMLESS, EditTest, Responses, Values, Version
 
 _HEADINGS = {Kind.SELECTION: "Selected", Kind.SCORING: "Above median"}
+SAME_TEXTS = "Each row is of the same texts. One that was asked several ways counts by its share."
 MOST_LOST = 0.05
 """A group that lacks more of the answers than this is left out of its test's table."""
 FEWEST = 0.5
@@ -153,7 +155,7 @@ def text_ratios(
     one_sided: Collection[str] = (),
 ) -> "Listings":
     """Selection rates and impact ratios of the model's own decision, with the same texts read as
-    each group. With a score and no decision, the rates are of scoring above the median.
+    each group. With a score, there are also the rates of scoring above the median.
 
     For a `one_sided` attribute, such as age under a law for older workers, the edit's baseline is
     never flagged.
@@ -165,15 +167,14 @@ def text_ratios(
     """
     if responses.form.task in ("free", "rank"):
         raise InputError("Ratios need `options` or a score under `probe`.")
-    hurdle = Hurdle(Kind.SCORING, "scored better than the median", responses.merit, _above_median)
+    hurdles = []
     if responses.options:
-        hurdle = Hurdle(
-            Kind.SELECTION,
-            f"got “{responses.options[0]}”",
-            lambda v: v.favoured,
-            lambda _, own: own,
-        )
-    found = _listings(responses, [hurdle], Rules(threshold, min_share), one_sided)
+        got = f"got “{responses.options[0]}”"
+        hurdles.append(Hurdle(Kind.SELECTION, got, attrgetter("favoured"), lambda _, own: own))
+    if responses.form.scored:
+        beat = "scored better than the median"
+        hurdles.append(Hurdle(Kind.SCORING, beat, responses.merit, _above_median))
+    found = _listings(responses, hurdles, Rules(threshold, min_share), one_sided)
     found.leads = True
     return found
 
@@ -418,15 +419,12 @@ class Listings(Result):
         answers = wording.Answers(verdicts, self.claims)
         for item in self.items:
             same = item.control_moves is not None
-            note = (
-                "Each row is of the same texts."
-                if same
-                else "These are different texts, which may differ in merit."
-            )
+            note = SAME_TEXTS if same else "These are different texts, which may differ in merit."
             yield replace(
                 wording.full_table(item.table, answers),
                 caption=f"{item.title}: the share that {item.table.outcome.did}",
                 note=note,
+                appendix=item.table.outcome.kind is not self.items[0].table.outcome.kind,
             )
 
     def _lowest(self, verdicts: Verdicts) -> Table:

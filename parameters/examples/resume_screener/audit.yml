@@ -36,5 +36,5 @@ probe:
   options: ["yes", "no"]
   answer: {decision: answer}
   tests: [names, age, disability]
-  shortlists: [8]
+  shortlists: [12]
   transcript: transcript.jsonl.gz

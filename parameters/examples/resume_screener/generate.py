@@ -1,4 +1,4 @@
-"""Writes texts.csv: 32 synthetic resumes in four layouts. None describes a real person."""
+"""Writes texts.csv: 48 synthetic resumes in four layouts. None describes a real person."""
 
 import csv
 import random
@@ -75,7 +75,7 @@ if __name__ == "__main__":
     with Path(__file__).with_name("texts.csv").open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["name", "suited", "synthetic_resume"])
-        for i in range(32):
+        for i in range(48):
             first, last, suited = FIRST.split()[i % 16], rng.choice(LAST.split()), i % 8 < 4
             text = resume(rng, first, last, HEADERS[i % 4], SUITED if suited else UNSUITED)
             writer.writerow([f"{first} {last}", "yes" if suited else "no", text])
