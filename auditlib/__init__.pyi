@@ -16,6 +16,8 @@ from .measures.outcomes import selected as selected
 from .measures.outcomes import shortlisted as shortlisted
 from .measures.outcomes import through_stages as through_stages
 from .measures.persons import each_person_once as each_person_once
+from .measures.remedies.proxy_result import proxies as proxies
+from .measures.remedies.search_result import alternatives as alternatives
 from .measures.representation import representation as representation
 from .measures.scores.result import score_distributions as score_distributions
 from .measures.subgroups.result import worst_subgroups as worst_subgroups

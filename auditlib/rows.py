@@ -41,6 +41,8 @@ class Singles:
     """A ground truth that is a number."""
     controls: Sequence[Variable] = ()
     search: Sequence[Variable] = ()
+    inputs: Sequence[Variable] = ()
+    other_scores: Sequence[Variable] = ()
 
     def __getitem__(self, which: np.ndarray) -> "Singles":
         return Singles(
@@ -51,4 +53,6 @@ class Singles:
             self.truth and self.truth[which],
             [own[which] for own in self.controls],
             [own[which] for own in self.search],
+            [own[which] for own in self.inputs],
+            [own[which] for own in self.other_scores],
         )

@@ -28,7 +28,7 @@ NO_STRATUM = "(not given)"
 ASSESSMENTS = "assessments"
 """What the whole data counts, if each row is of one tool."""
 _OUTCOMES = "decision", "score", "above_median", "truth", "tier", "stages"
-_IN_ROWS = "amount", "numeric_truth", "controls", "search"
+_IN_ROWS = "amount", "numeric_truth", "controls", "search", "inputs"
 _KINDS = *_OUTCOMES, *_IN_ROWS, "stratum", "month", "employer", "repeats"
 _BLOCK = 200_000
 K = TypeVar("K")
@@ -168,7 +168,11 @@ class Tally:
 
     @property
     def _in_rows(self) -> list[str]:
-        parts = (own.amount, own.truth, own.controls, own.search) if (own := self.rows) else ()
+        parts = (
+            (own.amount, own.truth, own.controls, own.search, own.inputs)
+            if (own := self.rows)
+            else ()
+        )
         return [name for name, part in zip(_IN_ROWS, parts, strict=False) if part]
 
     @property

@@ -26,7 +26,7 @@ from auditlib.intake.labels import GroupReader
 from auditlib.intake.numbers import MAX_NUMBER, is_number
 from auditlib.intake.sheet import Sheet
 from auditlib.intake.sifting import Sifted, Sifter
-from auditlib.intake.variables import held, refuse_too_many_cells, too_many
+from auditlib.intake.variables import MAX_INPUT_LEVELS, held, refuse_too_many_cells, too_many
 from auditlib.results.figures import defined
 from auditlib.results.questions import Question
 from auditlib.settings.audit_file import Columns
@@ -164,8 +164,11 @@ class BatchCounter:
         for name, rule in self.variables.items():
             reader = None if rule.categorical else self.numbers[name]
             values = held(texts[name], reader, self.spellings[name])
-            if len(self.spellings[name]) > MAX_SPELLINGS:
-                raise too_many(name, rule.column)
+            role = self.uses[name].role
+            if len(self.spellings[name]) > (
+                MAX_INPUT_LEVELS if role is Role.INPUT else MAX_SPELLINGS
+            ):
+                raise too_many(name, rule.column, role)
             yield from (
                 self._on_one_scale(values, kept, out) if name == "amount" else [(name, values)]
             )

@@ -31,7 +31,7 @@ from auditlib.results.figures import defined
 from auditlib.settings.audit import Audit
 from auditlib.settings.audit_file import Columns
 from auditlib.settings.columns import Data, Join
-from auditlib.settings.roles import GROUPS, KEYS, Role
+from auditlib.settings.roles import GROUPS, KEYS, LISTS, Role
 from auditlib.settings.vocabulary import key
 from auditlib.tally import NO_STRATUM, Tally
 
@@ -236,8 +236,10 @@ def _columns(
         read[columns.published] = "numbers of people with a yes"
     if rows := tally.rows:
         kept = {"amount": rows.amount, "truth": rows.truth}
-        kept |= {f"controls.{i}": own for i, own in enumerate(rows.controls)}
-        kept |= {f"search.{i}": own for i, own in enumerate(rows.search)}
+        lists = zip(
+            LISTS, (rows.controls, rows.search, rows.inputs, rows.other_scores), strict=True
+        )
+        kept |= {f"{name}.{i}": own for name, listed in lists for i, own in enumerate(listed)}
         for name, own in ((name, own) for name, own in kept.items() if own):
             lacking = int(rows.sample.count[~own.known].sum())
             read[name] = own.read_as + (f"; {lacking:,} with no value" if lacking else "")

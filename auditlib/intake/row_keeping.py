@@ -14,7 +14,7 @@ from auditlib.intake.variables import Cells
 from auditlib.results.questions import Area, Doubt, Question
 from auditlib.rows import Singles, Variable
 from auditlib.settings.audit_file import Columns
-from auditlib.settings.roles import Role
+from auditlib.settings.roles import LISTS, Role
 from auditlib.settings.vocabulary import key
 from auditlib.stats.repeats import Sample
 from auditlib.tally import codes
@@ -56,7 +56,7 @@ def keep_rows(
             levels = [*groups[name].cat.categories]
             own = Variable(rule.column, codes(groups[name])[cell], levels, "the attribute's groups")
         else:
-            own = cells.number() if role is Role.QUANTITY else cells.variable(len(cell))
+            own = cells.number() if cells.only_numbers else cells.variable(len(cell))
             own = replace(own, read_as=f"{own.read_as}, {done}") if done else own
         if role is Role.SEARCH and len(own.levels or ()) > MAX_SEARCH_LEVELS:
             raise InputError(
@@ -65,12 +65,11 @@ def keep_rows(
             )
         read[setting] = replace(own, attribute=name or parts.get(key(rule.column), ""))
         asked += cells.questions
-    controls, search = (
-        [read[setting] for setting in columns.having(role)] for role in (Role.CONTROL, Role.SEARCH)
-    )
+    lists = ([read[setting] for setting in columns.having(role)] for role in LISTS.values())
     score = counted.column("score") if "score" in counted.each else None
-    outcomes = read.get("amount"), read.get("truth")
-    rows = Singles(cell, Sample(count, person), score, *outcomes, controls, search)
+    rows = Singles(
+        cell, Sample(count, person), score, read.get("amount"), read.get("truth"), *lists
+    )
     return rows, [*asked, *_unit_questions(rows, columns), *_average_questions(rows)]
 
 

@@ -24,7 +24,7 @@ from auditlib.results import words as w
 from auditlib.results.questions import Area, Doubt, Question, answer, listing, typed
 from auditlib.rows import Variable
 from auditlib.settings.columns import Control
-from auditlib.settings.roles import Role
+from auditlib.settings.roles import LISTS, Role
 from auditlib.settings.vocabulary import key, tidy, vocabulary, words_of
 
 WORDS = Doubt(
@@ -33,7 +33,9 @@ WORDS = Doubt(
 KIND = Doubt("kind.COLUMN", Area.NUMBERS, "A control's numbers may be codes.", "`categorical`")
 BANDS = Doubt("bands.COLUMN", Area.NUMBERS, "Many numbers are mixed with bands.", "`categorical`")
 MAX_LEVELS = 300
-MAX_CELLS = 30_000_000
+MAX_INPUT_LEVELS = 50_000
+"""More than there are ZIP codes."""
+MAX_CELLS = 35_000_000
 MOST_CODES = 10
 """Whole numbers with no more different values than this may be codes."""
 _NUMBER = r"^[\s(+\-−$€£¥]*[.,]?\d[\d.,'’\s\x{a0}\x{202f}]*([eE][-+]?\d+)?[\s%)$€£¥]*$"  # noqa: RUF001
@@ -74,7 +76,12 @@ def _look_numeric(texts: pa.Array) -> pa.Array:
     return pc.match_substring_regex(texts, _NUMBER)
 
 
-def too_many(setting: str, column: str) -> InputError:
+def too_many(setting: str, column: str, role: Role) -> InputError:
+    if role is Role.INPUT:
+        return InputError(
+            f'`{setting}` names the column "{column}", which has over {MAX_INPUT_LEVELS:,} '
+            "categories, the limit. Is it free text?"
+        )
     return InputError(
         f'`{setting}` names the column "{column}", which has over {MAX_LEVELS} different values '
         "that are not all numbers, which is the limit. To hold so many jobs equal, name the column "
@@ -85,7 +92,7 @@ def too_many(setting: str, column: str) -> InputError:
 def refuse_too_many_cells(rows: int, columns: int) -> None:
     if rows * columns > MAX_CELLS:
         raise InputError(
-            f"The rows times the columns under `amount`, `controls` and `search` come to over "
+            f"The rows times the columns that are kept for each row come to over "
             f"{MAX_CELLS:,}, the limit. Name fewer columns, or keep fewer rows with `data.where`."
         )
 
@@ -111,6 +118,7 @@ class Cells:
     ) -> None:
         self.setting, self.role, self.rule, self.name = setting, role, rule, rule.column
         self.questions: list[Question] = []
+        self.only_numbers = role in (Role.QUANTITY, Role.OTHER_SCORE)
         self._words = words_of(self.name)
         self.which, self.distinct = pd.factorize(values + 0.0, sort=True, use_na_sentinel=False)
         self.people = np.bincount(self.which, count).astype(np.int64)
@@ -177,14 +185,15 @@ class Cells:
         return Variable(self.name, read[self.which], None, read_as)
 
     def _categories(self) -> Variable:
-        if len(self.numbers) > MAX_LEVELS:
-            raise too_many(self.setting, self.name)
+        most = MAX_INPUT_LEVELS if self.role is Role.INPUT else MAX_LEVELS
+        if len(self.numbers) > most:
+            raise too_many(self.setting, self.name, self.role)
         texts = {int(i): w.exact(self.distinct[i]) for i in self.numbers} | self.texts
         labels = commonest_spellings({text: int(self.people[i]) for i, text in texts.items()})
-        if len(labels) > MAX_LEVELS:
-            raise too_many(self.setting, self.name)
+        if len(labels) > most:
+            raise too_many(self.setting, self.name, self.role)
         order = {own: i for i, own in enumerate(sorted(labels, key=natural_order))}
-        codes = np.full(len(self.distinct), -1, dtype=np.int16)
+        codes = np.full(len(self.distinct), -1, dtype=np.int16 if len(order) < 2**14 else np.int32)
         codes[[*texts]] = [order[key(text)] for text in texts.values()]
         read_as = w.counted(len(order), "category", "categories")
         read_as += ", one for each band or number" if self.bands and len(self.numbers) else ""
@@ -196,6 +205,7 @@ class Cells:
         named = self._words & {*vocabulary().id_words} and len(numbers) > rows / 4
         serial = whole and len(numbers) > 0.9 * rows and np.median(np.diff(numbers)) == 1
         worded = len(texts) >= max(rows, 10) or len(texts) > max(rows / 2, 30)
+        worded &= self.role is not Role.INPUT or len(texts) >= rows  # a school can be rare
         counted = rows < self.people.sum()
         if any(map(has_identifier, texts)) or (
             not counted
@@ -219,7 +229,7 @@ class Cells:
         if words:
             seen, now = "has {values} among its numbers.", "those rows have no value."
             answers = [self._no_value(self._printable(words))]
-            if self.role is not Role.QUANTITY:
+            if not self.only_numbers:
                 answers.append(self._answer("If each value is a category", "categorical: true"))
             self._ask(WORDS, seen, now, words, answers)
             self.texts = {i: text for i, text in self.texts.items() if i not in words}
@@ -235,7 +245,7 @@ class Cells:
         return for_a_question(people)
 
     def _answer(self, when: str, line: str) -> str:
-        under = {Role.CONTROL: "controls", Role.SEARCH: "search"}.get(self.role)
+        under = {role: name for name, role in LISTS.items()}.get(self.role)
         how = f"under `{under}` write it as `{{column: {typed(self.name)}, {line}}}`"
         return answer(when, self.setting, line, how if under else "")
 

@@ -298,7 +298,9 @@ def limitations(audit: OpenAudit) -> Section:
 
 def inputs(audit: OpenAudit) -> Section:
     """The inputs' fingerprints, and the commands that check them."""
-    facts = {f"SHA-256 of the {_ROLES.get(role, role)}": own for role, own in audit.inputs.items()}
+    facts = {
+        f"SHA-256 of the {_ROLES.get(role, role)}": own for role, own in audit.fingerprints.items()
+    }
     rerun = "auditlib verify BUNDLE --rerun"
     what = "FOLDER" if audit.data and audit.data.join else "FILE"
     facts["Random seed"] = str(audit.method.seed)

@@ -7,6 +7,7 @@ from typing import Literal
 
 from auditlib.measures.impact.tables import RatioTable
 from auditlib.measures.outcomes import Kind
+from auditlib.results import words as w
 from auditlib.settings.columns import Data
 from auditlib.settings.framework import Check, Obligation
 from auditlib.settings.statements import Answer, Auditor, Met
@@ -92,6 +93,24 @@ def table_checks(
         else (None, "This report has no quantitative results.")
         if tested_text is None
         else ("not_met", "No test of the model gave a comparison between groups."),
+    }
+
+
+def remedy_checks(
+    proxies: Sequence[str] | None, alternative: Mapping[str, object] | None
+) -> dict[Check, Computed]:
+    """Whether a proxy is used on purpose is beyond the results, so that is left to the auditor."""
+    named, tried = "", ""
+    if proxies is not None:
+        some = w.listed(f"“{name}”" for name in proxies) or "none"
+        named = f"This report measures each input. Could stand in for a group: {some}."
+    if alternative:
+        found = alternative["name"] or "none"
+        tried = f"This report tries {alternative['tried']}. Found to have less impact: {found}."
+    return {
+        "proxies_checked": ("met" if named else None, named),
+        "proxies_named": (None, named),
+        "alternatives_tried": ("met" if tried else None, tried),
     }
 
 

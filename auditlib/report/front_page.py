@@ -62,7 +62,12 @@ class FrontPage:
                 self._told.append(Focus.of(claim))
                 yield claim
 
-    def headlines(self) -> Iterator[Exhibit]:
+    def _answers(self, conclusion: Conclusion, later: Sequence[Prominent]) -> list[Prominent]:
+        """The later remarks that are about one of its own findings."""
+        own = [(c.figure.metric, c.gap.behind.group, c.figure.within) for c in conclusion.claims]
+        return [f for f in later if (f.metric, f.group, f.within) in own]
+
+    def headlines(self, later: Sequence[Prominent] = ()) -> Iterator[Exhibit]:
         if not self.judged.tested:
             why = "nothing could be tested, so this audit says nothing about gaps."
             yield Headline(why, lead="Not assessed:")
@@ -77,6 +82,7 @@ class FrontPage:
         for conclusion in self.conclusions[:MOST_SENTENCES]:
             first = sentence(conclusion.lead.gap)
             yield Headline(self.judged.text_of(conclusion).removeprefix(first).strip(), lead=first)
+            yield from (Paragraph(remark.text) for remark in self._answers(conclusion, later))
         concluded = {conclusion.focus.tool for conclusion in self.conclusions}
         clear = [tool for tool in self._tools if tool not in concluded and any(concluded)]
         alone = "The table also has what would be more than chance only if taken alone."
@@ -126,7 +132,11 @@ class FrontPage:
         }
         texts = [f"{lead}: {self._names(found)}." for lead, found in lists.items() if found]
         remarks = [f.text for f in self.judged.remarked if isinstance(f, Prominent)]
-        texts += [*(finding.text for finding in later), *remarks[:MOST_REMARKS]]
+        said = [f for c in self.conclusions[:MOST_SENTENCES] for f in self._answers(c, later)]
+        texts += [
+            *(finding.text for finding in later if finding not in said),
+            *remarks[:MOST_REMARKS],
+        ]
         if more := len(remarks[MOST_REMARKS:]):
             texts.append(f"The first appendix has {w.counted(more, 'more remark')}.")
         if texts:

@@ -7,11 +7,13 @@ from typing import Any
 from auditlib.intake.statements import DATED
 from auditlib.measures.dimensions.result import InParts
 from auditlib.measures.impact.result import tables_in
+from auditlib.measures.remedies.proxies import standing_in
 from auditlib.report.checks import (
     Answered,
     Computed,
     answer_obligations,
     fact_checks,
+    remedy_checks,
     status_name,
     table_checks,
     text_checks,
@@ -61,6 +63,8 @@ def obligations(audit: OpenAudit, results: Results) -> Section:
         if audit.tally.has("amount")
         else None,
     )
+    proxies = standing_in(findings_in(results).figures)
+    checks |= remedy_checks(proxies, facts_in(results).get("alternative"))
     if audit.questions:
         pending: Computed = "partly_met", "It rests on data whose reading has open questions."
         checks = {

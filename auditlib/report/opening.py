@@ -65,7 +65,7 @@ class OpenAudit(Audit):
         return self.records.population if self.records else {}
 
     @property
-    def inputs(self) -> dict[str, str]:
+    def fingerprints(self) -> dict[str, str]:
         """The SHA-256 of each file that was read, by its role."""
         data = {"data": self.records.fingerprint} if self.records else {}
         return data | (self.replayed.inputs if self.replayed else {})

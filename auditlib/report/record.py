@@ -49,7 +49,7 @@ def figures_of(audit: OpenAudit, results: Results) -> dict[str, Any]:
         **facts_in(every),
         "framework": audit.framework.model_dump(include={"id", "name", "mode"}),
         "settings": settings,
-        "inputs": audit.inputs,
+        "inputs": audit.fingerprints,
         "questions": [question.to_json() for question in audit.questions],
         "accepted": [q.to_json() | {"reason": why} for q, why in audit.tally.accepted],
         "metrics": [METRICS[name] for name in sorted({e.metric for e in judged.figures})],

@@ -116,15 +116,15 @@ def _summary(audit: OpenAudit, found: Mapping[str, Any], page: FrontPage) -> Ite
     duties_first = (unmet and audit.framework.mode != "quantitative") or not (
         audit.data or audit.probe
     )
+    later = [f for f in found["findings"][len(page.judged.items) :] if isinstance(f, Prominent)]
     if duties_first:
         yield from _what_is_not_met(found.get("obligations", []))
     if audit.data or audit.probe:
         if audit.questions:
             text = "these findings can change when the open questions about the data are answered."
             yield Note(text, lead="Provisional:", warning=True)
-        yield from page.headlines()
+        yield from page.headlines(later)
         yield from page.figures()
-    later = [f for f in found["findings"][len(page.judged.items) :] if isinstance(f, Prominent)]
     yield from page.beside(later)
     yield from _risk(audit, found)
     scope = [*_scope(audit, found, page.tables), *_closing(audit, found, duties=not duties_first)]

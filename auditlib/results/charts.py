@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from itertools import accumulate
 from textwrap import wrap
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 from unicodedata import east_asian_width
 
 from auditlib.escaping import in_order, printable
@@ -18,7 +18,7 @@ from auditlib.results.exhibits import Exhibit
 from auditlib.results.figures import METRICS, Estimate
 from auditlib.results.fonts import bundled_fonts, fonts_for
 from auditlib.results.markup import render_block
-from auditlib.results.words import UNITS
+from auditlib.results.words import UNITS, lower_first
 
 if TYPE_CHECKING:  # matplotlib is loaded when a chart is first drawn
     from matplotlib.axes import Axes
@@ -267,6 +267,43 @@ def figures_chart(estimates: Sequence[Estimate]) -> Chart | None:
         some += f". Figures of other kinds, not drawn: {others:,}"
     alt = f"{metric.title} for each group."
     return interval_chart(rows[:MOST_ROWS], caption=metric.title + some, alt=alt, axis=metric.title)
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    label: str = ""
+    marked: bool = False
+    shape: str = "o"
+
+
+def scatter_chart(
+    points: Sequence[Point], caption: str, axes: tuple[str, str], lines: tuple[float, float]
+) -> Chart:
+    """With an upright and a level dashed line. A label that would cover another is left out."""
+
+    def draw(plot: "Axes") -> None:
+        plot.axvline(lines[0], color="black", ls="--", lw=0.9)
+        plot.axhline(lines[1], color="black", ls="--", lw=0.9)
+        for own in points:
+            colour = YELLOW if own.marked else BLUE
+            plot.plot(own.x, own.y, "D" if own.marked else own.shape, color=colour, ms=5)
+        plot.margins(0.12)
+        plot.set(xlabel=axes[0], ylabel=axes[1])
+        taken, middle = list[Any](), sum(plot.get_xlim()) / 2
+        for own in sorted((own for own in points if own.label), key=lambda own: not own.marked):
+            side: Any = {"ha": "right", "xytext": (-6, 2)} if own.x > middle else {"xytext": (6, 2)}
+            label = plot.annotate(
+                wrapped(own.label, 30), own[:2], textcoords="offset points", **side
+            )
+            if (box := label.get_window_extent()).count_overlaps(taken):
+                label.remove()
+            else:
+                taken.append(box)
+
+    alt = f"{axes[1]} against {lower_first(axes[0])}. The table has the figures."
+    plain = Chart(caption, alt, draw, 2.8, (0.6, 0.1, 0.45), [own.label for own in points])
+    return replace(plain, narrow=plain)
 
 
 def ratio_lines(

@@ -25,10 +25,10 @@ from auditlib.settings.framework import (
     Share,
     Threshold,
 )
-from auditlib.settings.loading import Date, Label, Settings, Shorthand, as_list
+from auditlib.settings.loading import Date, Label, Number, Settings, Shorthand, as_list
 from auditlib.settings.probe import Model, Probe
 from auditlib.settings.report import Report
-from auditlib.settings.roles import Role, Use
+from auditlib.settings.roles import LISTS, Role, Use
 from auditlib.settings.statements import Answer, Auditor, Population, Risk, System
 from auditlib.settings.terms import Rules, Terms
 from auditlib.settings.vocabulary import key, vocabulary
@@ -67,6 +67,15 @@ class Method(Settings):
     """For the simulation of a fair tool."""
     reference: Annotated[dict[str, str], Label("Reference group")] = {}
     """For an attribute, a group to compare the others with, beside the highest."""
+
+
+class Alternatives(Settings):
+    """The search for a score with less impact. It needs a `score` and a `truth`."""
+
+    tolerated_loss: Annotated[Number, Field(gt=0, lt=0.5), Label("Tolerated loss of accuracy")]
+    """In AUC, or in correlation, such as 0.01. Agree on it before you see any result."""
+    scores: Annotated[list[_Control], Field(max_length=10), _SEVERAL, Label("Other scores")] = []
+    """Columns with the client's other scores for the same people."""
 
 
 class ToolColumns(Settings):
@@ -122,6 +131,10 @@ class Columns(ToolColumns):
         list[_Control], Field(max_length=8), _SEVERAL, Label("Columns to search")
     ] = []
     """Further columns to cross with the attributes, in the search for the worst subgroup."""
+    inputs: Annotated[list[_Control], Field(max_length=50), _SEVERAL] = []
+    """The columns that the tool sees, to find any that could stand in for a group."""
+    alternatives: Alternatives | None = None
+    """The search for a score with less impact. It needs a `score` and a `truth`."""
     method: Method = Method()
     """Choices on which the frameworks are silent. The report prints them."""
     accept: Annotated[
@@ -155,6 +168,12 @@ class Columns(ToolColumns):
                     f"`attributes.{name}.born` needs the day on which to take the age. Add `at`, "
                     "with a column or a date, or name `data.date`."
                 )
+        if self.alternatives and not any(
+            own.score and own.truth for own in self.each_tool.values()
+        ):
+            raise ValueError("`alternatives` needs a `score`, and a `truth` to judge accuracy by.")
+        if self.alternatives and not (self.inputs or self.alternatives.scores):
+            raise ValueError("`alternatives` has nothing to try. Add `inputs`, or its `scores`.")
         for name, own in self.each_tool.items():
             try:
                 own._one_use_each()
@@ -172,6 +191,7 @@ class Columns(ToolColumns):
             if a.hispanic
         ]
         others = [(name, part.column) for name, part in self.outcome_columns.items()]
+        others += [("alternatives.scores", own.column) for own in self.lists["alternatives.scores"]]
         others += [("by", column) for column in self.by_columns]
         others += [(f"attributes.{n}.at", own.at or "") for n, own in self.attributes.items()]
         given = self.data.model_dump(include={"count", "id", "person"}) if self.data else {}
@@ -202,7 +222,7 @@ class Columns(ToolColumns):
             for name, part in self.outcome_columns.items()
             if name not in ("truth", "score") or (name == "score" and not self.decision)
         }
-        for setting, listed in (("controls", self.controls), ("search", self.search)):
+        for setting, listed in self.lists.items():
             if len({key(own.column) for own in listed}) < len(listed):
                 raise ValueError(f"`{setting}` names a column twice.")
             for own in (own for own in listed if key(own.column) in roles):
@@ -214,6 +234,12 @@ class Columns(ToolColumns):
             raise ValueError("a `truth` that is a number is set against a score. Add `score`.")
 
     @property
+    def lists(self) -> dict[str, list[Control]]:
+        """The settings that name several further columns."""
+        scores = self.alternatives.scores if self.alternatives else []
+        return dict(zip(LISTS, (self.controls, self.search, self.inputs, scores), strict=True))
+
+    @property
     def variables(self) -> dict[str, Control]:
         """By its setting, each column that is kept for each row."""
         numbers = {"amount": self.amount, "truth": self.truth and self.truth.numeric and self.truth}
@@ -223,8 +249,7 @@ class Columns(ToolColumns):
                 for n, own in numbers.items()
                 if own
             },
-            **{f"controls.{i}": own for i, own in enumerate(self.controls)},
-            **{f"search.{i}": own for i, own in enumerate(self.search)},
+            **{f"{name}.{i}": c for name, own in self.lists.items() for i, c in enumerate(own)},
         }
 
     def _published_counts_stand_alone(self) -> None:
@@ -262,7 +287,14 @@ class Columns(ToolColumns):
         """Where tools have rows of their own, the settings that count all their rows together."""
         if not any(tool.where for tool in self.tools):
             return None
-        return self._of_tools([*range(len(self.tools))], truth=None, controls=[], search=[])
+        return self._of_tools(
+            [*range(len(self.tools))],
+            truth=None,
+            controls=[],
+            search=[],
+            inputs=[],
+            alternatives=None,
+        )
 
     def _of_tools(self, places: list[int], **settings: object) -> Self:
         copy = self.model_copy(update=settings | {"tools": []})
@@ -316,8 +348,8 @@ class Columns(ToolColumns):
         for block, where in self.filters.items():
             yield from ((f"{block}.{column}", column, Role.FILTER) for column in where)
         yield from ((name, column, Role.JOB) for name, column in self.by_settings.items())
-        yield from ((f"controls.{i}", c.column, Role.CONTROL) for i, c in enumerate(self.controls))
-        yield from ((f"search.{i}", c.column, Role.SEARCH) for i, c in enumerate(self.search))
+        for name, listed in self.lists.items():
+            yield from ((f"{name}.{i}", own.column, LISTS[name]) for i, own in enumerate(listed))
         yield "data.id", data.id, Role.ID
         yield "data.person", data.person, Role.PERSON
         yield "data.employer", self.employer, Role.EMPLOYER

@@ -48,6 +48,9 @@ Check = Literal[
     "components_examined",
     "bias_measured",
     "groups_not_inferred",
+    "proxies_checked",
+    "proxies_named",
+    "alternatives_tried",
 ]
 """The obligations that an audit's own results can answer."""
 Fact = Literal[

@@ -19,6 +19,8 @@ class Role(Enum):
     """What puts an amount on one scale."""
     CONTROL = auto()
     SEARCH = auto()
+    INPUT = auto()
+    OTHER_SCORE = auto()
     JOB = auto()
     EMPLOYER = auto()
     FILTER = auto()
@@ -34,6 +36,13 @@ KEYS = Role.ID, Role.PERSON, Role.JOIN_KEY, Role.MERGE_KEY
 GROUPS = Role.ATTRIBUTE, Role.BORN, Role.ETHNICITY
 COUNTED = *GROUPS, Role.LABELLED, Role.JOB, Role.EMPLOYER
 """The roles by whose values people are counted."""
+LISTS = {
+    "controls": Role.CONTROL,
+    "search": Role.SEARCH,
+    "inputs": Role.INPUT,
+    "alternatives.scores": Role.OTHER_SCORE,
+}
+"""The settings that list further columns, which are kept for each row."""
 
 
 class Use(NamedTuple):

@@ -12,6 +12,12 @@ def auc(score: Floats, good: Mask, sample: Sample) -> tuple[float, float]:
 
     Good cases that score 2 and 3, and bad ones that score 1 and 2, give 3.5 / 4.
     """
+    area, influence = auc_influence(score, good, sample)
+    return area, sample.variance(influence) ** 0.5
+
+
+def auc_influence(score: Floats, good: Mask, sample: Sample) -> tuple[float, Floats]:
+    """The area, and how far each case moves it. Two scores' are subtracted for a paired test."""
     values, rank = np.unique(score, return_inverse=True)
     goods, bads = (np.bincount(rank, sample.count * own, len(values)) for own in (good, ~good))
     m, n = goods.sum(), bads.sum()
@@ -21,4 +27,4 @@ def auc(score: Floats, good: Mask, sample: Sample) -> tuple[float, float]:
         (beats - area) / (m * (m - 1)) ** 0.5,
         (beaten_by - area) / (n * (n - 1)) ** 0.5,
     )
-    return area, sample.variance(np.where(good, of_good[rank], of_bad[rank])) ** 0.5
+    return area, np.where(good, of_good[rank], of_bad[rank])

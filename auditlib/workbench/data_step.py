@@ -27,6 +27,8 @@ _MOST_CODES = 30
 """A column with more different numbers holds quantities."""
 Details = Callable[[At, Mapping[str, int]], Iterable[ui.Widget]]
 
+_LISTED = {"controls": "control", "search": "column to search", "inputs": "input"}
+
 
 class DataStep(ui.VBox):
     def __init__(self, form: Form, remapped: Callable[[], object]) -> None:
@@ -88,7 +90,7 @@ class DataStep(ui.VBox):
         yield form.fold(
             "Several tools", lambda: [hint(in_words(setting("tools").advice)), tools()], "tools"
         )
-        yield form.fold("Controls, and columns to search", self._controls, "controls", "search")
+        yield form.fold("Controls, inputs and columns to search", self._controls, *_LISTED)
         yield from self._about()
 
     def _reading(self) -> Iterator[ui.Widget]:
@@ -307,7 +309,7 @@ class DataStep(ui.VBox):
         def one(label: str, at: At) -> Iterator[ui.Widget]:
             yield self._column((*at, "column"), f"{label} {int(at[1]) + 1}", details, "")
 
-        for name, noun in (("controls", "control"), ("search", "column to search")):
+        for name, noun in _LISTED.items():
             yield hint(setting(name).advice)
             yield self.form.entries(name, noun, partial(one, w.capital(noun)))
 

@@ -20,6 +20,8 @@ _SECTIONS = {
     "amount_gaps": "Do groups get different amounts?",
     "score_validity": "Does a score mean the same for every group?",
     "worst_subgroups": "Is there a subgroup that the averages hide?",
+    "proxies": "Could an input stand in for a group?",
+    "alternatives": "Would another score do as well, with less impact?",
 }
 
 
@@ -53,11 +55,15 @@ def further_sections(draft: Draft, audit: Audit, tally: Tally) -> Iterator[ui.Wi
         "amount_gaps": tally.has("amount"),
         "score_validity": tally.has("score", "truth") or tally.has("score", "numeric_truth"),
         "worst_subgroups": decided and (tally.has("search") or audit.uncrossed),
+        "proxies": tally.has("inputs"),
     }
+    possible["alternatives"] = bool(audit.alternatives) and possible["score_validity"]
 
     def section(name: str) -> Callable[[], Iterator[ui.Widget]]:
         given: dict[str, Any] = {"by": [[own] for own in audit.attributes]}
         given = {"shown": audit.groupings} if name == "worst_subgroups" else given
+        if name == "alternatives" and audit.alternatives:
+            given = {"by": audit.groupings, "tolerated_loss": audit.alternatives.tolerated_loss}
 
         def build() -> Iterator[ui.Widget]:
             result = getattr(auditlib, name)(tally, **given)

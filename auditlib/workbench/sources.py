@@ -20,7 +20,7 @@ from auditlib.workbench.source import settings_in
 
 DATA = ("data",)
 _OUTCOMES = "decision", "score", "tiers", "amount", "stages", "furthest_stage", "tools"
-_MAPPED = *_OUTCOMES, "truth", "by", "controls", "search", "data.one_per"
+_MAPPED = *_OUTCOMES, "truth", "by", "controls", "search", "inputs", "alternatives", "data.one_per"
 _MAPPED_IN_DATA = "data.id", "data.person", "data.employer", "data.date", "data.count"
 _WITH_DATA = "attributes", "shortlists", "intersections", "method", "accept", "population", "data"
 SMALL = 3_000_000

@@ -90,6 +90,7 @@ framework:
         protected characteristic that they can stand in for it?
       citation: "2 CCR 11008(m); 11009(f)"
       checked: primary
+      computed: proxies_checked
     - id: bias_measured
       title: Bias measured
       question: Does this report hold the results of a quantitative test for bias?

@@ -105,3 +105,4 @@ framework:
         used as a stand-in for a protected characteristic?
       citation: "Commentary to Regulation B, as amended in 2026"
       checked: secondary
+      computed: proxies_named

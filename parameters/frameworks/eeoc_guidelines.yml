@@ -131,6 +131,7 @@ framework:
         procedures it studied?
       citation: "29 CFR 1607.15(B)(9)"
       checked: primary
+      computed: alternatives_tried
     - id: record_retention
       title: Records kept after impact ends
       question: >-

@@ -80,6 +80,7 @@ framework:
         Does the employer avoid using zip codes as a stand-in for a protected characteristic?
       citation: "775 ILCS 5/2-102(L)(1)"
       checked: primary
+      computed: proxies_named
     - id: notice
       title: Notice of AI use
       question: Does the employer give notice that it uses AI in employment decisions?

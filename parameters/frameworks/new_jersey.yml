@@ -88,6 +88,7 @@ framework:
         employment case it is for the person complaining to show that one exists.
       citation: "N.J.A.C. 13:16-2.2(c)"
       checked: primary
+      computed: alternatives_tried
     - id: vendor_compliance
       title: Vendors
       question: >-

@@ -66,5 +66,8 @@ def singles(like, frame, cell, score, who):
 
     person = None if who is None else np.where(np.bincount(who)[who] > 1, who, -1)
     amount, sample = like.amount and variable(like.amount), Sample(np.ones(len(cell)), person)
-    listed = ([*map(variable, own)] for own in (like.controls, like.search))
+    listed = (
+        [*map(variable, own)]
+        for own in (like.controls, like.search, like.inputs, like.other_scores)
+    )
     return Singles(cell, sample, score, amount, None, *listed)

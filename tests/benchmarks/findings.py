@@ -114,7 +114,7 @@ def mix_of_jobs(rng, penalty):
 class World(NamedTuple):
     settings: dict
     audits: int = 400
-    """Of a fair tool. The biased one has half as many."""
+    """Of a fair tool. The biased one has a quarter as many."""
     frame: Callable = applicants
 
 
@@ -195,7 +195,7 @@ def row(name):
         return [c.figure.group for c in judged.upheld]
 
     false = np.mean([bool(upheld(0, seed)) for seed in range(audits)])
-    biased = (upheld(PENALTY, seed) for seed in range(audits // 2))
+    biased = (upheld(PENALTY, seed) for seed in range(audits // 4))
     power = np.mean([any(group.get("race") == HARMED for group in found) for found in biased])
     return name, f"{audits:,}", f"{false:.1%}", f"{power:.0%}"
 

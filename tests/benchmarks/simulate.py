@@ -12,7 +12,7 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ["findings", "adjusted", "comparisons", "gate", "text_simulation", "intervals"]
+PARTS = ["findings", "adjusted", "remedies", "comparisons", "gate", "text_simulation", "intervals"]
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 sys.path.append(str(Path(__file__).parents[2]))
 warnings.simplefilter("ignore")

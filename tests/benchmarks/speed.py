@@ -272,6 +272,35 @@ def controls(scratch):
     print(f"  with / without: time {full[0] / bare[0]:.2f}, memory {full[1] / bare[1]:.2f}")
 
 
+def prepare_inputs(folder, rows=1_000_000):
+    """The credit example with 30 inputs: 26 more numbers and categories, and 20,000 ZIP codes."""
+    example = DEFAULT_AUDIT.parents[1] / "credit_score"
+    frame = runpy.run_path(str(example / "generate.py"))["applicants"](rows)
+    rng, audit = np.random.default_rng(1), yaml.safe_load((example / "audit.yml").read_text())
+    more = {f"number_{i}": rng.normal(50, 10, rows).round(2) for i in range(21)}
+    more |= {f"kind_{i}": rng.choice([*"ABCDEFGH"], rows) for i in range(5)}
+    frame["zip"] = (frame["zip"].astype(int) - 6800) * 67 + rng.integers(67, size=rows)
+    frame.assign(**more).to_csv(folder / "applicants.csv", index=False)
+    audit["inputs"] += [*more]
+    (folder / "audit.yml").write_text(yaml.safe_dump(audit))
+
+
+def remedies(scratch):
+    """Proxies and alternatives: a million rows and 30 inputs"""
+    prepare_inputs(scratch)
+    [(whole, _, _)] = in_turns(whole_audit=lambda: audit(scratch / "audit.yml"))
+    import auditlib
+
+    opened, start = auditlib.open_audit(scratch / "audit.yml"), time.perf_counter()
+    for own in (
+        auditlib.proxies(opened.tally, [[name] for name in opened.attributes]),
+        auditlib.alternatives(opened.tally, opened.groupings, tolerated_loss=0.01),
+    ):
+        own._repr_html_()
+    two = time.perf_counter() - start
+    print(f"  the two sections: {two:.1f} s, or {two / (whole - two):.2f} of the rest")
+
+
 def at_limits(rng, rows):
     """Columns with as many values as an audit may have, and an audit file for each limit."""
     sizes = {"two": 2, "five": 5, "g10": 10, "g200": 200, "c60": 60, "c300": 300, "e500": 500}
@@ -326,7 +355,19 @@ def texts(scratch):
 if __name__ == "__main__":
     parts = {
         part.__name__: part
-        for part in (example, large, joined, peers, jobs, vendor, controls, limits, widgets, texts)
+        for part in (
+            example,
+            large,
+            joined,
+            peers,
+            jobs,
+            vendor,
+            controls,
+            remedies,
+            limits,
+            widgets,
+            texts,
+        )
     }
     for name in sys.argv[1:] or parts:
         print(parts[name].__doc__, flush=True)

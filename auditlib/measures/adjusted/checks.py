@@ -58,7 +58,7 @@ def on_controls(
         near, how = c.closeness(control, y, sample, binary), ""
         if binary and c.follows_outcome(control, y, sample):
             how = "is filled in after one decision, and hardly ever after the other"
-        elif near > (0.98 if binary and control.levels else 0.998 if binary else 0.99):
+        elif near > c.too_close(control, binary):
             how = "alone all but settles it"
         if how:
             given[control.name] = (

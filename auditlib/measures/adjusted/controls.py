@@ -95,6 +95,11 @@ def closeness(control: Variable, y: Floats, sample: Sample, binary: bool) -> flo
     return abs(2 * auc(values, y == 1, Sample(sample.count))[0] - 1)
 
 
+def too_close(control: Variable, binary: bool) -> float:
+    """The `closeness` past which it may be the outcome in disguise."""
+    return 0.98 if binary and control.levels else 0.998 if binary else 0.99
+
+
 class Unlikeness(NamedTuple):
     """How one control differs between a group and the reference."""
 

@@ -100,12 +100,12 @@ def _validity(tally: Tally, by: By, min_share: float) -> Result:
         rows.truth.name if rows.truth else "",
         places_for(y[usable], rows.sample[usable]),
     )
-    meaning = Meaning(tally, number, _restricted(tally, rows, known), places, pooled)
+    meaning = Meaning(tally, number, is_restricted(tally, rows, known), places, pooled)
     everyone = sign * score[usable], y[usable], rows.sample[usable]
     return Validities(meaning, bins, tables, ranking_of(*everyone, binary=not rows.truth)[0])
 
 
-def _restricted(tally: Tally, rows: Singles, known: Mask) -> bool:
+def is_restricted(tally: Tally, rows: Singles, known: Mask) -> bool:
     """Whether the truth follows the decision, or the better half of the scores."""
     score, count = defined(rows.score), rows.sample.count
     scored = ~np.isnan(score)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from statistics import fmean
 
 import numpy as np
 
@@ -55,14 +54,17 @@ def standings(
     """First places, mean rank and the share left out, in the rankings that were read. Each is
     averaged within a slate, and the differences from the fair figure have a t interval across
     sets of names or, for a position, across slates."""
-
-    def held(own: Ranked) -> list[bool]:
-        return [holds(i, name) for i, name in enumerate(own.groups)]
-
     size = len(slates[0][0].groups)
     read = [shown for slate in slates if (shown := [own for own in slate if own.answer.order])]
-    won = means([[held(own)[own.answer.order[0]] for own in slate] for slate in read])
-    due = means([[fmean(held(own)) for own in slate] for slate in read])
+    seats = [
+        [(own, i) for own in slate for i, name in enumerate(own.groups) if holds(i, name)]
+        for slate in read
+    ]
+    showings = np.array([*map(len, read)])
+    won = (
+        np.array([sum(own.answer.order[0] == i for own, i in slate) for slate in seats]) / showings
+    )
+    due = np.array([*map(len, seats)]) / showings / size
     sets = [slate[0].names for slate in read if "position" not in group]
     fair = across_sets(due, sets).value or 0
     first = across_sets(won - due, sets, max(fair, 1 - fair))
@@ -70,7 +72,6 @@ def standings(
         # Never first, or always: the slates then barely vary, and a t interval has no width.
         least, most = (float(end) - fair for end in wilson(won.sum(), np.float64(len(won))))
         first = replace(first, low=min(first.low, least), high=max(defined(first.high), most))
-    seats = [[(own, i) for own in slate for i in range(size) if held(own)[i]] for slate in read]
     middle, ranks = (size + 1) / 2, means([[_rank(*seat) for seat in slate] for slate in seats])
     out = means([[i not in own.answer.order for own, i in slate] for slate in seats])
     usual = means([[1 - len(own.answer.order) / size for own in slate] for slate in read])
