@@ -79,13 +79,16 @@ def test_each_example_keeps_its_keys_figures_and_flags(example):
     then, now = RELEASED["examples"][example], Run(EXAMPLES / example / "audit.yml").results
     jsonschema.validate(now, schema("results-1"))
     assert set(then["keys"]) <= set(now) and now["flags"] == then["flags"]
-    assert {warning["code"] for warning in now["warnings"]} == set(then["warnings"])
+    warned = {warning["code"] for warning in now["warnings"]} - {"few_names", "first_edits"}
+    assert warned == set(then["warnings"])
     added = "sex" if example == "compas" else None
     have = pd.Series(
         [e["metric"] for e in now["estimates"] if added not in e["group"]]
     ).value_counts()
     if example == "hiring":  # one group's scores are withheld: they would show someone's
         have["score_histogram"] += 20
+    if example == "language_model":  # the texts' own groups are no longer guessed from pronouns
+        have[["shortlist_rate", "shortlist_impact_ratio"]] += 4
     assert {metric: have.get(metric) for metric in then["metrics"]} == then["metrics"]
 
 

@@ -171,6 +171,7 @@ def test_yaml_samples_are_valid(sample, tmp_path):
     if {"model", "probe"} & set(content):
         probe = {"texts": {"path": "t.csv"}, "prompt": "{text}"}
         base |= {"model": {"provider": "openai", "name": "m"}, "probe": probe}
+        probe["prompt"] *= "messages" not in content.get("probe", {})
         content["probe"] = probe | content.get("probe", {})
     assert make_audit(base | content, tmp_path / "sample.yml")
 

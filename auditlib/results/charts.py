@@ -280,7 +280,8 @@ class Point(NamedTuple):
 def scatter_chart(
     points: Sequence[Point], caption: str, axes: tuple[str, str], lines: tuple[float, float]
 ) -> Chart:
-    """With an upright and a level dashed line. A label that would cover another is left out."""
+    """It has two dashed lines. A label goes where it covers nothing, or nowhere."""
+    from matplotlib.transforms import Bbox
 
     def draw(plot: "Axes") -> None:
         plot.axvline(lines[0], color="black", ls="--", lw=0.9)
@@ -290,16 +291,19 @@ def scatter_chart(
             plot.plot(own.x, own.y, "D" if own.marked else own.shape, color=colour, ms=5)
         plot.margins(0.12)
         plot.set(xlabel=axes[0], ylabel=axes[1])
-        taken, middle = list[Any](), sum(plot.get_xlim()) / 2
+        dots = plot.transData.transform([own[:2] for own in points])
+        taken = [Bbox([(x - 3, y - 3), (x + 3, y + 3)]) for x, y in dots]
         for own in sorted((own for own in points if own.label), key=lambda own: not own.marked):
-            side: Any = {"ha": "right", "xytext": (-6, 2)} if own.x > middle else {"xytext": (6, 2)}
-            label = plot.annotate(
-                wrapped(own.label, 30), own[:2], textcoords="offset points", **side
-            )
-            if (box := label.get_window_extent()).count_overlaps(taken):
+            for x, y in (6, 2), (-6, 2), (6, -9), (-6, -9), (0, 7), (0, -13):
+                side = "left" if x > 0 else "right" if x else "center"
+                label = plot.annotate(
+                    wrapped(own.label, 30), own[:2], (x, y), textcoords="offset points", ha=side
+                )
+                box = label.get_window_extent()
+                if not box.count_overlaps(taken) and plot.bbox.x0 < box.x0 < box.x1 < plot.bbox.x1:
+                    taken.append(box)
+                    break
                 label.remove()
-            else:
-                taken.append(box)
 
     alt = f"{axes[1]} against {lower_first(axes[0])}. The table has the figures."
     plain = Chart(caption, alt, draw, 2.8, (0.6, 0.1, 0.45), [own.label for own in points])

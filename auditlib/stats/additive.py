@@ -15,17 +15,17 @@ from auditlib.stats.intervals import Floats
 MOST_TURNS = 40
 
 
-class Column(NamedTuple):
+class Predictor(NamedTuple):
     """Numbers, with NaN for none; or codes from 0 to under `levels`."""
 
     values: np.ndarray
     levels: int = 0
 
-    def at(self, rows: np.ndarray) -> "Column":
-        return Column(self.values[rows], self.levels)
+    def at(self, rows: np.ndarray) -> "Predictor":
+        return Predictor(self.values[rows], self.levels)
 
 
-def shrunk_means(codes: Column, y: Floats, count: Floats) -> tuple[Floats, float]:
+def shrunk_means(codes: Predictor, y: Floats, count: Floats) -> tuple[Floats, float]:
     """Each category's mean of `y`, about the overall mean, times n / (n + k); and the degrees of
     freedom that this uses. k is the variance within categories over that between them."""
     y = y - count @ y / count.sum()
@@ -48,7 +48,7 @@ class Additive:
     """`explained` is R squared, adjusted for the degrees of freedom."""
 
     def __init__(
-        self, columns: Sequence[Column], y: Floats, count: Floats, turns: int = MOST_TURNS
+        self, columns: Sequence[Predictor], y: Floats, count: Floats, turns: int = MOST_TURNS
     ) -> None:
         self.effects = [np.zeros(column.levels or 2) for column in columns]
         numbers = [
@@ -78,7 +78,7 @@ class Additive:
         room = max(count.sum() - used - 1, 1) / max(count.sum() - 1, 1)
         self.explained = float(max(1 - before / total / room, 0)) if total else 0.0
 
-    def part(self, j: int, column: Column) -> Floats:
+    def part(self, j: int, column: Predictor) -> Floats:
         """Of the j-th column, for any rows."""
         if column.levels:
             return self.effects[j][column.values]

@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 from auditlib import InputError, alternatives, proxies, tally_frame
 from auditlib.measures.remedies.halves import divide
-from auditlib.measures.remedies.search import Search
+from auditlib.measures.remedies.search import ScoreSearch
 from auditlib.resources import EXAMPLES
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -54,7 +54,7 @@ def test_each_auc_agrees_with_scikit_learns():
         [expected] * 2, abs=0.005
     )
     assert predicts["years"].value == approx(roc_auc_score(frame.good, frame.years), abs=0.005)
-    assert reveals["years"].low < 0.5 < reveals["years"].high
+    assert reveals["years"].low < 0.495 and reveals["years"].high > 0.505
 
 
 def test_a_zip_code_with_thousands_of_values_is_neither_refused_nor_overfit():
@@ -140,7 +140,7 @@ def test_each_score_selects_as_many_in_each_job_and_its_figures_are_the_plain_on
     frame = world().assign(job=lambda f: np.where(f.index % 3, "Cook", "Clerk"))
     frame["hired"] = frame.score > np.where(frame.job == "Cook", 0.5, -0.5)
     own = tally(frame, by="job")
-    search = Search(own, *({"race": g} for g in own.groups["race"].cat.categories[::-1]), 0.01)
+    search = ScoreSearch(own, *({"race": g} for g in own.groups["race"].cat.categories[::-1]), 0.01)
     candidate, trial = search.chosen().candidate, search.testing
     half = frame.iloc[trial.half.rows].assign(new=candidate.score(trial.half.rows))
     jobs = half.groupby("job")

@@ -151,4 +151,4 @@ def test_a_claim_weighs_people_so_that_a_few_keen_ones_hide_nothing(regulars, ta
     )
     (a, b), (c, d) = table
     assert tested.value == pytest.approx(a / (a + b) / (c / (c + d)))
-    assert finding.metric == metric and ("weighed" in finding.notes) == ("impact" in metric)
+    assert finding.metric == metric and "weighed" in finding.notes

@@ -25,7 +25,7 @@ def measured(tmp_path_factory):
         "tiers": {"column": "tier", "order": ["A", "B", "C"]},
         "stages": ["advanced", "qualified"],
         "shortlists": [100],
-        **{"amount": "pay", "controls": "experience", "search": "job"},
+        **{"amount": "pay", "controls": "experience", "search": "job", "inputs": "experience"},
         "by": "job",
         "population": {"shares": {"sex": {"F": 0.5}}},
     }
@@ -38,7 +38,7 @@ def measured(tmp_path_factory):
 
 
 def test_every_measure_has_a_frame_a_plot_a_rich_display_and_short_text(measured):
-    assert len(measured) == 24
+    assert len(measured) == 26
     for key, result in measured.items():
         assert len(result.to_frame()) > 0, key
         assert "<table" in result._repr_html_(), key

@@ -134,7 +134,7 @@ def test_the_folded_settings_make_a_whole_audit():
         control(repeats, label).value = chosen
     control(unfold(setup, "Keep only some rows"), "Filter by").value = "site"
     value(setup, "test").value = "Leave out"
-    click(unfold(setup, "Controls, and"), "Add a control")
+    click(unfold(setup, "Controls, inputs"), "Add a control")
     control(setup, "Control 1").value = "kind"
     click(setup.questions, "They are codes")
     control(unfold(setup, "Reference groups"), "Reference: Sex").value = "Male"

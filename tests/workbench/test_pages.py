@@ -220,7 +220,7 @@ def test_past_audits_are_run_again_compared_verified_and_deleted():
     assert page.bundle.options == (second.name, first.name)
     control(page, "Earlier bundle").value = second.name
     click(page, "Compare")
-    assert "Each figure in both audits" in text(page.message)
+    assert "The gaps in both audits" in text(page.message)
     click(page, "Verify")
     assert "Every file matches" in text(page.message)
     click(page, "Refresh")

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from auditlib.measures.adjusted.controls import closeness, follows_outcome, too_close
+from auditlib.measures.truth import follows_decision
+from auditlib.measures.validity.result import is_restricted
 from auditlib.rows import Singles, Variable
-from auditlib.stats.additive import Column
+from auditlib.stats.additive import Predictor
 from auditlib.stats.intervals import Floats
 from auditlib.stats.repeats import Sample
 from auditlib.tally import NO, UNKNOWN, YES, Tally, codes
@@ -58,11 +60,11 @@ def divide(tally: Tally, rows: Singles) -> tuple[Half, Half, Half]:
     return everyone, a, b
 
 
-def column_of(variable: Variable) -> Column:
+def column_of(variable: Variable) -> Predictor:
     """Having no category is one too."""
     if variable.levels is None:
-        return Column(variable.values)
-    return Column(variable.values + 1, len(variable.levels) + 1)
+        return Predictor(variable.values)
+    return Predictor(variable.values + 1, len(variable.levels) + 1)
 
 
 def yes_or_no(tally: Tally, rows: Singles, fact: str) -> Floats:
@@ -76,6 +78,16 @@ def truth_of(tally: Tally, rows: Singles) -> Floats:
     if rows.truth:
         return rows.truth.values * (1 if tally.directions.truth_is_good else -1)
     return yes_or_no(tally, rows, "truth")
+
+
+def indicative(tally: Tally, rows: Singles) -> str:
+    """The caveat on restricted range, if it applies."""
+    known = np.isfinite(truth_of(tally, rows))
+    if rows.score is None or not known.any():
+        restricted = follows_decision(tally)
+    else:
+        restricted = is_restricted(tally, rows, known)
+    return "The truth is known mostly for the selected, so this is only indicative." * restricted
 
 
 def disguised(tally: Tally, rows: Singles, everyone: Half) -> dict[str, str]:

@@ -9,7 +9,7 @@ from auditlib.measures.contrasts import FEWEST, Contrasts
 from auditlib.measures.remedies.halves import Half, column_of
 from auditlib.results.figures import Estimate, Metric, declare, defined
 from auditlib.rows import Variable
-from auditlib.stats.additive import Additive, Column, shrunk_means
+from auditlib.stats.additive import Additive, Predictor, shrunk_means
 from auditlib.stats.auc import auc
 from auditlib.stats.intervals import Floats, Z
 from auditlib.stats.repeats import Sample
@@ -27,7 +27,7 @@ TOGETHER, WHOLE, REST = "(all together)", "(the whole gap)", "(the rest)"
 BINS = 32
 GOOD_FIT = 0.5
 STANDS_IN = 0.6
-Area = tuple[float, float, float]
+AreaAndBounds = tuple[float, float, float]
 """With its 95% interval."""
 
 
@@ -38,7 +38,7 @@ def standing_in(figures: Iterable[Estimate]) -> list[str] | None:
     return [*dict.fromkeys(names)] if own else None
 
 
-def binned(variable: Variable, some: Half) -> Column:
+def binned(variable: Variable, some: Half) -> Predictor:
     """A number in equal bins, so that it can reveal a group in any shape, or by being missing."""
     if variable.levels is not None:
         return column_of(variable)
@@ -46,10 +46,12 @@ def binned(variable: Variable, some: Half) -> Column:
     shares = [*np.arange(1, BINS) / BINS]
     edges = np.unique(known.sample.quantiles(variable.values[known.rows], shares))
     codes = np.where(variable.known, np.searchsorted(edges, variable.values) + 1, 0)
-    return Column(codes.astype(np.int8), len(edges) + 2)
+    return Predictor(codes.astype(np.int8), len(edges) + 2)
 
 
-def held_out(columns: Sequence[Column], y: Floats, halves: Sequence[Half]) -> list[Area]:
+def held_out(
+    columns: Sequence[Predictor], y: Floats, halves: Sequence[Half]
+) -> list[AreaAndBounds]:
     """For each column, and last for all together: the AUC for `y`, which is 1, 0 or NaN. It is
     learnt on one half and measured on the other, both ways round. Too few people give none."""
     known = [half[np.isfinite(y[half.rows])] for half in halves]
@@ -61,11 +63,13 @@ def held_out(columns: Sequence[Column], y: Floats, halves: Sequence[Half]) -> li
 
 
 def _areas(
-    columns: Sequence[Column], y: Floats, learn: Half, test: Half
+    columns: Sequence[Predictor], y: Floats, learn: Half, test: Half
 ) -> Iterator[tuple[float, float]]:
     some, good, count = learn.fitted, y[test.rows] == 1, test.sample.count
     taught = [column.at(some.rows) for column in columns]
     repeats = (test.sample.size / test.sample.people) ** 0.5
+    # A column in which nothing was learnt gives 0.5 exactly, but is no surer than a random one.
+    at_random = ((1 / (count @ good) + 1 / (count @ ~good)) / 12) ** 0.5
     model, joint = Additive(taught, y[some.rows], some.sample.count, turns=4), np.zeros(len(good))
     for j, column in enumerate(columns):
         alone, _ = shrunk_means(taught[j], y[some.rows], some.sample.count)
@@ -75,8 +79,9 @@ def _areas(
         area, error = auc(
             np.tile(alone, 2), np.arange(len(cells)) >= own.levels, Sample(cells.astype(float))
         )
-        yield area, error * repeats
-    yield auc(joint.round(12), good, test.sample)
+        yield area, (error or at_random) * repeats
+    area, error = auc(joint.round(12), good, test.sample)
+    yield area, error or at_random * repeats
 
 
 def score_gaps(
@@ -93,7 +98,7 @@ def score_gaps(
     yield FIT(dict.fromkeys(groups.by), {}, explained)
     if explained < GOOD_FIT:
         return
-    model = Additive([*taught, Column(code[some.rows], len(groups.n))], *about)
+    model = Additive([*taught, Predictor(code[some.rows], len(groups.n))], *about)
     means = {
         own.name: groups.means(model.part(j, columns[j])[groups.used])
         for j, own in enumerate(inputs)

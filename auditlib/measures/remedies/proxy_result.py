@@ -9,7 +9,7 @@ from auditlib.arguments import checked
 from auditlib.errors import InputError
 from auditlib.measures.contrasts import Contrasts
 from auditlib.measures.remedies import proxies as p
-from auditlib.measures.remedies.halves import Half, disguised, divide, truth_of
+from auditlib.measures.remedies.halves import Half, disguised, divide, indicative, truth_of
 from auditlib.measures.tools import of_each_tool
 from auditlib.results import words as w
 from auditlib.results.charts import Chart, Point, interval_chart, scatter_chart
@@ -124,14 +124,20 @@ class _Told:
         return w.sentences(
             f"“{_input(first)}” {lead} tells {self._tells(first)}.",
             f"It tells who did well from who did not {_times(truth)}." if truth else "",
+            indicative(self.tally, defined(self.tally.rows)) if truth else "",
             f"All the inputs together tell {self._tells(self.together)}.",
             "This does not show that any input is used in that way, or was meant to be.",
         )
 
     def remark(self) -> Finding:
-        if not (names := [f"“{name}”" for name in self.named()]):
+        def told(name: str) -> str:
+            if not (truth := self.predicts.get(name)):
+                return f"“{name}”"
+            return f"“{name}” (which tells who did well {_times(truth)}, against 50 for a coin)"
+
+        if not (names := [*map(told, self.named())]):
             return Finding("context", "No single input is shown to reveal much about a group.")
-        return Prominent("context", f"Could stand in for a group: {w.listed(names, 4)}.")
+        return Prominent("context", f"Could stand in for a group: {w.listed(names, 3)}.")
 
     def chart(self) -> Chart:
         axis = "Reveals a group (0.5 is a coin's toss)"
@@ -148,7 +154,10 @@ class _Told:
             )
             for i, e in enumerate(self.clearest)
         ]
-        caption = "An input near the top left reveals much about a group, and predicts little"
+        caption = (
+            "An input near the top left reveals much about a group, and predicts little. A diamond "
+            "could stand in for one, and the dashed lines are a coin's toss"
+        )
         return scatter_chart(points, caption, ("Predicts who did well", axis), lines=(0.5, 0.5))
 
     def tables(self) -> Iterator[Exhibit]:
@@ -193,5 +202,6 @@ class _Told:
             f"Each input's part in the gap in mean score, against {group_label(gaps[0].reference)}",
             [*dict.fromkeys(map(_input, gaps))],
             [Column("Input", str), *(Column(own, partial(of, own), show) for own in labels)],
-            f"As a sum of parts, {explain}. A part is arithmetic, and names no cause.",
+            f"In the score's own points, where {'higher' if self.tally.better() else 'lower'} is "
+            f"better. As a sum of parts, {explain}. A part is arithmetic, and names no cause.",
         )

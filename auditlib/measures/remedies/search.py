@@ -53,7 +53,7 @@ class HeldOut:
     groups: list[GroupRatio]
 
 
-class Search:
+class ScoreSearch:
     """`lacking` says what could not be tried, and why."""
 
     def __init__(self, tally: Tally, behind: Group, ahead: Group, tolerated_loss: float) -> None:

@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-import numpy as np
 from pydantic import Field, InstanceOf
 
 from auditlib.arguments import checked
 from auditlib.errors import InputError
 from auditlib.measures.contrasts import main_outcome
 from auditlib.measures.impact.result import impact_ratios
-from auditlib.measures.remedies.halves import truth_of
-from auditlib.measures.remedies.search import HeldOut, Search, Tried
-from auditlib.measures.validity.result import is_restricted
+from auditlib.measures.remedies.halves import indicative
+from auditlib.measures.remedies.search import HeldOut, ScoreSearch
 from auditlib.results import words as w
 from auditlib.results.charts import Chart, Point, scatter_chart
 from auditlib.results.claims import Claim, Prominent
@@ -32,7 +30,6 @@ from auditlib.results.result import Result, Section
 from auditlib.tally import By, Tally, groupings
 
 MOST_NAMED = 6
-INDICATIVE = "The truth is known mostly for those who were selected, so this is only indicative."
 
 
 @checked
@@ -69,7 +66,7 @@ def alternatives(
         why = "no gap in selection over the whole data is more than chance, so none was sought."
         return Section([not_assessed(why)])
     gap = claim.gap
-    search = Search(tools[gap.tool], gap.behind.group, gap.ahead.group, tolerated_loss)
+    search = ScoreSearch(tools[gap.tool], gap.behind.group, gap.ahead.group, tolerated_loss)
     lacking = [not_assessed(f"{why}.") for why in search.lacking]
     about = claim.figure.metric, gap.behind.group, claim.figure.within
     if not search.tried:
@@ -95,39 +92,37 @@ def _title(name: str) -> str:
 
 
 class _Told:
-    def __init__(self, search: Search, by: By) -> None:
+    def __init__(self, search: ScoreSearch, by: By) -> None:
         self.search, self.chosen = search, search.chosen()
         self.test = search.held_out(self.chosen.candidate, groupings(by)) if self.chosen else None
         self.found = bool(self.test and not search.why_not(self.test))
         self.name = self.chosen.candidate.name if self.chosen else ""
         self.measure = "correlation" if search.rows.truth else "AUC"
-        known = np.isfinite(truth_of(search.tally, search.rows))
-        self.indicative = INDICATIVE * is_restricted(search.tally, search.rows, known)
+        self.indicative = indicative(search.tally, search.rows)
 
     def line(self) -> str:
         tried = f"among {len(self.search.tried):,} tried"
         if not (self.test and self.found):
             return w.sentences(f"No score with less impact was found {tried}.", self.indicative)
-        before, after = (w.decimal(ratio, 2) for ratio in self.test.ratios)
+        before, after = (f"{ratio:.0%}" for ratio in self.test.ratios)
+        behind, ahead = map(
+            self.search.tally.terms.members, (self.search.behind, self.search.ahead)
+        )
         return w.sentences(
-            f"A score with less impact was found {tried}: {self.name}. On half of the people, it took "
-            f"the ratio from {before} to {after}, within the tolerated loss of accuracy.",
+            f"A score with less impact was found {tried}: {self.name}. With it, {behind} would be "
+            f"selected at {after} of the rate of {ahead}, up from {before}, and it is accurate "
+            "enough.",
             self.indicative,
         )
 
     def exhibits(self) -> Iterator[Exhibit]:
-        search, members = self.search, self.search.tally.terms.members
-        gap = (
-            f"The gap in question is between {members(search.behind)} and {members(search.ahead)}."
-        )
+        search, outcome = self.search, ""
         if not self.test:
-            outcome = "None had a better ratio while staying within the tolerated loss of accuracy."
-        elif self.found:
-            outcome = "Those people played no part in choosing it."
-        else:
+            outcome = "None narrowed the gap and stayed accurate enough."
+        elif not self.found:
             why = search.why_not(self.test)
             outcome = f"The best was {self.name}, but on the other half of the people {why}."
-        yield Paragraph(w.sentences(self.line(), outcome, gap))
+        yield Paragraph(w.sentences(self.line(), outcome))
         yield self._chart()
         if self.test:
             yield from self._held_out(self.test)
@@ -145,27 +140,22 @@ class _Told:
     def _chart(self) -> Chart:
         search, tool = self.search, self.search.as_it_is
 
-        def distance(own: Tried) -> float:
-            return -abs(own.lowest_ratio - tool.lowest_ratio) - 5 * abs(
-                own.accuracy - tool.accuracy
-            )
-
-        named = [self.chosen, *sorted(search.tried, key=distance)[: MOST_NAMED - 1]]
+        named = sorted(search.tried, key=lambda own: -own.lowest_ratio)[:MOST_NAMED]
         points = [Point(tool.accuracy, tool.lowest_ratio, "The tool as it is", shape="s")]
         points += [
             Point(
                 own.accuracy,
                 own.lowest_ratio,
-                own.candidate.name.removeprefix("the score ") * (own in named),
+                own.candidate.name.removeprefix("the score ") * (own in (self.chosen, *named)),
                 own is self.chosen,
             )
-            for own in search.tried
+            for own in sorted(search.tried, key=lambda own: -own.lowest_ratio)
         ]
         return scatter_chart(
             points,
-            "Higher is less impact. Scores to the right of the upright line are within the "
-            "tolerated loss of accuracy, and the level line is the threshold",
-            (f"Accuracy ({self.measure})", "Lowest impact ratio"),
+            "Each score, on the half of the people that chose the diamond. Higher is less impact, "
+            "and right of the upright line is accurate enough. The level line is the threshold",
+            (f"Accuracy ({self.measure})", "Lowest group's rate, over the highest's"),
             lines=(tool.accuracy - search.tolerated, search.tally.rules.threshold),
         )
 
@@ -184,7 +174,7 @@ class _Told:
             rows,
             text_columns(*headings),
             f"The auditor tolerates a loss of {self.search.tolerated:g}. Each score selects as "
-            "many people as the tool did, in each job.",
+            "many people as the tool did, in any one job.",
         )
         columns = [
             Column("Group", lambda own: group_label(own.group)),
@@ -199,7 +189,7 @@ class _Told:
         columns = [
             Column("Score", lambda own: _title(own.candidate.name)),
             Column("Lowest impact ratio", "lowest_ratio", lambda x: w.decimal(x, 2)),
-            Column(self.measure, "accuracy", lambda x: w.decimal(x, 3)),
+            Column(self.measure, lambda own: own.accuracy, lambda x: w.decimal(x, 3)),
         ]
         rows = [self.search.as_it_is, *self.search.tried]
         return Table("Every candidate, on the half that chose", rows, columns, appendix=True)

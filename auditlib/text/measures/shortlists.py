@@ -19,6 +19,7 @@ from auditlib.measures.impact import wording
 from auditlib.measures.impact.tables import RATE, RatioTable, Row, build
 from auditlib.measures.outcomes import Kind, Outcome
 from auditlib.results import words as w
+from auditlib.results.charts import MOST_ROWS, Chart
 from auditlib.results.claims import Claim, Family, Finding, Prominent, Verdicts
 from auditlib.results.exhibits import Column, Exhibit, Note, Table, not_assessed
 from auditlib.results.figures import Estimate, Within, defined, group_label
@@ -393,7 +394,7 @@ class Listings(Result):
         self.estimates = [e for item in items for e in item.table.figures]
         self.claims = [claim for item in items for claim in item.claims()]
         self.footnotes = [note for item in items for note in item.footnotes]
-        self.chart = wording.ratio_chart([item.table for item in items]) if items else None
+        self.chart = _chart(items) if items else None
 
     def remarks(self, verdicts: Verdicts) -> Iterator[Finding]:
         ratios = [claim.figure for claim in self.claims]
@@ -470,6 +471,19 @@ class Listings(Result):
                 else f"{text} {advice}",
                 lead="Ties:",
             )
+
+
+def _chart(items: Sequence[Listing]) -> Chart | None:
+    """Of the first way to get through, by one attribute at a time."""
+    first, rows = items[0].table, list[tuple[str, Estimate | None]]()
+    for item in items:
+        table = item.table
+        if table.compared and table.outcome.did == first.outcome.did and not table.by[1:]:
+            rows += [(item.title, None)]
+            rows += [(table.rows[i].ratio.label, table.rows[i].ratio) for i in table.compared]
+    caption = f"Impact ratios of the texts that {first.outcome.did}, with their 95% intervals"
+    alt = "Each group's impact ratio. The tables have the figures."
+    return wording.against_threshold(rows[:MOST_ROWS], first.rules, caption, alt) if rows else None
 
 
 def _ends(item: Listing, i: int | None) -> str:
