@@ -169,7 +169,7 @@ class Document:
 
     def _not_printed(self) -> Iterator[Block]:
         if "supporting" in self._summary and not self.in_full:
-            text = "The HTML version has further tables and checks, but no other conclusion."
+            text = "The PDF leaves out some of the HTML version's tables, but no conclusion."
             yield Paragraph(text).block()
 
     def report(self) -> list[Block]:

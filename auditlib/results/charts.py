@@ -290,7 +290,7 @@ def scatter_chart(
             colour = YELLOW if own.marked else BLUE
             plot.plot(own.x, own.y, "D" if own.marked else own.shape, color=colour, ms=5)
         plot.margins(0.12)
-        plot.set(xlabel=axes[0], ylabel=axes[1])
+        plot.set(xlabel=axes[0], ylabel=axes[1], xlim=plot.get_xlim(), ylim=plot.get_ylim())
         dots = plot.transData.transform([own[:2] for own in points])
         taken = [Bbox([(x - 3, y - 3), (x + 3, y + 3)]) for x, y in dots]
         for own in sorted((own for own in points if own.label), key=lambda own: not own.marked):

@@ -54,7 +54,7 @@ def test_each_auc_agrees_with_scikit_learns():
         [expected] * 2, abs=0.005
     )
     assert predicts["years"].value == approx(roc_auc_score(frame.good, frame.years), abs=0.005)
-    assert reveals["years"].low < 0.495 and reveals["years"].high > 0.505
+    assert reveals["years"].low < 0.5 < reveals["years"].high > reveals["years"].low + 0.02
 
 
 def test_a_zip_code_with_thousands_of_values_is_neither_refused_nor_overfit():

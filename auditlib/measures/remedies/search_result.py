@@ -109,8 +109,8 @@ class _Told:
             self.search.tally.terms.members, (self.search.behind, self.search.ahead)
         )
         return w.sentences(
-            f"A score with less impact was found {tried}: {self.name}. With it, {behind} would be "
-            f"selected at {after} of the rate of {ahead}, up from {before}, and it is accurate "
+            f"A score with less impact was found {tried}: {self.name}. In a trial it selected "
+            f"{behind} at {after} of the rate of {ahead}, up from {before}, and was accurate "
             "enough.",
             self.indicative,
         )
