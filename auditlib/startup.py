@@ -1,12 +1,25 @@
-"""A quicker start, for the processes that auditlib itself starts. Never for a user's own."""
+"""The start of the processes that auditlib itself starts. Never for a user's own."""
 
 import atexit
 import gc
+import os
 import sys
 from importlib import import_module
+from pathlib import Path
 from threading import Thread
 
 from auditlib import descriptions
+from auditlib.resources import NOTEBOOKS
+
+FOLDER = "AUDITLIB_FOLDER"
+"""The variable that tells a kernel of `auditlib lab` the working folder."""
+
+
+def go_to_the_working_folder() -> None:
+    """A kernel starts beside its notebook, but in ours a path starts from the working folder."""
+    folder = Path(os.environ[FOLDER]).resolve()
+    if Path.cwd().resolve() in (folder / "outputs", NOTEBOOKS.resolve()):
+        os.chdir(folder)
 
 
 def hurry(*, described: bool = False) -> None:

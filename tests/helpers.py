@@ -99,7 +99,8 @@ class Run:
         notebook = nbformat.read(MASTER, 4)
         if edit:
             edit(notebook.cells)
-        self.names = {"audit": str(path), "framework": framework, "today": today}
+        audit = path if isinstance(path, dict) else str(path)
+        self.names = {"audit": audit, "framework": framework, "today": today}
         self.names["display"], self._shown = self._display, {}
         with (
             patch.object(Figure, "savefig", Figure.savefig if render else lambda *_, **__: None),

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 from helpers import ROOT, command, figure
-from publish.test_signatures import PASSWORD, certificate
+from signing_support import PASSWORD, certificate
 
 
 def test_the_first_engagement_ends_in_a_signed_report(tmp_path, monkeypatch, capsys):

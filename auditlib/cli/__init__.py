@@ -67,18 +67,19 @@ def parser(chosen: str | None = None) -> argparse.ArgumentParser:
         "--out", type=Path, metavar="DIR", help="with --rerun, write its fresh reports here"
     )
     verify.add_argument(
-        "--trust", type=Path, metavar="CERT.pem", help="the signer's certificate, or its issuer's"
+        "--trust", type=Path, metavar="CERT.pem", help="a signer's certificate, or its issuer's"
     )
 
-    sign = command("sign", "bundles", "sign a final bundle's PDFs and its manifest")
+    sign = command("sign", "bundles", "add a signer to a final bundle's PDFs and its manifest")
     sign.add_argument("bundle", type=Path)
-    sign.add_argument(
-        "--key",
-        type=Path,
-        required=True,
-        metavar="FILE.p12",
-        help="the firm's key; its password is AUDITLIB_KEY_PASSWORD, or is asked for",
+    key = sign.add_mutually_exclusive_group(required=True)
+    secret = "is AUDITLIB_KEY_PASSWORD, or is asked for"
+    key.add_argument("--key", type=Path, metavar="FILE.p12", help=f"its password {secret}")
+    key.add_argument(
+        "--token", type=Path, metavar="LIBRARY", help=f"a PKCS#11 library; the PIN {secret}"
     )
+    sign.add_argument("--label", default="", help="which of a token's certificates to use")
+    sign.add_argument("--timestamp", default="", metavar="URL", help="an RFC 3161 server")
 
     compare = command(
         "compare", "comparing", "compare bundles, or two audit files of the same people"
@@ -101,7 +102,7 @@ def parser(chosen: str | None = None) -> argparse.ArgumentParser:
 
     listing = command("list", "bundles", "list the bundles in a folder")
     listing.add_argument("folder", type=Path, nargs="?", help="default: outputs")
-    keys = ["title", "date", "framework", "mode", "status", "flags", "conclusions"]
+    keys = ["number", "title", "date", "framework", "mode", "status", "flags", "conclusions"]
     listing.add_argument("--sort", choices=keys, default="date")
     listing.add_argument("--reverse", action="store_true")
     listing.add_argument("--json", action="store_true")

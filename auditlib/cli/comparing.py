@@ -12,8 +12,7 @@ from auditlib.compare.gate import Comparison
 from auditlib.compare.obstacles import caveats
 from auditlib.compare.pairing import overlaps, overlaps_table
 from auditlib.errors import InputError
-from auditlib.publish.manifest import MANIFEST, file_faults
-from auditlib.results import words as w
+from auditlib.publish.manifest import damage_in
 from auditlib.results.exhibits import Bullets, Exhibit, Table
 from auditlib.stored.results import read_results
 
@@ -38,7 +37,7 @@ def compare_command(args: Namespace) -> int:
         old, new, people = run_paired(args.old, args.new)
     else:
         old, new, people = read_results(args.old), read_results(args.new), None
-    comparison, damage = Comparison(old, new, people), [] if people else _damage(paths)
+    comparison, damage = Comparison(old, new, people), [] if people else damage_in(paths)
     gate = Gate(comparison, args.tolerance, args.floor, args.beyond_chance, damage)
     status = int(args.gate and gate.answer != "passed")
     if args.json:
@@ -57,20 +56,11 @@ def compare_command(args: Namespace) -> int:
     return status
 
 
-def _damage(bundles: Sequence[Path]) -> list[str]:
-    return [
-        f"{bundle} cannot be trusted: {fault}"
-        for bundle in bundles
-        for fault in file_faults(bundle)
-        if fault.startswith((MANIFEST, "results.json"))
-    ]
-
-
 def _answer(gate: Gate) -> None:
-    print("Gate: cannot be compared." if gate.obstacles else f"Gate {gate.answer}.")
-    first_few(gate.obstacles or gate.failures, 6)
-    unseen = gate.unseen() if gate.answer == "passed" else ""
-    say(w.sentences(f"The rule is to fail on {'; and on '.join(gate.rules())}.", unseen))
+    lead, failures, rule = gate.in_words()
+    print(lead)
+    first_few(failures, 6)
+    say(rule)
     print()
 
 
@@ -107,7 +97,7 @@ def _side_by_side(paths: Sequence[Path], args: Namespace) -> int:
     shown, rows = table.side_by_side(saved)
     later = enumerate(saved[1:], 2)
     limits = [f"1 and {i}: {why}" for i, s in later for why in Comparison(saved[0], s).obstacles]
-    limits[:0] = _damage(paths)
+    limits[:0] = damage_in(paths)
     if args.json:
         named = [
             {"bundle": str(p), "title": s.title, "date": str(s.date)}

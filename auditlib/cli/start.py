@@ -1,12 +1,11 @@
 """`init`, `frameworks` and `lab`."""
 
 import datetime as dt
-import shlex
-import shutil
 from argparse import Namespace
 from pathlib import Path
 
-from auditlib.cli.terminal import say, show_table
+from auditlib.cli.terminal import as_typed, say, show_table
+from auditlib.disk import write_folder
 from auditlib.errors import InputError, suggestion
 from auditlib.resources import EXAMPLES
 from auditlib.settings.framework import CHECKED, MODES, STATUSES, bundled_frameworks, load_framework
@@ -24,7 +23,7 @@ def init_command(args: Namespace) -> int:
         raise InputError(f"{out} already exists. Name another with --out.") from None
     except OSError as error:
         raise InputError(f"Cannot write {out}: {error.strerror}.") from None
-    print(f"Wrote {audit}. Fill it in, and then: auditlib check {shlex.quote(str(audit))}")
+    print(f"Wrote {audit}. Fill it in, and then: auditlib check {as_typed(audit)}")
     return 0
 
 
@@ -42,7 +41,10 @@ def _copy_example(name: str, out: Path) -> Path:
     names = sorted(path.parent.name for path in EXAMPLES.glob("*/audit.yml"))
     if name not in names:
         raise InputError(f'There is no example "{name}". {suggestion(name, names)}')
-    shutil.copytree(EXAMPLES / name, out, ignore=shutil.ignore_patterns("__pycache__"))
+    if out.exists():
+        raise FileExistsError
+    own = (path for path in (EXAMPLES / name).iterdir() if path.is_file())
+    write_folder(out.parent, [out.name], {path.name: path.read_bytes() for path in own})
     return out / "audit.yml"
 
 

@@ -1,7 +1,11 @@
 """Text for the terminal. A label or a title is never read as markup or as a control code."""
 
+import os
+import shlex
 import shutil
+import subprocess
 from collections.abc import Sequence
+from pathlib import Path
 from textwrap import TextWrapper
 
 from auditlib.escaping import printable
@@ -13,6 +17,11 @@ def say(text: str, *, bullet: str = "") -> None:
         width, bullet, " " * len(bullet), break_long_words=False, break_on_hyphens=False
     )
     print(wrapper.fill(printable(text)))
+
+
+def as_typed(path: Path) -> str:
+    """As one word of a command, in this system's shell."""
+    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
 
 
 def first_few(lines: list[str], most: int = 20) -> None:

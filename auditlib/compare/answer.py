@@ -64,6 +64,13 @@ class Gate:
     def answer(self) -> str:
         return "cannot be compared" if self.obstacles else "failed" if self.failures else "passed"
 
+    def in_words(self) -> tuple[str, list[str], str]:
+        """The answer, its reasons, and the rule."""
+        lead = "Gate: cannot be compared." if self.obstacles else f"Gate {self.answer}."
+        rule = f"The rule is to fail on {'; and on '.join(self.rules())}."
+        unseen = self.unseen() if self.answer == "passed" else ""
+        return lead, self.obstacles or self.failures, w.sentences(rule, unseen)
+
     def rules(self) -> Iterator[str]:
         yield "a gap that is there now and has clearly grown"
         if (most := self.allowed_fall) is not None:

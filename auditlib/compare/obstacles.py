@@ -96,6 +96,11 @@ def _emptied(old: SavedFigures, new: SavedFigures) -> Iterator[str]:
 
 def caveats(old: SavedFigures, new: SavedFigures, people: Pairing | None) -> Iterator[str]:
     """What stops no comparison, but bears on it."""
+    if new.supersedes and new.supersedes["date"] == str(old.date):
+        yield (
+            "The later audit is a corrected issue. If it corrects the earlier, chance plays no "
+            "part: its report lists exactly what changed."
+        )
     for which, audit in (("earlier", old), ("later", new)):
         if audit.questions:
             yield f"The {which} audit has open questions, so its figures are provisional."

@@ -1,12 +1,12 @@
 """`auditlib init`: a commented audit file, drafted from a data file's own columns."""
 
 import json
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from textwrap import indent, wrap
 
 from auditlib.disclosure import for_a_question, withheld
+from auditlib.disk import relative
 from auditlib.errors import InputError
 from auditlib.intake.answers import legend, needs_no_setting
 from auditlib.intake.directions import is_plain_gain, is_standard_score
@@ -34,14 +34,14 @@ def draft_audit(
     if not found and law.mode == "quantitative":
         raise InputError(f"{law.name} needs records. Name the data file: `auditlib init DATA`.")
 
-    def relative(path: str) -> str:
-        return _text(Path(os.path.relpath(path, out.parent)).as_posix())
+    def from_here(path: str) -> str:
+        return _text(relative(Path(path), out.parent).as_posix())
 
-    named = relative(framework) if framework.lower().endswith((".yml", ".yaml")) else law.id
-    source = [f"  path: {relative(main.path)}"] if main else []
+    named = from_here(framework) if framework.lower().endswith((".yml", ".yaml")) else law.id
+    source = [f"  path: {from_here(main.path)}"] if main else []
     source += [f"  sheet: {_text(sheet)}"] if sheet else []
     source += ["  join:"] if joins else []
-    source += [line for own in joins for line in _join(own, relative(own.path))]
+    source += [line for own in joins for line in _join(own, from_here(own.path))]
     lines = [
         "# An auditlib audit file. Blank keys are ignored; lines that start with # are questions.",
         f"framework: {named}  # `auditlib frameworks` lists the others",

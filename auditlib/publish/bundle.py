@@ -1,9 +1,6 @@
 """An audit file becomes a bundle, which is built aside and renamed into place."""
 
-import os
-import secrets
-import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
@@ -12,19 +9,23 @@ from typing import TYPE_CHECKING, Any
 import nbformat
 import yaml
 
-from auditlib.disk import read_bytes, read_text, sha256
+from auditlib.disk import read_bytes, read_text, relative, sha256, staged_files, taken, write_folder
 from auditlib.errors import InputError
 from auditlib.escaping import slug
 from auditlib.publish.execution import Progress, execute
 from auditlib.publish.manifest import (
     MANIFEST,
+    NOTEBOOK,
     PREVIOUS,
+    SUPERSEDED,
     Manifest,
+    cells_digest,
     package_versions,
     program_digests,
 )
 from auditlib.publish.spreadsheet import results_csv
 from auditlib.report.authored import Authored, read_authored
+from auditlib.report.superseded import read_superseded, superseded_files
 from auditlib.settings.audit import Audit, load_audit
 from auditlib.settings.framework import bundled_frameworks
 from auditlib.settings.loading import MAX_YAML_BYTES, read_yaml
@@ -57,15 +58,17 @@ def run_audit(
     authored = checked_report(audit)
     target = None if out is None else Path(out).resolve()
     if target and target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise _taken(Path(out or ""))
+        raise taken(Path(out or ""))
     parent = target.parent if target else OUTPUTS.resolve()
+    with staged_files(next(own for own in (parent, *parent.parents) if own.exists()), {}):
+        pass  # a folder that cannot be written is found before the run
     chosen = {"framework": framework} if framework else {}
 
-    earlier = _previous_copy(audit)
+    earlier = _earlier_copies(audit)
     document = executed(audit, path, progress)
     if read_text(path) != text:  # the notebook reads it too
         raise InputError(f"{path.name} changed during the run. Run again.")
-    if (read_authored(audit.report, audit.folder), _previous_copy(audit)) != (authored, earlier):
+    if (read_authored(audit.report, audit.folder), _earlier_copies(audit)) != (authored, earlier):
         raise InputError("A file under `report` or `previous` changed during the run. Run again.")
     progress("Writing the report")
     bundled = audit.framework in bundled_frameworks(audit.framework.id)
@@ -77,15 +80,18 @@ def run_audit(
     }
     stem = slug(document.results["title"])
 
-    def manifest(staged: Path) -> str:
-        return Manifest(
+    def manifest(staged: Path) -> dict[str, bytes]:
+        origin = relative(path.resolve(), staged)
+        made = Manifest(
             run_on=audit.today,
             seed=audit.method.seed,
-            audit_file=_relative(path.resolve(), staged),
+            audit_file=None if origin.is_absolute() else origin.as_posix(),
             inputs=program_digests() | document.results["inputs"] | authored.digests,
             outputs={name: sha256(staged / name) for name in sorted(files)},
+            cells=cells_digest(staged / NOTEBOOK),
             versions=package_versions(),
-        ).model_dump_json(indent=1)
+        )
+        return {MANIFEST: made.model_dump_json(indent=1).encode()}
 
     names = iter([target.name]) if target else _numbered(f"{audit.date}-{stem}")
     return write_folder(parent, names, files, manifest)
@@ -97,17 +103,27 @@ def checked_report(audit: Audit) -> Authored:
         from auditlib.publish.chapters import check_choices  # slow to import, and seldom needed
 
         check_choices(audit)
+    read_superseded(audit)
     return read_authored(audit.report, audit.folder)
 
 
-def executed(audit: Audit, path: Path, progress: Progress) -> "Document":
+def executed(
+    audit: Audit,
+    path: Path,
+    progress: Progress,
+    content: dict[str, Any] | None = None,
+    *,
+    sections: bool = True,
+) -> "Document":
+    """`content` stands in for that of the file at `path`."""
     parameters = {
         "framework": audit.framework.model_dump(mode="json", exclude_defaults=True),
-        "audit": path.name,
+        "audit": content or path.name,
         "today": str(audit.today),
     }
     progress("Starting the notebook")
-    notebook = execute(parameters, path.parent, progress)
+    notebook = execute(parameters, path.parent, progress, sections=sections)
+    notebook.metadata["papermill"]["parameters"]["audit"] = path.name
     from auditlib.publish.document import Document  # by now `execute` has loaded it
 
     return Document(notebook)
@@ -151,12 +167,15 @@ def _audit_copy(
     return text.encode() if kept == content else _dump(kept)
 
 
-def _previous_copy(audit: Audit) -> dict[str, bytes]:
-    """So that a reviewer can run the audit again without the previous bundle."""
-    path = audit.folder / (audit.previous or "") / "results.json"
-    return (
-        {f"{PREVIOUS}/{path.name}": read_bytes(path)} if audit.previous and path.is_file() else {}
-    )
+def _earlier_copies(audit: Audit) -> dict[str, bytes]:
+    """So that a reviewer can run the audit again without the bundles that it names."""
+    copies, path = {}, audit.folder / (audit.previous or "") / "results.json"
+    if audit.previous and path.is_file():
+        copies[f"{PREVIOUS}/{path.name}"] = read_bytes(path)
+    if audit.report.supersedes:
+        replaced = superseded_files(audit.folder / audit.report.supersedes.bundle)
+        copies |= {f"{SUPERSEDED}/{name}": body for name, body in replaced.items()}
+    return copies
 
 
 def _framework_copy(audit: Audit) -> bytes:
@@ -167,53 +186,9 @@ def _dump(content: object) -> bytes:
     return yaml.safe_dump(content, sort_keys=False, allow_unicode=True, encoding="utf-8")
 
 
-def _relative(path: Path, start: Path) -> str | None:
-    same_drive = path.drive == start.drive
-    return Path(os.path.relpath(path, start)).as_posix() if same_drive else None
-
-
 def _numbered(name: str) -> Iterator[str]:
     yield name
     yield from (f"{name}-{n}" for n in count(2))
-
-
-def _taken(folder: Path) -> InputError:
-    return InputError(f"{folder} already exists. A bundle is never overwritten: name a new folder.")
-
-
-def write_folder(
-    parent: Path,
-    names: Iterator[str],
-    files: dict[str, bytes],
-    manifest: Callable[[Path], str] | None = None,
-) -> Path:
-    """Write the files to a hidden folder, any manifest last, and give it the first free name."""
-    staged = parent / f".partial-{secrets.token_hex(6)}"
-    try:
-        staged.mkdir(parents=True)
-        for name, body in files.items():
-            _write(staged / name, body)
-        if manifest:
-            _write(staged / MANIFEST, manifest(staged).encode())
-        for name in names:
-            try:
-                return staged.rename(parent / name)  # fails if another run took the name
-            except OSError:
-                if not (parent / name).exists():
-                    raise
-        raise _taken(parent / name)
-    except OSError as error:
-        raise InputError(f"Cannot write the bundle in {parent}: {error.strerror}.") from None
-    finally:
-        shutil.rmtree(staged, ignore_errors=True)
-
-
-def _write(path: Path, body: bytes) -> None:
-    path.parent.mkdir(exist_ok=True)
-    with path.open("xb") as file:
-        file.write(body)
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def _unindented(notebook: str) -> str:

@@ -23,7 +23,7 @@ from auditlib.results.markup import PAYLOAD
 from auditlib.settings.audit import Audit
 
 PARTS = (
-    *("front", "opinion", "results", "own", "duties", "about", "closing"),
+    *("front", "opinion", "corrections", "results", "own", "duties", "about", "closing"),
     *("appendix", "notes", "public"),
 )
 _ADDED = "Added to the notebook by the auditor"

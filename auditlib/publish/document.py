@@ -177,7 +177,7 @@ class Document:
         self.check_current()
         quantitative = self.results["framework"]["mode"] == "quantitative"
         middle = ("results", "own", "duties") if quantitative else ("duties", "results", "own")
-        parts = *middle, "about", "closing"
+        parts = "corrections", *middle, "about", "closing"
         detailed = (s for s in self._in(*parts) if s.part != "own" and s.id not in self._omit)
         moved = [b for section in self._in("front") for b in section.blocks(appendix=True)]
         moved += self._further(detailed)

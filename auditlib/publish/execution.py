@@ -17,23 +17,29 @@ from jupyter_core.utils import run_sync
 
 from auditlib.errors import InputError
 from auditlib.resources import MASTER
+from auditlib.threads import awaited
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
 Progress = Callable[[str], None]
+_OWN_CODE = "own-code"
+"""The tag of the cell that runs the auditor's notebooks."""
 _waiting: dict[tuple[int, Path], tuple["_Kernel", ThreadPoolExecutor]] = {}
 """Kernels that have been started and not yet used, by the thread that asked and the folder."""
 
 
-def execute(parameters: dict[str, Any], folder: Path, progress: Progress) -> "NotebookNode":
-    """Run the master in `folder`. However this ends, no kernel is left running."""
+def execute(
+    parameters: dict[str, Any], folder: Path, progress: Progress, *, sections: bool = True
+) -> "NotebookNode":
+    """Run the master in `folder`, with the auditor's own `sections` or without that cell. However
+    this ends, no kernel is left running."""
     with nullcontext() if (get_ident(), folder) in _waiting else head_start(folder):
         kernel, thread = _waiting.pop((get_ident(), folder))
-        running = thread.submit(_papermill, kernel, parameters, progress)
+        running = thread.submit(_papermill, kernel, parameters, progress, sections)
         try:
             _aside(lambda: import_module("auditlib.publish.exporters").load_ahead())
-            return running.result()
+            return awaited(running)
         finally:
             _kill(kernel, running)
 
@@ -111,7 +117,9 @@ def _close(kernel: _Kernel) -> None:
         run_sync(kernel.shutdown_kernel)(now=True)
 
 
-def _papermill(kernel: _Kernel, parameters: dict[str, Any], progress: Progress) -> "NotebookNode":
+def _papermill(
+    kernel: _Kernel, parameters: dict[str, Any], progress: Progress, sections: bool
+) -> "NotebookNode":
     import papermill
     from nbclient.exceptions import DeadKernelError
 
@@ -131,6 +139,7 @@ def _papermill(kernel: _Kernel, parameters: dict[str, Any], progress: Progress) 
             progress_bar=False,
             request_save_on_cell_execute=False,
             on_cell_start=announce,
+            skip_cells_with_tag="skip-execution" if sections else _OWN_CODE,
         )
     except papermill.PapermillExecutionError as error:
         if error.ename == InputError.__name__:
@@ -141,7 +150,7 @@ def _papermill(kernel: _Kernel, parameters: dict[str, Any], progress: Progress) 
             "The notebook's kernel died. The machine may be out of memory."
         ) from None
     for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
-        if cell.execution_count is None:
+        if cell.execution_count is None and (sections or _OWN_CODE not in cell.metadata.tags):
             raise RuntimeError("The notebook stopped before its last cell.")
         # A library's warning names files on this machine, so it goes to the terminal instead.
         sys.stderr.writelines(out.text for out in cell.outputs if out.get("name") == "stderr")

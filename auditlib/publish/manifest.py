@@ -2,8 +2,10 @@
 
 import datetime as dt
 import hashlib
+import json
 import platform
 import re
+from collections.abc import Iterable
 from importlib.metadata import requires, version
 from pathlib import Path
 from typing import Literal
@@ -11,22 +13,26 @@ from typing import Literal
 from packaging.requirements import Requirement
 from pydantic import BaseModel, ValidationError
 
-from auditlib.disk import sha256
+from auditlib.disk import PARTIAL, read_bytes, sha256
 from auditlib.errors import InputError
 from auditlib.resources import MASTER, PACKAGE, PARAMETERS
 
 MANIFEST = "manifest.json"
-ALWAYS = ("report.ipynb", "report.html", "report.pdf", "results.json", "results.csv")
+NOTEBOOK = "report.ipynb"
+ALWAYS = (NOTEBOOK, "report.html", "report.pdf", "results.json", "results.csv")
 PREVIOUS = "previous"
 """The folder with a copy of the previous audit's results.json."""
+SUPERSEDED = "superseded"
+"""The folder with what a corrected issue needs of the bundle that it replaces."""
 SIGNED, SIGNATURE = "signed", f"{MANIFEST}.p7s"
 """The folder that `sign` adds, and its signature over the manifest."""
 _SIGNATURES = {f"{SIGNED}/{name}" for name in (SIGNATURE, "report.pdf", "summary.pdf")}
 _LITTER = re.compile(
     r"(?i)(.*/)?((\.ipynb_checkpoints|__MACOSX)/.*|\.DS_Store|Thumbs\.db|desktop\.ini|\.directory"
-    r"|\._[^/]*|~\$[^/]*|\.~lock\.[^/]*#|\.[^/]*\.sw[op]|[^/]*~)"
+    r"|\._[^/]*|~\$[^/]*|\.~lock\.[^/]*#|\.[^/]*\.sw[op]|[^/]*~|[^/]*.Zone\.Identifier"
+    rf"|{re.escape(PARTIAL)}[0-9a-f]+/.*)"
 )
-"""What editors and file managers leave beside the files that they open."""
+"""What editors, file managers, Windows and a signing that was killed leave behind."""
 
 
 class Manifest(BaseModel):
@@ -39,6 +45,8 @@ class Manifest(BaseModel):
     """The SHA-256 of the master notebook and the library, and of the data, texts and transcript."""
     outputs: dict[str, str]
     """The SHA-256 of every other file in the bundle."""
+    cells: str | None = None
+    """The SHA-256 of what the notebook's cells hold. Jupyter rewrites the file as it saves."""
     versions: dict[str, str]
 
 
@@ -51,11 +59,27 @@ def program_digests() -> dict[str, str]:
         if PARAMETERS not in path.parents
     ]
     wording = [*PARAMETERS.glob("*.yml"), *PARAMETERS.glob("probes/*.yml")]
-    library = "".join(sorted(map(sha256, code + wording)))
+    library = "".join(sorted(map(_of_source, code + wording)))
     return {
-        "master_notebook": sha256(MASTER),
+        "master_notebook": _of_source(MASTER),
         "library": hashlib.sha256(library.encode()).hexdigest(),
     }
+
+
+def _of_source(path: Path) -> str:
+    """Git changes the line ends on Windows."""
+    return hashlib.sha256(read_bytes(path).replace(b"\r\n", b"\n")).hexdigest()
+
+
+def cells_digest(notebook: Path) -> str:
+    """Empty if it is not a notebook. A browser makes no difference between 1 and 1.0."""
+    try:
+        cells = json.loads(read_bytes(notebook), parse_int=float)["cells"]
+        kept = "id", "cell_type", "source", "outputs", "attachments"
+        held = [[*(own.get(k) or None for k in kept), own["metadata"].get("tags")] for own in cells]
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return ""
+    return hashlib.sha256(json.dumps(held, sort_keys=True).encode()).hexdigest()
 
 
 def package_versions() -> dict[str, str]:
@@ -91,10 +115,10 @@ def file_faults(bundle: Path, digest: str | None = None) -> list[str]:
     if digest is not None and not re.fullmatch("[0-9a-f]{64}", digest := digest.strip().lower()):
         raise InputError("A digest has 64 digits and letters. Give all of it, as `run` printed it.")
     try:
-        expected = read_manifest(bundle).outputs
+        manifest = read_manifest(bundle)
     except InputError as error:
         return [str(error)]
-    faults = []
+    expected, faults = manifest.outputs, []
     if digest is not None and digest != sha256(bundle / MANIFEST):
         faults.append(f"{MANIFEST} is changed: its digest is not the one given.")
     ignored = {*litter(bundle), *_SIGNATURES} - {*expected}
@@ -104,6 +128,20 @@ def file_faults(bundle: Path, digest: str | None = None) -> list[str]:
             faults.append(f"{name} is missing.")
         elif name not in expected:
             faults.append(f"{name} is added.")
-        elif sha256(present[name]) != expected[name]:
+        elif sha256(present[name]) == expected[name]:
+            continue
+        elif name != NOTEBOOK:
             faults.append(f"{name} is changed.")
+        elif cells_digest(present[name]) != manifest.cells:
+            faults.append(f"{name} is changed. Was it saved in Jupyter? Restore it from a copy.")
     return faults
+
+
+def damage_in(bundles: Iterable[Path]) -> list[str]:
+    """The faults in what a comparison reads."""
+    return [
+        f"{bundle} cannot be trusted: {fault}"
+        for bundle in bundles
+        for fault in file_faults(bundle)
+        if fault.startswith((MANIFEST, "results.json"))
+    ]

@@ -1,19 +1,18 @@
 """A bundle's audit, run again by the installed master."""
 
+import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from auditlib.errors import InputError
 from auditlib.publish.bundle import executed
 from auditlib.publish.document import Document
-from auditlib.publish.manifest import MANIFEST, PREVIOUS, Manifest
+from auditlib.publish.manifest import MANIFEST, PREVIOUS, SUPERSEDED, Manifest
 from auditlib.report.authored import copy_of
 from auditlib.results.saved import SavedResults
-from auditlib.settings.audit import load_audit
+from auditlib.settings.audit import make_audit
 from auditlib.settings.loading import read_yaml
 from auditlib.settings.paths import with_paths
 from auditlib.settings.probe import Probe
@@ -32,20 +31,16 @@ def run_again(
         content["previous"] = str(bundle.resolve() / PREVIOUS)
     elif not _is_previous(Path(content.get("previous", "")), saved):
         content.pop("previous", None)
-    if not sections:
-        content.get("report", {}).pop("sections", None)
+    if isinstance(content.get("report", {}).get("supersedes"), dict):
+        content["report"]["supersedes"]["bundle"] = str(bundle.resolve() / SUPERSEDED)
+    path = home / (Path(manifest.audit_file or "").name or "audit.yml")
     with tempfile.TemporaryDirectory() as scratch:
         if data and data.is_file() and len(saved.files) == 1:  # the report prints the file's name
-            link = Path(scratch, Path(saved.files[0]["name"]).stem + data.suffix)
-            link.symlink_to(data.resolve())
-            content["data"]["path"] = str(link)
-        folder = Path(tempfile.mkdtemp(dir=scratch))
-        path = folder / (Path(manifest.audit_file or "").name or "audit.yml")
-        path.write_text(yaml.safe_dump(content, sort_keys=False), "utf-8")
-        for file in home.iterdir() if sections else ():  # a section can read what lies beside it
-            if file.name != path.name:
-                (folder / file.name).symlink_to(file)
-        return executed(load_audit(path, today=str(manifest.run_on)), path, lambda step: None)
+            name = Path(saved.files[0]["name"]).stem + data.suffix
+            if name != data.name:
+                content["data"]["path"] = str(shutil.copyfile(data, Path(scratch, name)))
+        audit = make_audit(content, path, today=str(manifest.run_on))
+        return executed(audit, path, lambda step: None, content, sections=sections)
 
 
 def _is_previous(folder: Path, saved: SavedResults) -> bool:

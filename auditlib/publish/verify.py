@@ -18,6 +18,7 @@ from auditlib.publish.bundle import exports
 from auditlib.publish.document import Document, every_block
 from auditlib.publish.manifest import (
     PREVIOUS,
+    SUPERSEDED,
     Manifest,
     package_versions,
     program_digests,
@@ -25,6 +26,7 @@ from auditlib.publish.manifest import (
 )
 from auditlib.publish.rerunning import run_again
 from auditlib.report.authored import Authored, copy_of, read_authored
+from auditlib.report.superseded import superseded_files
 from auditlib.results import words as w
 from auditlib.results.claims import Finding, key_of
 from auditlib.results.figures import Estimate
@@ -156,12 +158,14 @@ class Documents:
         yield from agreement.section_faults(notebook, authored)
         now = _with_sections_of(notebook, self.fresh) if self.has_sections else self.fresh
         produced = exports(now)
+        replaced = superseded_files(bundle / SUPERSEDED) if "supersedes" in now.results else {}
         known = {
             *produced,
             *authored.copies,
             "audit.yml",
             "framework.yml",
             f"{PREVIOUS}/results.json",
+            *(f"{SUPERSEDED}/{name}" for name in replaced),
         }
         yield from (
             f"{file} is not something that an audit produces." for file in sorted(files - known)

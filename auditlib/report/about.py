@@ -305,7 +305,7 @@ def inputs(audit: OpenAudit) -> Section:
     what = "FOLDER" if audit.data and audit.data.join else "FILE"
     facts["Random seed"] = str(audit.method.seed)
     facts["To check the files"] = "auditlib verify BUNDLE"
-    if audit.report.signatory:
+    if audit.report.signatory or audit.report.reviewer:
         facts["To check a signature"] = "auditlib verify BUNDLE --trust CERTIFICATE"
     facts["To recompute the figures"] = f"{rerun} --data {what}" if audit.data else rerun
     return Section([Facts(facts)])

@@ -27,6 +27,8 @@ class Authored:
     notes: dict[str, list[Block]] = field(default_factory=dict)
     sections: dict[str, "NotebookNode"] = field(default_factory=dict)
     """By the file's name."""
+    texts: dict[str, str] = field(default_factory=dict)
+    """Each passage and note as it was typed, by its setting."""
     digests: dict[str, str] = field(default_factory=dict)
     """The SHA-256 of each file as it was read, by its setting."""
     copies: dict[str, bytes] = field(default_factory=dict)
@@ -64,11 +66,12 @@ def read_authored(report: Report, folder: Path) -> Authored:
             where, text = path.name, as_text(body, path.name) if body else ""
         if not (blocks := blocks_of(text, where)):
             raise InputError(f"{where} is empty. Write it, or remove `report.{setting}`.")
+        found.texts[setting] = text
         return blocks
 
     if report.logo:
         path, body = read("logo", report.logo, MOST_LOGO)
-        found.logo = picture(body, "The auditor's logo", path.name, width=200)
+        found.logo = picture(body, "The auditor's logo", f"`report.logo`: {path.name}", width=200)
     for name in (name for name in PASSAGES if getattr(report, name)):
         found.passages[name] = within_section(passage(name, getattr(report, name)))
     for name, value in report.notes.items():

@@ -26,6 +26,7 @@ _LEADS = {
     "what_if": "A what-if, not an audit.",
     "departure": "Departure from the audit file.",
     "draft": "Draft.",
+    "corrected": "Corrected issue.",
     "synthetic_data": "Synthetic data.",
     "expired": "Expired.",
     "framework_status": "Status of the framework.",
@@ -77,6 +78,8 @@ def standing(audit: OpenAudit, missing: Sequence[str]) -> Iterator[Caution]:
     if audit.auditor.independent is False:
         why = w.capital(_independence(audit).partition(": ")[2])
         yield Caution("not_independent", f"{why}. No independent party vouches for these results.")
+    if old := audit.superseded:
+        yield Caution("corrected", f"This report replaces {old.name}. The reason: “{old.reason}”")
     if audit.what_if:
         yield Caution("what_if", "These are decisions that the tool would make, not ones it made.")
     if missing:
@@ -104,7 +107,9 @@ def standing(audit: OpenAudit, missing: Sequence[str]) -> Iterator[Caution]:
 
 def front(audit: OpenAudit, subtitle: str, draft: bool) -> Cover:
     own, auditor, law = audit.system, audit.auditor, audit.framework
+    reviewer = audit.report.reviewer
     facts = {
+        "Report number": audit.report.number,
         "System": ", version ".join(filter(None, (own.name, own.version))) or NOT_STATED,
         audit.client_role: audit.client,
         "Framework": law.name,
@@ -112,6 +117,7 @@ def front(audit: OpenAudit, subtitle: str, draft: bool) -> Cover:
         "Distribution date": w.day(own.distribution_date) if own.distribution_date else "",
         "Expires": w.day(audit.expires) if audit.expires else "",
         "Auditor": ", ".join(filter(None, (auditor.name, auditor.organization))) or NOT_STATED,
+        "Reviewer": ", ".join(filter(None, (reviewer.name, reviewer.title))) if reviewer else "",
         "Independence": _independence(audit),
     }
     title = audit.title or " of ".join(filter(None, (law.wording.report, own.name)))

@@ -10,12 +10,14 @@ from pydantic import InstanceOf
 from auditlib.errors import InputError
 from auditlib.intake.records import Records, load_records, without_records
 from auditlib.report.authored import Authored, read_authored
+from auditlib.report.superseded import Replaced, read_superseded
 from auditlib.resources import DEFAULT_AUDIT
 from auditlib.results import words as w
 from auditlib.results.exhibits import Facts
 from auditlib.results.questions import Question
 from auditlib.results.saved import SavedResults
-from auditlib.settings.audit import Audit, load_audit
+from auditlib.settings.audit import Audit, make_audit
+from auditlib.settings.loading import read_yaml
 from auditlib.settings.terms import Rules, Terms
 from auditlib.stored.results import read_results
 from auditlib.tally import Tally
@@ -31,6 +33,7 @@ class OpenAudit(Audit):
     authored: InstanceOf[Authored]
     earlier: InstanceOf[SavedResults] | None
     """The results of the `previous` audit."""
+    superseded: InstanceOf[Replaced] | None
 
     @property
     def tally(self) -> Tally:
@@ -102,7 +105,7 @@ class OpenAudit(Audit):
 
 
 def open_audit(
-    audit_file: "str | Path | OpenAudit | None" = None,
+    audit_file: "str | Path | OpenAudit | dict[str, Any] | None" = None,
     *,
     framework: str | Mapping[str, Any] | None = None,
     today: str | None = None,
@@ -120,10 +123,14 @@ def open_audit(
     (0.8, True)
     """
     given = audit_file.path if isinstance(audit_file, OpenAudit) else audit_file
-    if not isinstance(given, str | PathLike | None):
+    if not isinstance(given, str | PathLike | dict | None):
         raise InputError("`open_audit` needs an audit file's path. For a frame, use `tally_frame`.")
-    path = DEFAULT_AUDIT if given is None else Path(given)
-    audit = load_audit(path, framework, today)
+    if isinstance(given, dict):  # a rerun passes the content, having found each file afresh
+        path, content = Path("audit.yml"), given
+    else:
+        path = DEFAULT_AUDIT if given is None else Path(given)
+        content = read_yaml(path)
+    audit = make_audit(content, path, framework, today)
     return OpenAudit.model_construct(
         **dict(audit),
         path=path,
@@ -131,6 +138,7 @@ def open_audit(
         records=load_records(audit),
         replayed=_replayed(audit),
         earlier=read_results(audit.folder / audit.previous) if audit.previous else None,
+        superseded=read_superseded(audit),
     )
 
 

@@ -23,9 +23,12 @@ def notes(audit: OpenAudit) -> Section:
 
 
 def signature(audit: OpenAudit, results: Results) -> Section:
-    if not (who := audit.report.signatory):
-        return Section([])
-    lines = who.name, who.title, audit.auditor.organization or audit.auditor.name
-    line = "Draft: not for signature" if is_draft(audit, results) else "Signature"
+    firm, draft = audit.auditor.organization or audit.auditor.name, is_draft(audit, results)
+    roles = {"Signature": audit.report.signatory, "Reviewer's signature": audit.report.reviewer}
     dated = f"Audit dated {w.day(audit.date)}"
-    return Section([Signature(line, [*dict.fromkeys(filter(None, lines)), dated])])
+    block = None
+    for line, who in reversed(roles.items()):
+        if who:
+            lines = [*dict.fromkeys(filter(None, (who.name, who.title, firm))), dated]
+            block = Signature("Draft: not for signature" if draft else line, lines, block)
+    return Section([block] if block else [])

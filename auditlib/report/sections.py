@@ -5,7 +5,7 @@ from functools import partial
 from typing import Literal
 
 from auditlib.errors import InputError, suggestion
-from auditlib.report import about, changes, data, jobs, obligations, own_words, public
+from auditlib.report import about, changes, corrections, data, jobs, obligations, own_words, public
 from auditlib.report.opening import OpenAudit
 from auditlib.results.judge import Findings
 from auditlib.results.result import Results, Section, each
@@ -13,7 +13,7 @@ from auditlib.text.scope import overview
 
 Topic = Literal[
     "system", "framework", "data", "method", "model", "limitations", "inputs",
-    "changes", "obligations", "risk", "coverage", "glossary", "public", "jobs",
+    "changes", "corrections", "obligations", "risk", "coverage", "glossary", "public", "jobs",
     "opinion", "procedures", "recommendations", "response", "notes", "signature",
 ]  # fmt: skip
 _OF_THE_AUDIT: dict[Topic, Callable[[OpenAudit], Section]] = {
@@ -32,6 +32,7 @@ _OF_THE_AUDIT: dict[Topic, Callable[[OpenAudit], Section]] = {
 _OF_THE_RESULTS: dict[Topic, Callable[[OpenAudit, Results], Section]] = {
     "method": about.method,
     "changes": changes.since_last_audit,
+    "corrections": corrections.corrections,
     "obligations": obligations.obligations,
     "risk": obligations.risk,
     "coverage": about.coverage,

@@ -76,6 +76,7 @@ def summarise(audit: OpenAudit, results: Results) -> Summary:
     del found["conclusions"]
     found |= {"expires": audit.expires and str(audit.expires), "flags": len(flagged)}
     found |= {"missing": missing, "independent": audit.auditor.independent}
+    found |= {"number": audit.report.number} if audit.report.number else {}
     saved = {"schema": SCHEMA, "edition": EDITION} | first | dict(sorted(found.items())) | last
     return Summary(
         shown,

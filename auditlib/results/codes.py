@@ -26,6 +26,9 @@ WARNINGS = {
             "The auditor declares a conflict, or is not independent.",
             "Check whether the framework allows that.",
         ),
+        "corrected": Code(
+            "The report replaces an earlier one.", "For a new audit, remove `report.supersedes`."
+        ),
         "expired": Code(
             "The framework's period has passed since the audit's date.", "Audit the tool again."
         ),

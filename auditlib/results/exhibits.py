@@ -124,6 +124,11 @@ class Signature(Exhibit):
     line: str
     """What stands on the line to sign on."""
     lines: Sequence[str]
+    beside: "Signature | None" = None
+
+    def fields(self) -> dict[str, Any]:
+        own = {"line": self.line, "lines": self.lines}
+        return own | ({"beside": self.beside.fields()} if self.beside else {})
 
 
 @dataclass(frozen=True)

@@ -98,6 +98,8 @@ class SavedFigures(_Saved):
     conclusions: list[SavedConclusion] = []
     findings: list[Finding] = []
     estimates: list[Estimate]
+    supersedes: dict[str, Any] | None = None
+    """The report that this one corrects, its manifest's `digest`, and each thing that changed."""
 
     @property
     def what_if(self) -> bool:
@@ -109,6 +111,7 @@ class SavedResults(SavedFigures):
 
     schema_: Annotated[Literal[1], Field(alias="schema")]
     title: str
+    number: str = ""
     date: dt.date
     expires: dt.date | None
     status: Literal["draft", "final"]

@@ -435,9 +435,9 @@ class Contents(Columns):
     """The auditor's answer to each of the framework's obligations, by its id."""
     risk: Risk = Risk()
     """For an impact assessment."""
-    report: Annotated[Report, Label("Your own words and logo")] = Report()
+    report: Annotated[Report, Label("Your own words, signers and corrections")] = Report()
     """The auditor's part of the report."""
-    previous: Annotated[str | None, Label("Previous audit")] = None
+    previous: Annotated[str | None, Label("Previous audit", "bundle")] = None
     """The folder of the last audit's bundle, to report what has changed."""
 
 

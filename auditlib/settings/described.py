@@ -21,7 +21,7 @@ class Setting:
     label: str
     advice: str
     control: str
-    """text, long, column, file, yes_no or choice; or block, if it has `parts`."""
+    """text, long, column, file, bundle, yes_no or choice; or block, if it has `parts`."""
     shape: Shape
     """Whether it holds one, a list of them, or one for each of the user's own names."""
     choices: Sequence[str]

@@ -66,7 +66,7 @@ class Label:
     """What the workbook calls a setting, if not its own name; and any special control for it."""
 
     text: str = ""
-    control: Literal["", "column", "long", "file"] = ""
+    control: Literal["", "column", "long", "file", "bundle"] = ""
 
 
 def as_list(value: object) -> object:

@@ -7,7 +7,7 @@ from typing import Any
 
 from auditlib.settings.report import with_files
 
-_PATH_KEYS = ("path", "transcript", "previous", "data", "texts", "pairs")
+_PATH_KEYS = ("path", "transcript", "previous", "bundle", "data", "texts", "pairs")
 """`data` and `texts` hold a path when they are written in their short form."""
 _USERS_OWN = (
     *("accept", "attributes", "where", "reference", "obligations", "population", "values"),
@@ -38,7 +38,8 @@ def with_paths(content: Any, change: Callable[[str], str]) -> Any:
             own_prompt = key == "prompt" and names_a_prompt(value)
             return change(value) if key in _PATH_KEYS or own_framework or own_prompt else value
         if key == "report" and isinstance(value, dict):
-            return with_files(value, change)
+            named = {k: with_paths(own, change) for k, own in value.items() if k == "supersedes"}
+            return with_files(value, change) | named
         return value if key in _USERS_OWN else with_paths(value, change)
 
     return {key: changed(key, value) for key, value in content.items()}

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from auditlib.settings.framework import Standing
-from auditlib.settings.loading import KEYWORD, Date, Label, Settings, Texts, as_list
+from auditlib.settings.loading import KEYWORD, Date, Label, Settings, Shorthand, Texts, as_list
 
 PASSAGES = "opinion", "procedures", "recommendations", "response"
 _Phrase = Annotated[str, Field(max_length=60)]
@@ -16,6 +16,18 @@ _Phrase = Annotated[str, Field(max_length=60)]
 class Signatory(Settings):
     name: Annotated[str, Field(min_length=1, max_length=200), Label("Signatory's name")]
     title: Annotated[str, Field(max_length=200), Label("Signatory's title")] = ""
+
+
+class Reviewer(Settings):
+    name: Annotated[str, Field(min_length=1, max_length=200), Label("Reviewer's name")]
+    title: Annotated[str, Field(max_length=200), Label("Reviewer's title")] = ""
+
+
+class Supersedes(Settings):
+    bundle: Annotated[str, Field(min_length=1), Label("Report that this corrects", "bundle")]
+    """The folder of its bundle."""
+    reason: Annotated[str, Field(min_length=1, max_length=600), Label("Why it is replaced", "long")]
+    """For the cover, and for that of the public summary."""
 
 
 class StatusCheck(Settings):
@@ -44,6 +56,13 @@ class OwnTerms(Settings):
 
 
 class Report(Settings):
+    number: Annotated[str, Field(max_length=60), Label("Report number")] = ""
+    """The firm's own, such as 2027-014."""
+    signatory: Annotated[Signatory, Shorthand("name")] | None = None
+    reviewer: Annotated[Reviewer, Shorthand("name")] | None = None
+    """A second person, who has a line to sign on too."""
+    supersedes: Supersedes | None = None
+    """Makes this a corrected issue, which lists what has changed."""
     logo: Annotated[str, Label(control="file")] = ""
     """A PNG, JPEG or SVG file."""
     marking: Annotated[str, Field(max_length=100)] = ""
@@ -72,7 +91,6 @@ class Report(Settings):
     """The group, and if need be the tool, job or outcome, of the conclusion to put first."""
     reasons: Annotated[dict[str, str], Label("Reasons for warnings", "long")] = {}
     """Words to print beside a warning, by the warning's code."""
-    signatory: Signatory | None = None
     framework_status: StatusCheck | None = None
     publish: Annotated[Texts, Label("Also publish")] = []
     """Attributes for the public summary, beyond those that the framework requires."""

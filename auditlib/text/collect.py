@@ -29,6 +29,7 @@ from auditlib.text.failures import Failure, without_keys
 from auditlib.text.reading import read
 from auditlib.text.transcript import Record
 from auditlib.text.trial import advice
+from auditlib.threads import awaited
 
 GIVE_UP_AFTER = 10  # calls in a row that failed, each after its retries
 BAD_TEXT = 3  # failures of one text in a row, after which its other calls are skipped
@@ -155,7 +156,7 @@ def collect(
             task = progress.add_task("Asking", total=len(calls), completed=1)
             try:
                 for worker in [pool.submit(work, append) for _ in range(count)]:
-                    worker.result()
+                    awaited(worker)
             finally:  # on Ctrl-C, calls under way still finish and are logged
                 gate.closed.set()
 

@@ -1,5 +1,6 @@
 """The third step: the data, and what its columns and their values mean."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
@@ -17,14 +18,18 @@ from auditlib.settings.vocabulary import vocabulary
 from auditlib.workbench import values
 from auditlib.workbench.file_fields import FileField, sheets
 from auditlib.workbench.form import Build, Form
-from auditlib.workbench.messages import attribute_title, in_words, title_of
+from auditlib.workbench.layout import laid_out
+from auditlib.workbench.messages import attribute_title, check_cutoff, in_words, title_of
 from auditlib.workbench.sources import DATA, Sources
 from auditlib.workbench.values import At
 from auditlib.workbench.widgets import Fold, Panel, button, fill, hint, indented, labelled
 
 _READING = "encoding", "columns", "date_order", "date_format", "match", "unknown_keys"
+_NOT_OF_THE_COLUMN = "name", "hispanic", "hispanic_codes"
+"""These stay when their block is given another column."""
 _MOST_CODES = 30
 """A column with more different numbers holds quantities."""
+_PLAIN = re.compile(r"\d+(\.\d+)?")
 Details = Callable[[At, Mapping[str, int]], Iterable[ui.Widget]]
 
 _LISTED = {"controls": "control", "search": "column to search", "inputs": "input"}
@@ -91,6 +96,8 @@ class DataStep(ui.VBox):
             "Several tools", lambda: [hint(in_words(setting("tools").advice)), tools()], "tools"
         )
         yield form.fold("Controls, inputs and columns to search", self._controls, *_LISTED)
+        alternatives = partial(laid_out, form, ("alternatives",))
+        yield form.fold("Alternatives with less impact", alternatives, "alternatives")
         yield from self._about()
 
     def _reading(self) -> Iterator[ui.Widget]:
@@ -135,6 +142,7 @@ class DataStep(ui.VBox):
         made afresh: to replace the whole page would scroll it."""
         below, block = ui.VBox(), key[:-1] if key[-1] == "column" else key
         said: dict[str, Any] = {}
+        staying: dict[str, Any] = {}
 
         def show() -> None:
             column = self.draft.get(key)
@@ -154,11 +162,13 @@ class DataStep(ui.VBox):
         def write(column: str) -> None:
             listed, draft = trail(block)[-1][0].shape == "list", self.draft
             own = block if block != key else (*key[:-1], f"{key[-1]}_codes")
-            name = draft.get((*block, "name")) if listed else None
+            if block != key and draft.get(block):
+                staying.update({name: draft.get((*block, name)) for name in _NOT_OF_THE_COLUMN})
             said[draft.get(key)] = draft.get(own)  # it was about that column, which may come back
             draft.set(own, said.get(column) or ({} if listed else None))
             draft.set(key, column)
-            draft.set((*block, "name"), name)
+            for name, value in staying.items() if column or listed else ():
+                draft.set((*block, name), value)
             show()
             self.remapped()
 
@@ -332,9 +342,17 @@ class DataStep(ui.VBox):
             return Fold(title, lambda: [values.kept_rows(form, (*DATA, "where", column), counts)])
 
         def divided(columns: object) -> None:
+            """A filter outlasts its column's part as the job, so it stays in sight."""
             self.draft.set("by", columns)
-            fill(jobs, [listed(own) for own in self.draft.items("by") if self.sources.has(own)])
+            now = [own for own in self.draft.items("by") if self.sources.has(own)]
+            left = [own for own in ever if own not in now and self.draft.get((*DATA, "where", own))]
+            ever.update(dict.fromkeys(now))
+            notes = [
+                Note(f"Some values of “{own}” are still left out.", warning=True) for own in left
+            ]
+            fill(jobs, [Panel(*notes), *map(listed, now + left)])
 
+        ever: dict[str, None] = {}
         dated(self.draft.get("data.date"))
         divided(self.draft.get("by"))
         yield Panel(Heading("About the data"))
@@ -403,3 +421,7 @@ class DataStep(ui.VBox):
             dated = key.startswith("by") and column in ("month", "quarter")
             if of_columns and column and not (dated or self.sources.has(column)):
                 field.problem.warn(f'The file has no column "{column}".')
+            if key.endswith("score.cutoff"):
+                scores = self.sources.counts(self.draft.get(key.replace("cutoff", "column")))
+                with field.problem.guard():
+                    check_cutoff(column, (float(own) for own in scores if _PLAIN.fullmatch(own)))

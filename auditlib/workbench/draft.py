@@ -1,14 +1,13 @@
 """An audit file that is being edited."""
 
-import os
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from auditlib.disk import read_text
+from auditlib.disk import read_text, relative
 from auditlib.settings.audit import Audit, make_audit
-from auditlib.settings.described import trail
+from auditlib.settings.described import setting, trail
 from auditlib.settings.framework import Framework, load_framework
 from auditlib.settings.loading import read_yaml
 from auditlib.settings.paths import with_paths
@@ -125,11 +124,10 @@ class Draft:
         def moved(path: str) -> str:
             if old == new or Path(path).expanduser().is_absolute():
                 return path
-            if old.drive != new.drive:
-                return str(old / path)
-            return Path(os.path.relpath(old / path, new)).as_posix()
+            return relative(old / path, new).as_posix()
 
         content = self.content
-        if (probe := self.audit().probe) and old != new:  # the default is beside the old file
-            content = _with(content, ("probe", "transcript"), 0, probe.transcript)
+        if self.get("probe") and old != new:  # the default is beside the old file
+            transcript = self.get("probe.transcript") or setting("probe.transcript").default
+            content = _with(content, ("probe", "transcript"), 0, transcript)
         return rewritten(self.source, with_paths(content, moved))

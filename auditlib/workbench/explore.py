@@ -25,7 +25,7 @@ from auditlib.tally import Tally
 from auditlib.workbench.draft import Draft
 from auditlib.workbench.files import AUDITS, YAML, SaveAs
 from auditlib.workbench.further import as_cell, further_sections, opening_lines
-from auditlib.workbench.messages import in_words
+from auditlib.workbench.messages import check_cutoff, in_words
 from auditlib.workbench.mitigations import Mitigations
 from auditlib.workbench.running import Runner
 from auditlib.workbench.scenario import AT_CUTOFF, Explored, Scenario
@@ -105,7 +105,7 @@ class Explorer(ui.VBox):
         name = (AUDITS / "explored.yml").as_posix()
         self.runner, self.notices, self.code = Runner(ran), Panel(), ui.HTML()
         actions = {"Run this audit": self._run, "Save as an audit file": self._saved}
-        self.save = SaveAs(name, YAML, self._text, actions)
+        self.save = SaveAs(name, YAML, self._text, actions, each_is_new=True)
         self.python = ui.Accordion([self.code], titles=["The Python for this table"])
         self.python.observe(self._show_code, "selected_index")
         for control in (self.by, self.metric, self.job, self.threshold.text, self.min_share.text):
@@ -162,6 +162,7 @@ class Explorer(ui.VBox):
     def _cutoff(self) -> float:
         if not (typed := self.cutoff.text.value.strip()):
             raise InputError("Give a number for the cutoff.")
+        check_cutoff(typed, self.subject.stops)
         return defined(validate(Score, {"column": "any", "cutoff": typed}, "The controls").cutoff)
 
     def _size(self) -> int | str:
@@ -171,7 +172,7 @@ class Explorer(ui.VBox):
 
     def refresh(self, *_: object) -> None:
         """Bad input replaces the figures that use it, which would otherwise seem to answer it."""
-        self.runner.clear()
+        self.runner.outdate()
         self.save.message.show()
         self.notices.show(_notices(self.whole, recorded=self.metric.value not in AT_CUTOFF))
         with self.results.guard():
@@ -196,7 +197,6 @@ class Explorer(ui.VBox):
                 self.code.value = as_cell([*opening_lines(self.draft, tool), *lines])
 
     def _saved(self, path: Path) -> None:
-        self.runner.clear()
         self.kept(path, self.save.confirm)
 
     def _run(self, path: Path) -> None:

@@ -1,12 +1,12 @@
 """The controls that choose a file: an upload, a path, and a workbook's sheets."""
 
 from collections.abc import Callable, Iterator
-from os.path import relpath
 from pathlib import Path
 from typing import Any
 
 import ipywidgets as ui
 
+from auditlib.disk import relative
 from auditlib.results import words as w
 from auditlib.workbench.files import keep, shown
 from auditlib.workbench.form import Form
@@ -38,7 +38,9 @@ class FileField(ui.VBox):
         self.then()
 
     def _uploaded(self, _: object) -> None:
-        if (files := self.button.value) and files[0]["content"]:
+        if (files := self.button.value) and not files[0]["size"]:
+            self.problem.warn(f"The file {files[0]['name']} is empty. Save it again.")
+        elif files and files[0]["content"]:
             name, body = files[0]["name"], bytes(files[0]["content"])
             # The button goes on counting the file, but a reload must not send it back.
             self.button.value = [{**files[0], "content": memoryview(b"")}]
@@ -50,9 +52,7 @@ class FileField(ui.VBox):
         path = keep(name, body).absolute()
         folder = self.form.draft.path.parent.resolve()
         near = folder.is_relative_to(Path.cwd().resolve())
-        self.path.control.value = (
-            Path(relpath(path.resolve(), folder)).as_posix() if near else str(path)
-        )
+        self.path.control.value = (relative(path.resolve(), folder) if near else path).as_posix()
 
 
 def sheets(

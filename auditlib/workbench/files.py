@@ -11,6 +11,7 @@ from auditlib.disk import read_text
 from auditlib.errors import InputError
 from auditlib.publish.manifest import MANIFEST
 from auditlib.resources import PACKAGE, PARAMETERS
+from auditlib.results import words as w
 from auditlib.workbench.widgets import Confirm, Panel, button, labelled, row
 
 AUDITS = Path("audits")
@@ -50,7 +51,8 @@ def keep(name: str, body: bytes) -> Path:
 class SaveAs(ui.VBox):
     """A file name, and buttons that save `text(path)` there and then do something with the path.
 
-    `seen` has each file's text as it was last opened or saved. `losses` are what it omits.
+    `seen` has each file's text as it was last opened or saved. `losses` are what it omits. Where
+    `each_is_new`, what was saved last is no earlier version of this, and is not replaced unasked.
     """
 
     def __init__(
@@ -61,7 +63,9 @@ class SaveAs(ui.VBox):
         actions: Mapping[str, Callable[[Path], object] | None],
         seen: dict[str, str] | None = None,
         losses: Callable[[Path], Iterable[str]] = lambda _: (),
+        each_is_new: bool = False,
     ) -> None:
+        self.each_is_new = each_is_new
         self.seen, self.losses = {} if seen is None else seen, losses
         self.written: set[Path] = set()
         self.endings, self.text, self.message = endings, text, Panel()
@@ -84,7 +88,7 @@ class SaveAs(ui.VBox):
             raise InputError(f"That is inside auditlib or a bundle. Save it in {AUDITS}/.")
         text = self.text(path)
         if not path.exists() or path.read_bytes() != text.encode():
-            if not replace and (doubts := [*self._doubts(path)]):
+            if not replace and (doubts := [*self._doubts(path, text)]):
                 yes = "Replace" if path.exists() else "Save anyway"
                 self.confirm.ask(" ".join(doubts), yes, lambda: self._save(then, replace=True))
                 return
@@ -96,7 +100,7 @@ class SaveAs(ui.VBox):
         if then:
             then(path)
 
-    def _doubts(self, path: Path) -> Iterator[str]:
+    def _doubts(self, path: Path, text: str) -> Iterator[str]:
         yield from self.losses(path)
         if not path.exists():
             return
@@ -105,5 +109,9 @@ class SaveAs(ui.VBox):
                 f"{shown(path)} has changed on disk since it was opened here. Replacing it would "
                 "undo that change. To keep both, save under another name."
             )
-        elif path.resolve() not in self.written:
-            yield f"{shown(path)} already exists. Replace it?"
+        elif self.each_is_new or path.resolve() not in self.written:
+            kept = {line.strip() for line in text.splitlines()}
+            lines = (line.strip() for line in read_text(path).splitlines())
+            lost = w.listed([f"“{line}”" for line in lines if line and line not in kept], 4)
+            lost = lost and f"These of its lines would be lost: {lost}."
+            yield w.sentences(f"{shown(path)} already exists.", lost, "Replace it?")

@@ -1,4 +1,4 @@
-"""Past audits: open, verify, compare, run again or delete a bundle."""
+"""Past audits: open, verify, sign, compare, run again or delete a bundle."""
 
 import shutil
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import ipywidgets as ui
 
+from auditlib.compare.answer import Gate
 from auditlib.compare.gate import Comparison
 from auditlib.compare.table import exhibits
 from auditlib.disk import sha256
@@ -15,16 +16,25 @@ from auditlib.escaping import slug
 from auditlib.intake.files import find_files
 from auditlib.publish.bundle import OUTPUTS
 from auditlib.publish.listing import SORT_KEYS, Listed, list_bundles
-from auditlib.publish.manifest import MANIFEST, SIGNED, file_faults, litter, read_manifest
+from auditlib.publish.manifest import (
+    MANIFEST,
+    SIGNED,
+    damage_in,
+    file_faults,
+    litter,
+    read_manifest,
+)
 from auditlib.results import words as w
 from auditlib.results.exhibits import Bullets, Note, Paragraph, Table, text_columns
-from auditlib.settings.loading import read_yaml
 from auditlib.settings.paths import portable, with_paths
 from auditlib.stored.results import read_results
 from auditlib.workbench.draft import Draft
 from auditlib.workbench.files import AUDITS, audit_files, keep, shown
 from auditlib.workbench.running import Runner, links
-from auditlib.workbench.widgets import Confirm, Panel, button, labelled, row, visible
+from auditlib.workbench.signing import Signing
+from auditlib.workbench.widgets import Confirm, Fold, Panel, button, labelled, row, visible
+
+_OF_A_BUNDLE = "previous", "report.supersedes.bundle"
 
 
 class History(ui.VBox):
@@ -51,6 +61,7 @@ class History(ui.VBox):
             [
                 row(self.bundle, verify, button("Delete…", self._ask_to_delete, self.message)),
                 self.links,
+                Fold("Sign this bundle", lambda: [Signing(lambda: self.path, self._signed)]),
                 row(self.earlier, button("Compare", self._show_changes, self.message)),
                 row(self.title, button("Retitle and run again", self._run_again, self.message)),
             ]
@@ -63,7 +74,8 @@ class History(ui.VBox):
         with self.table.guard():
             found = list_bundles(OUTPUTS, self.sort.value, reverse=self.reverse.value)
             rows = [entry.cells for entry in found]
-            table = Table("Past audits", rows, text_columns(*map(w.capital, SORT_KEYS)))
+            replaced = w.sentences(*(entry.replaced for entry in found))
+            table = Table("Past audits", rows, text_columns(*map(w.capital, SORT_KEYS)), replaced)
             self.table.show([table if found else Paragraph(f"There are no bundles in {OUTPUTS}/.")])
             names = [entry.bundle for entry in found]
             for box in (self.bundle, self.earlier):
@@ -89,16 +101,25 @@ class History(ui.VBox):
         self.message.show()
         self.links.value = links(self.path) if self.bundle.value else ""
 
+    def choose(self, bundle: Path) -> None:
+        self.refresh()
+        if bundle.name in self.bundle.options:
+            self.bundle.value = bundle.name
+
+    def _signed(self, who: str) -> None:
+        self.refresh()
+        self.message.say(f"Signed by {who}. The links now lead to the signed PDFs.")
+
     def _verify(self) -> None:
         if faults := file_faults(self.path):
             self.message.show([Bullets(faults, lead="The bundle is not as it was written")])
         elif (self.path / SIGNED).exists():
-            from auditlib.publish.signatures import signature_faults  # slow to import
+            from auditlib.publish.signatures import BrokenError, account_of_signatures  # slow
 
-            broken, signer = signature_faults(self.path, None)
-            self.message.warn(*broken) if broken else self.message.say(
-                f"Every file matches. {signer}"
-            )
+            try:
+                self.message.show([Bullets(account_of_signatures(self.path), "Every file matches")])
+            except BrokenError as error:
+                self.message.warn(str(error))
         else:
             self.message.say(
                 "Every file matches the manifest. Hashes are not a signature: check its digest, "
@@ -109,11 +130,11 @@ class History(ui.VBox):
         old, new = OUTPUTS / self.earlier.value, self.path
         if old == new:
             raise InputError("Choose two different bundles.")
-        faults = [f"{b.name} cannot be trusted: {f}" for b in (old, new) for f in file_faults(b)]
         comparison = Comparison(read_results(old), read_results(new))
-        which = Paragraph(f"From {old.name} to {new.name}.")
-        warnings = (Note(fault, warning=True) for fault in faults)
-        self.message.show([which, *warnings, *exhibits(comparison)])
+        gate = Gate(comparison, damage=damage_in([old, new]))
+        lead, failures, rule = gate.in_words()
+        answer = Note(f"From {old.name} to {new.name}. {rule}", lead, gate.answer != "passed")
+        self.message.show([answer, *[Bullets(failures)] * bool(failures), *exhibits(comparison)])
 
     def _run_again(self) -> None:
         if self.runner.busy:
@@ -151,17 +172,18 @@ class History(ui.VBox):
             self.message.say(f"Deleted {path.name}.")
 
         needed = w.listed(_naming(path), 4)
-        needed = needed and f"It is the previous audit of {needed}, which could not be run again."
+        needed = needed and f"It is named by {needed}, which could not be run again."
         question = w.sentences(f"Delete {path.name}?", needed, "This cannot be undone.")
         self.confirm.ask(question, "Delete for good", delete)
 
 
 def _naming(bundle: Path) -> Iterator[str]:
-    """The audit files and the bundles that have this one as their `previous`."""
+    """The audit files and the bundles that follow this one, or correct it."""
     copies = {own: own.parent.name for own in OUTPUTS.rglob("audit.yml")}
     for path, name in (copies | {own: shown(own) for own in audit_files()}).items():
         with suppress(InputError):
-            if Path(str(read_yaml(path).get("previous", ""))).name == bundle.name:
+            own = Draft.open(path)
+            if bundle.name in (Path(str(own.get(key))).name for key in _OF_A_BUNDLE):
                 yield name
 
 

@@ -1,4 +1,4 @@
-"""`auditlib lab`: JupyterLab on a copy of the workbook, with this environment's kernel."""
+"""`auditlib lab`: JupyterLab on copies of the notebooks, with this environment's kernel."""
 
 import json
 import os
@@ -8,9 +8,10 @@ from pathlib import Path
 
 from auditlib.errors import InputError
 from auditlib.resources import NOTEBOOKS
+from auditlib.startup import FOLDER
 
-FOLDER = "AUDITLIB_FOLDER"
-"""The variable that tells the kernel, which starts beside the notebook, the working folder."""
+_NEED_OTHER_PROGRAMS = "PDF", "WebPDF", "QtPDF", "QtPNG", "Latex", "ASCIIDoc", "RST"
+"""These formats of the Export menu would fail, for want of Pandoc, TeX or a browser."""
 COPY = Path("outputs/explore.ipynb")
 UPLOAD_BYTES = 128 * 2**20
 """An upload is one message to the kernel. By default, one over 10 MB breaks the connection."""
@@ -42,15 +43,18 @@ def launch(jupyter_options: list[str]) -> int:
 
     try:
         COPY.parent.mkdir(exist_ok=True)
-        if not COPY.exists():  # an earlier copy may hold the analyst's own cells
-            shutil.copyfile(NOTEBOOKS / COPY.name, COPY)
+        for notebook in NOTEBOOKS.glob("*.ipynb"):
+            if not (copy := COPY.with_name(notebook.name)).exists():  # it may hold someone's cells
+                shutil.copyfile(notebook, copy)
     except OSError as error:
         raise InputError(f"Cannot write {COPY}: {error.strerror}. Use another folder.") from None
     with tempfile.TemporaryDirectory(prefix="auditlib-") as scratch:
         # First on Jupyter's path, this kernel wins over a user's own "python3". The working folder
         # holds a client's files, so nothing in it may be imported as Python.
         kernel = Path(scratch, "kernels", "python3")
-        write_kernel_spec(kernel, extra_arguments=["--InteractiveShellApp.ignore_cwd=True"])
+        start = "__import__('auditlib.startup').startup.go_to_the_working_folder()"
+        options = ["ignore_cwd=True", f"exec_lines={start}"]
+        write_kernel_spec(kernel, extra_arguments=[f"--InteractiveShellApp.{o}" for o in options])
         _extend(Path(scratch))
         for name in ("JUPYTER_PATH", "JUPYTER_CONFIG_PATH"):
             os.environ[name] = os.pathsep.join(filter(None, [scratch, os.environ.get(name)]))
@@ -59,5 +63,6 @@ def launch(jupyter_options: list[str]) -> int:
         own += ["--MappingKernelManager.transport_encryption=required"]  # its ports are open to all
         own += [f"--LabApp.default_url=/lab/tree/{COPY.as_posix()}"]
         own += [f"--ServerApp.tornado_settings={{'websocket_max_message_size': {UPLOAD_BYTES}}}"]
+        own += [f"--{name}Exporter.enabled=False" for name in _NEED_OTHER_PROGRAMS]
         LabApp.launch_instance([*own, *jupyter_options])
     return 0

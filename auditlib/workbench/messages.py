@@ -1,8 +1,9 @@
 """The library's messages, which name the audit file's keys, in the form's own words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from auditlib.errors import InputError
 from auditlib.results.words import capital
 from auditlib.settings.described import every_setting, trail
 from auditlib.settings.vocabulary import vocabulary
@@ -33,6 +34,13 @@ def title_of(key: Sequence[str]) -> str:
             names.append(own.label)
     nested = key[0] in ("attributes", "tools", "stages", "decision", "truth", "score", "amount")
     return ": ".join(names if nested or any(map(str.isdigit, key)) else names[-1:])
+
+
+def check_cutoff(typed: str, scores: Iterable[float]) -> None:
+    if typed.strip().endswith("%") and (highest := max(scores, default=0)) > 1:
+        raise InputError(
+            f"60% means 0.6, but these scores go up to {highest:g}. Type a score, with no % sign."
+        )
 
 
 def in_words(message: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import ipywidgets as ui
 
@@ -68,7 +69,7 @@ class Questions(ui.VBox):
             for said in question.answers:
                 if isinstance(said, Remedy) and (at := _place(self.form.draft, said, question)):
                     label = w.capital(said.when.partition(", ")[0].removeprefix("If "))
-                    apply = lambda at=at, said=said: self._apply(at, said)  # noqa: E731
+                    apply = partial(self._apply, at, said)
                     yield indented(button(label, apply, self.problem, once=True))
                 else:
                     yield indented(
@@ -78,9 +79,15 @@ class Questions(ui.VBox):
                             )
                         )
                     )
+        if name.startswith("sheet."):
+            accept = partial(self._accept, name, "This sheet holds no records.")
+            yield indented(button("It is not data", accept, self.problem))
         if question.doubt.acceptable:
             advice = "If it is right as it is. The report prints this."
             yield self.form.field(("accept", name), advice=advice)
+
+    def _accept(self, name: str, reason: str) -> None:
+        self.form.fields[f"accept.{name}"].control.value = reason
 
     def _apply(self, at: tuple[str, ...], remedy: Remedy) -> None:
         for name, value in settings_in(remedy.line).items():

@@ -1,6 +1,7 @@
 """Setting up an audit in four steps."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import ipywidgets as ui
 
 from auditlib.errors import InputError
 from auditlib.report.authored import read_authored
+from auditlib.report.superseded import read_superseded
 from auditlib.results import words as w
 from auditlib.results.exhibits import Facts, Heading, Note, Paragraph
 from auditlib.results.figures import defined
@@ -112,8 +114,8 @@ class Setup(ui.VBox):
             self.data.sources.look()
             self.data.build()
         self.check()
-        if self.draft.unsaved:  # they were about other settings
-            self.runner.clear()
+        if self.draft.unsaved:
+            self.runner.outdate()
             self.save.message.show()
         self._remember()
 
@@ -136,6 +138,7 @@ class Setup(ui.VBox):
         try:
             audit = self.draft.audit()
             read_authored(audit.report, audit.folder)
+            read_superseded(audit)
             self.review.show([Heading("Review"), *self.data.set_aside(), _summary(audit)])
             if self.data.sources.small or self.reader.has_read(audit):
                 self._show_reading(audit)
@@ -174,7 +177,8 @@ class Setup(ui.VBox):
 
     def _text(self, target: Path) -> str:
         if self.draft.get("accept"):  # the file may have changed since its reasons were given
-            self._show_reading(self.draft.audit())
+            with suppress(InputError):  # an audit that is not yet whole is saved all the same
+                self._show_reading(self.draft.audit())
         return self.draft.text(target)
 
     def _losses(self, _: Path) -> Iterator[str]:
@@ -186,6 +190,7 @@ class Setup(ui.VBox):
 
     def _run(self, path: Path) -> None:
         self._saved(path)
+        self.draft.audit()
         self.runner.start(path)
 
 
@@ -198,6 +203,8 @@ def _summary(audit: Audit) -> Facts:
     pairs = {
         "Framework": audit.framework.name,
         "Title": audit.title,
+        "Corrects": old.bundle if (old := audit.report.supersedes) else "",
+        "Previous audit": audit.previous,
         "A what-if": "Its decisions were never made, so it stays a draft." if audit.what_if else "",
         "Data": audit.data.path if audit.data else "None",
         "Model": audit.model.name if audit.model else "",

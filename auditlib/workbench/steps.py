@@ -13,10 +13,9 @@ from auditlib.results.codes import WARNINGS
 from auditlib.results.exhibits import Facts, Heading, Note
 from auditlib.settings.described import setting
 from auditlib.settings.framework import MODES, STATUSES, Framework, bundled_frameworks
-from auditlib.settings.report import PASSAGES
 from auditlib.workbench.draft import Draft
-from auditlib.workbench.file_fields import FileField
 from auditlib.workbench.form import Form, offer
+from auditlib.workbench.layout import laid_out
 from auditlib.workbench.messages import attribute_title
 from auditlib.workbench.widgets import Panel, hint, labelled
 
@@ -107,17 +106,10 @@ def _risk(form: Form, law: Framework) -> Iterator[ui.Widget]:
 
 
 def _report(form: Form) -> Iterator[ui.Widget]:
-    yield FileField(form, ("report", "logo"), "Upload a logo", setting("report.logo").advice)
-    yield from form.block("report", "marking", *PASSAGES)
     sections = {own.id: own.title for own in master() if own.takes_note}
     warnings = {code: about.when for kind in WARNINGS.values() for code, about in kind.items()}
-    for key, about in (("notes", sections), ("reasons", warnings)):
-        path = f"report.{key}"
-        yield form.fold(setting(path).label, partial(_remarks, form, key, about), path)
-    yield from form.block("report.signatory")
-    yield from form.block("report.framework_status")
-    yield from form.block("report.wording")
-    yield from form.block("report", "publish", "public_jobs", "sections", "omit", "in_full", "lead")
+    about = {"notes": sections, "reasons": warnings}
+    return laid_out(form, ("report",), {k: partial(_remarks, form, k, about[k]) for k in about})
 
 
 def _remarks(form: Form, key: str, about: Mapping[str, str]) -> Iterator[ui.Widget]:
@@ -156,11 +148,10 @@ def method_step(
                 ("method", "reference", name), label, "", options=partial(groups, name)
             )
         yield from form.block("method")
-        yield from [form.field("previous"), form.field("what_if")]
+        yield form.field("what_if")
 
-    yield form.fold(
-        "Reference groups, and further choices", further, "method", "previous", "what_if"
-    )
+    yield from laid_out(form, ("previous",))
+    yield form.fold("Reference groups, and further choices", further, "method", "what_if")
 
 
 def _intersections(form: Form, law: Framework) -> ui.Widget:

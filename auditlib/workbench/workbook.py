@@ -12,12 +12,12 @@ import ipywidgets as ui
 from auditlib.errors import InputError
 from auditlib.resources import DEFAULT_AUDIT, EXAMPLES, NOTEBOOKS
 from auditlib.results.exhibits import Heading, Paragraph
+from auditlib.startup import FOLDER
 from auditlib.text.replay import replay
 from auditlib.workbench.draft import Draft
 from auditlib.workbench.explore import explorers
 from auditlib.workbench.files import audit_files, shown
 from auditlib.workbench.history import History
-from auditlib.workbench.launch import FOLDER
 from auditlib.workbench.pairs import PairBrowser
 from auditlib.workbench.reading import Reader
 from auditlib.workbench.recovery import recall, remember
@@ -68,13 +68,15 @@ class Workbook(ui.VBox):
         self.file.options = _audit_files()
         if self.tabs.selected_index == 2:
             self.history.refresh()
+        self.setup.runner.relink()
+        self.setup.form.reread()
         source, content, files = self.explored
         changed = source is self.setup.draft and source.content != content
         if self.tabs.selected_index == 0 and (changed or stamp(source) != files):
             self._fill_explorer(source)
 
-    def _ran(self, _: Path) -> None:
-        self.history.refresh()
+    def _ran(self, bundle: Path) -> None:
+        self.history.choose(bundle)
 
     def _open(self) -> None:
         if not (name := self.file.value.strip()):

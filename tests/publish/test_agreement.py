@@ -34,7 +34,7 @@ def original(tmp_path_factory):
 @pytest.fixture
 def bundle(original, tmp_path, monkeypatch):
     """The rerun is the original's own run, which saves a kernel for each test."""
-    monkeypatch.setattr(rerunning, "executed", lambda *_: Document(original[1]))
+    monkeypatch.setattr(rerunning, "executed", lambda *_, **__: Document(original[1]))
     return shutil.copytree(original[0], tmp_path / "copy") / "bundle"
 
 
@@ -131,8 +131,8 @@ def test_documents_that_differ_pass_only_if_something_vouches(bundle, capsys, tm
 def test_the_first_releases_findings_cannot_be_deleted_and_its_limits_are_said(
     saved, capsys, monkeypatch
 ):
-    def in_process(audit, path, progress):
-        return Run(path, today=str(audit.today), render=True).document
+    def in_process(audit, path, progress, content, **_):
+        return Run(content, today=str(audit.today), render=True).document
 
     monkeypatch.setattr(rerunning, "executed", in_process)
     status, printed = command(capsys, "verify", saved, "--rerun")

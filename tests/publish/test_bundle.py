@@ -17,11 +17,11 @@ import openpyxl
 import pandas as pd
 import psutil
 import pytest
-from helpers import ROOT, Run, figure, pdf_pages, write_audit
+from helpers import ROOT, Run, command, figure, pdf_pages, write_audit
 from pypdf import PdfReader
 
 from auditlib.cli import main
-from auditlib.disk import sha256
+from auditlib.disk import sha256, write_folder
 from auditlib.errors import InputError
 from auditlib.publish import bundle as bundles
 from auditlib.publish.listing import list_bundles
@@ -161,12 +161,15 @@ def test_a_fault_inside_the_notebook_is_one_message_and_no_bundle(tmp_path):
     assert not list((tmp_path / "elsewhere").iterdir())
 
 
-def test_faults_found_before_the_notebook(tmp_path, capsys):
+def test_faults_found_before_the_notebook(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(bundles, "executed", lambda *_: pytest.fail("the notebook was run"))
     (tmp_path / "kept.txt").write_text("mine")
     assert main(["run", str(QUICK), "--out", str(tmp_path)]) == 2
     assert main(["run", str(tmp_path / "absent.yml")]) == 2
     assert main(["run", str(QUICK), "--framework", "nyc"]) == 2
     assert re.search(r"(?s)never overwritten.*No such file.*no framework", capsys.readouterr().err)
+    status, printed = command(capsys, "run", QUICK, "--out", tmp_path / "kept.txt" / "a" / "b")
+    assert (status, "Cannot write in" in printed) == (2, True)
     assert [path.name for path in tmp_path.iterdir()] == ["kept.txt"]
 
 
@@ -219,23 +222,25 @@ def test_a_stop_that_a_library_wraps_is_still_a_stop(monkeypatch, capsys):
 FILES = {"results.json": b"{}", "report.pdf": b"%PDF"}
 
 
-def test_a_full_disk_harms_nothing(tmp_path, monkeypatch):
-    earlier = bundles.write_folder(tmp_path, iter(["a"]), FILES, lambda _: "first")
+def test_a_full_disk_harms_nothing(tmp_path, monkeypatch, capsys):
+    earlier = write_folder(tmp_path, ["a"], FILES, lambda _: {"manifest.json": b"first"})
 
     def full(descriptor):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(InputError, match="No space left"):
-        bundles.write_folder(tmp_path, iter(["a", "b"]), FILES, lambda _: "second")
+        write_folder(tmp_path, ["a", "b"], FILES)
     assert list(tmp_path.iterdir()) == [earlier]
     assert (earlier / "manifest.json").read_text() == "first"
+    status, printed = command(capsys, "init", "--example", "hiring", "--out", tmp_path / "new")
+    assert (status, "No space left" in printed, [*tmp_path.iterdir()]) == (2, True, [earlier])
 
 
 def test_a_kill_while_writing_leaves_nothing_that_looks_whole(tmp_path):
     script = (
-        "import os, pathlib, sys; from auditlib.publish.bundle import write_folder; "
-        f"write_folder(pathlib.Path(sys.argv[1]), iter(['a']), {FILES}, lambda _: os._exit(9))"
+        "import os, pathlib, sys; from auditlib.disk import write_folder; "
+        f"write_folder(pathlib.Path(sys.argv[1]), ['a'], {FILES}, lambda _: os._exit(9))"
     )
     assert subprocess.run([sys.executable, "-c", script, tmp_path]).returncode == 9
     [partial] = tmp_path.iterdir()

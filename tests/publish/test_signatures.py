@@ -2,48 +2,31 @@
 
 import asyncio
 import datetime as dt
+import io
+import itertools
+import os
 import shutil
 import socket
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec, rsa
+from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.serialization import pkcs12
 from helpers import command, forge, lower_womens_ratio
 from pyhanko.pdf_utils.generic import StreamObject
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
+from pyhanko.pdf_utils.reader import PdfFileReader
 from pyhanko.sign import signers
+from signing_support import PASSWORD, SOFTHSM, certificate, clock, on_loopback, token
 
 from auditlib.publish import signatures
 from auditlib.publish.listing import list_bundles
 
-PASSWORD = "pass wörd"
-PEM = serialization.Encoding.PEM
-
-
-def certificate(folder, name, issuer=None, days=30, key=None):
-    """Writes NAME.p12 and NAME.pem. One with no issuer is an authority."""
-    key = key or ec.generate_private_key(ec.SECP256R1())
-    subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
-    signer, above = issuer or (key, None)
-    now = dt.datetime.now(dt.UTC)
-    made = (
-        x509.CertificateBuilder(above.subject if above else subject, subject, key.public_key())
-        .serial_number(x509.random_serial_number())
-        .not_valid_before(now - dt.timedelta(days=9))
-        .not_valid_after(now + dt.timedelta(days=days))
-        .add_extension(x509.BasicConstraints(ca=not issuer, path_length=None), critical=True)
-        .sign(signer, hashes.SHA256())
-    )
-    locked = serialization.BestAvailableEncryption(PASSWORD.encode())
-    chain = [above] if above else []
-    (folder / f"{name}.p12").write_bytes(
-        pkcs12.serialize_key_and_certificates(b"k", key, made, chain, locked)
-    )
-    (folder / f"{name}.pem").write_bytes(made.public_bytes(PEM))
-    return key, made
+needs_other_tools = pytest.mark.skipif(
+    not (shutil.which("pdfsig") and SOFTHSM), reason="needs the programs that .ci/run installs"
+)
 
 
 @pytest.fixture(scope="module")
@@ -59,12 +42,12 @@ def keys(tmp_path_factory):
 @pytest.fixture
 def bundle(example_bundle, tmp_path, monkeypatch):
     monkeypatch.setenv("AUDITLIB_KEY_PASSWORD", PASSWORD)
-    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("it used the network"))
     return shutil.copytree(example_bundle, tmp_path / "bundle")
 
 
 @pytest.fixture
-def signed(bundle, keys, capsys):
+def signed(bundle, keys, capsys, monkeypatch):
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("it used the network"))
     assert command(capsys, "sign", bundle, "--key", keys / "Firm.p12")[0] == 0
     return bundle
 
@@ -84,15 +67,133 @@ def test_signing_only_adds_files_and_they_hold_no_secret(signed, example_bundle,
     assert not any(secret in body for secret in secrets for body in added.values())
 
 
-@pytest.mark.skipif(not shutil.which("pdfsig"), reason="needs Poppler, which .ci/run installs")
-def test_other_tools_accept_the_signatures(signed, keys):
+@needs_other_tools
+def test_other_tools_accept_two_pades_signatures(signed, keys, capsys, tmp_path):
+    assert command(capsys, "sign", signed, "--key", keys / "Stranger.p12")[0] == 0
     for name in ("report.pdf", "summary.pdf"):
         said = subprocess.run(["pdfsig", "-nocert", signed / "signed" / name], capture_output=True)
-        for words in (b"Signature is Valid", b"Common Name: Firm", b"Total document signed"):
+        for words in (b"Common Name: Firm", b"Common Name: Stranger", b"Total document signed"):
             assert words in said.stdout
+        assert said.stdout.count(b"Signature is Valid") == 2
+        assert said.stdout.count(b"ETSI.CAdES.detached") == 2
+    both = tmp_path / "both.pem"
+    both.write_text((keys / "Authority.pem").read_text() + (keys / "Stranger.pem").read_text())
     check = ["openssl", "cms", "-verify", "-binary", "-inform", "DER", "-purpose", "any"]
     check += ["-in", signed / "signed/manifest.json.p7s", "-content", signed / "manifest.json"]
-    subprocess.run([*check, "-CAfile", keys / "Authority.pem"], check=True, capture_output=True)
+    subprocess.run([*check, "-CAfile", both], check=True, capture_output=True)
+
+
+def test_several_people_sign_and_trust_needs_one_of_them(signed, keys, capsys):
+    first = (signed / "signed/report.pdf").read_bytes()
+    assert command(capsys, "sign", signed, "--key", keys / "Stranger.p12")[0] == 0
+    assert (signed / "signed/report.pdf").read_bytes().startswith(first)
+    status, printed = command(capsys, "verify", signed, "--trust", keys / "Firm.pem")
+    said = {own.split()[0]: own for own in printed.split("Signed by Common Name: ")[1:]}
+    assert status == 0
+    assert "Firm.pem vouches" in said["Firm"] and "does NOT vouch" in said["Stranger"]
+    assert command(capsys, "verify", signed, "--trust", keys / "Lapsed.pem")[0] == 1
+    assert [(own.status, own.signers) for own in list_bundles(signed.parent)] == [("final", 2)]
+
+    before = contents(signed)
+    assert "already signed" in command(capsys, "sign", signed, "--key", keys / "Firm.p12")[1]
+    assert contents(signed) == before
+    (signed / "signed/report.pdf").write_bytes(first)  # the second signature is cut off
+    assert "different signers" in command(capsys, "verify", signed)[1]
+
+
+def test_a_timestamp_dates_each_signature(bundle, keys, capsys, tmp_path):
+    when = dt.datetime.now(dt.UTC) - dt.timedelta(days=3)
+    with on_loopback(clock(tmp_path, when)) as url:
+        sign = "sign", bundle, "--key", keys / "Firm.p12", "--timestamp", url
+        assert command(capsys, *sign)[0] == 0
+    [own] = PdfFileReader(io.BytesIO(contents(bundle)["signed/report.pdf"])).embedded_signatures
+    assert [a["type"] for a in own.signer_info["unsigned_attrs"].native] == [
+        "signature_time_stamp_token"
+    ]
+    status, printed = command(capsys, "verify", bundle, "--trust", keys / "Firm.pem")
+    stamped = f"on {when:%Y-%m-%d} by a timestamp from Common Name: Clock"
+    assert (status, f"{stamped}, whose certificate was not checked" in printed) == (0, True)
+    both = tmp_path / "both.pem"
+    both.write_text((keys / "Firm.pem").read_text() + (tmp_path / "Clock.pem").read_text())
+    assert f"{stamped}." in command(capsys, "verify", bundle, "--trust", both)[1]
+
+    before = contents(bundle)  # and the server has now stopped
+    status, printed = command(capsys, *sign[:3], keys / "Stranger.p12", *sign[4:])
+    assert (status, "for want of a timestamp" in printed, contents(bundle)) == (2, True, before)
+
+
+def test_a_signature_outlives_its_certificate(bundle, keys, capsys, tmp_path, monkeypatch):
+    monkeypatch.setattr("auditlib.publish.keys._check", lambda *_: None)
+    late = shutil.copytree(bundle, tmp_path / "late")
+    for folder, days, status in ((bundle, 3, 0), (late, 0, 1)):  # it lapsed a day ago
+        with on_loopback(clock(tmp_path, dt.datetime.now(dt.UTC) - dt.timedelta(days))) as url:
+            command(capsys, "sign", folder, "--key", keys / "Lapsed.p12", "--timestamp", url)
+        assert command(capsys, "verify", folder, "--trust", keys / "Lapsed.pem")[0] == status
+    assert "has since expired" in command(capsys, "verify", bundle)[1]
+
+
+def test_a_document_timestamp_added_later_is_no_fault(signed, keys, capsys, tmp_path):
+    path = signed / "signed/report.pdf"
+    writer = IncrementalPdfFileWriter(io.BytesIO(path.read_bytes()))
+    stamped = signers.PdfTimeStamper(clock(tmp_path)).timestamp_pdf(writer, "sha256")
+    path.write_bytes(stamped.getvalue())
+    assert command(capsys, "verify", signed, "--trust", keys / "Firm.pem")[0] == 0
+    assert command(capsys, "sign", signed, "--key", keys / "Stranger.p12")[0] == 0
+    assert command(capsys, "verify", signed)[0] == 0
+
+
+@needs_other_tools
+def test_keys_in_hardware_sign(bundle, keys, capsys, tmp_path):
+    """A process reads SoftHSM's settings once, so each command has its own."""
+
+    def sign(*more, pin="1234"):
+        words = [sys.executable, "-m", "auditlib", "sign", bundle, "--token", SOFTHSM, *more]
+        done = subprocess.run(words, env=env | {"AUDITLIB_KEY_PASSWORD": pin}, capture_output=True)
+        return done.returncode, " ".join(done.stderr.decode().split())
+
+    env = os.environ | token(tmp_path, "1234", keys / "Firm.p12", keys / "Stranger.p12")
+    status, printed = sign()
+    assert (status, '"Firm"' in printed, '"Stranger"' in printed) == (2, True, True)
+    assert "PIN is wrong" in sign("--label", "Firm", pin="9999")[1]
+    assert [sign("--label", label) for label in ("Firm", "Stranger")] == [(0, "")] * 2
+    status, printed = command(capsys, "verify", bundle, "--trust", keys / "Authority.pem")
+    assert (status, printed.count("Signed by")) == (0, 2)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "moved", "status", "said"),
+    [
+        ([], 0, 0, "an unfinished signing"),
+        (["Stranger"], 0, 0, "an unfinished signing"),
+        (["Stranger"], 1, 1, "cut short, do it again"),
+        (["Stranger"], 2, 1, "cut short, do it again"),
+    ],
+)
+def test_a_signing_that_was_killed_is_done_again(
+    bundle, keys, capsys, earlier, moved, status, said
+):
+    def sign(name):
+        return command(capsys, "sign", bundle, "--key", keys / f"{name}.p12")[0]
+
+    def killed(path, target):
+        if next(moves) == moved:
+            raise SystemExit
+        os.replace(path, target)  # noqa: PTH105
+
+    moves = itertools.count()
+    assert not any(map(sign, earlier))
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(Path, "replace", killed)
+        patch.setattr(Path, "rename", killed)
+        patch.setattr(shutil, "rmtree", lambda *_, **__: None)
+        sign("Firm")
+    found, printed = command(capsys, "verify", bundle)
+    assert (found, said in printed, "Name: Firm" in printed) == (status, True, False)
+    assert sign("Firm") == 0
+    found, printed = command(capsys, "verify", bundle, "--trust", keys / "Firm.pem")
+    assert (found, "unfinished" in printed) == (0, False)
+    pdf = PdfFileReader(io.BytesIO(contents(bundle)["signed/report.pdf"]))
+    assert len(pdf.embedded_signatures) == len(earlier) + 1
 
 
 @pytest.mark.parametrize("trusted", ["Authority", "Firm"])
@@ -110,7 +211,7 @@ def test_a_missing_or_foreign_signature_fails(bundle, keys, capsys, tmp_path):
     certificate(tmp_path, "Firm")  # the same name, and another key
     assert command(capsys, "sign", bundle, "--key", tmp_path / "Firm.p12")[0] == 0
     status, printed = command(capsys, "verify", bundle, *trust)
-    assert (status, "not one that Firm.pem vouches for" in printed) == (1, True)
+    assert (status, "No signer is one that Firm.pem vouches for" in printed) == (1, True)
 
 
 def test_a_firms_certificate_vouches_for_nobody_else(bundle, capsys, tmp_path):
@@ -182,10 +283,6 @@ def test_what_cannot_be_signed(bundle, saved, keys, capsys, monkeypatch):
     assert "report.html is changed" in refused(bundle)
 
 
-def test_a_signature_is_never_overwritten(signed, keys, capsys):
-    assert "already signed" in command(capsys, "sign", signed, "--key", keys / "Stranger.p12")[1]
-
-
 def test_a_signed_bundle_is_sound_in_a_notebooks_event_loop(signed):
     async def in_a_kernel():
         return list_bundles(signed.parent)
@@ -197,7 +294,7 @@ def test_a_check_that_could_not_run_is_no_broken_signature(signed, capsys, monke
     def fail(*_):
         raise MemoryError
 
-    monkeypatch.setattr(signatures, "_of_manifest", fail)
+    monkeypatch.setattr(signatures, "_mark", fail)
     status, printed = command(capsys, "verify", signed)
     assert (status, "could not be checked" in printed) == (2, True)
     assert [own.status for own in list_bundles(signed.parent)] == ["unchecked"]

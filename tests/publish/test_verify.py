@@ -4,11 +4,14 @@ import json
 import shutil
 
 import jsonschema
+import nbformat
 import pytest
 from helpers import Run, command, edit_json, forge, gate, lower_womens_ratio
 
 from auditlib.disk import sha256
 from auditlib.publish import rerunning, verify
+from auditlib.publish.manifest import file_faults, litter, program_digests
+from auditlib.resources import MASTER
 from auditlib.results.saved import SavedResults
 from auditlib.schemas import schema
 from auditlib.stored.results import read_results
@@ -56,8 +59,8 @@ def test_a_forged_manifest_is_caught_by_the_digest_and_by_a_rerun(saved, capsys,
     assert command(capsys, "verify", saved)[0] == 0
     assert command(capsys, "verify", saved, "--digest", digest)[0] == 1
 
-    def in_process(audit, path, progress):
-        return Run(path, today=str(audit.today), render=True).document
+    def in_process(audit, path, progress, content, **_):
+        return Run(content, today=str(audit.today), render=True).document
 
     monkeypatch.setattr(rerunning, "executed", in_process)
     monkeypatch.setattr(verify, "program_digests", dict)
@@ -101,3 +104,22 @@ def test_list_shows_each_status_and_sorts(saved, capsys):
         ("bundle", "draft"),
     ]
     assert "Saved by the first release" in command(capsys, "list", saved.parent)[1]
+
+
+def test_a_notebook_saved_unedited_and_a_mark_of_windows_are_no_damage(example_bundle, tmp_path):
+    bundle = shutil.copytree(example_bundle, tmp_path / "b")
+    notebook = nbformat.read(bundle / "report.ipynb", 4)
+    notebook.metadata["language_info"]["version"] = "3.99"
+    nbformat.write(notebook, bundle / "report.ipynb")
+    (bundle / "report.pdf:Zone.Identifier").write_text("[ZoneTransfer]")
+    assert (file_faults(bundle), litter(bundle)) == ([], ["report.pdf:Zone.Identifier"])
+    notebook.cells[-1].source += " "
+    nbformat.write(notebook, bundle / "report.ipynb")
+    assert file_faults(bundle)[0].startswith("report.ipynb is changed")
+
+
+def test_windows_line_ends_leave_the_programs_digest_alone(tmp_path, monkeypatch):
+    before = program_digests()
+    (tmp_path / "master").write_bytes(MASTER.read_bytes().replace(b"\n", b"\r\n"))
+    monkeypatch.setattr("auditlib.publish.manifest.MASTER", tmp_path / "master")
+    assert program_digests() == before

@@ -124,9 +124,7 @@ def test_a_coded_excel_file_becomes_a_final_pdf_from_an_installed_package(tmp_pa
         click("Save and run")
         cover, front, *_ = pdf_from(page, book)
         assert "DRAFT" not in cover and "Half typed" in cover
-        assert (
-            "Female people were selected less often than Male people: 30.0% against 50.0%" in front
-        )
+        assert "Women were selected less often than men: 30.0% against 50.0%" in front
         expect(page.get_by_text("Jupyter news")).to_have_count(0)
         where = f"import auditlib; assert auditlib.__file__.startswith({str(site)!r})"
         ran = "code => jupyterapp.shell.currentWidget.sessionContext.session.kernel"
@@ -146,4 +144,4 @@ def test_it_comes_back_from_a_reload_after_many_opens(tmp_path):
         page.reload()
         expect(book.get_by_role("heading", name="Mortgage")).to_be_visible()
         book.get_by_text("Do groups get different amounts?").click()
-        expect(book.get_by_text("The clearest gap:")).to_be_visible()
+        expect(book.get_by_role("columnheader", name="Median").first).to_be_visible()

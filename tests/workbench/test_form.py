@@ -175,7 +175,7 @@ def test_a_note_on_a_section_and_a_check_of_the_law_are_typed_in_the_form():
     chooser.label = "Are groups selected at similar rates?"
     control(own, "Note").value = "Hiring was frozen in May."
     chooser.label = "What data was used?"  # chosen, and left empty
-    control(own, "Your check of the law").value = "No amendment since."
+    control(unfold(own, "Framework status"), "Your check of the law").value = "No amendment since."
     control(own, "Checked on").value = "2026-01-05"
     report = saved(setup).report
     assert report.notes == {"selection": "Hiring was frozen in May."}

@@ -234,7 +234,7 @@ def test_past_audits_are_run_again_compared_verified_and_deleted():
     control(page, "Bundle").value = second.name
     Path("audits/next.yml").write_text(f"{AUDIT}previous: ../outputs/{second.name}")
     click(page, "Delete…")
-    assert second.exists() and "the previous audit of audits/next.yml" in text(page.confirm)
+    assert second.exists() and "named by audits/next.yml" in text(page.confirm)
     twice = control(page, "Delete for good")
     twice.click()
     twice.click()

@@ -191,10 +191,13 @@
   }),
   rule: _ => line(length: 100%, stroke: hairline),
   image: b => block(fitted(b, 8in)),
-  signature: b => block(breakable: false, above: 0.6in, width: 55%, stroke: (top: 0.6pt), inset: (top: 4pt), {
-    sans(7.3pt, fill: grey, b.line)
-    for line in b.lines { linebreak() + line }
-  }),
+  signature: b => block(breakable: false, above: 0.6in, grid(
+    columns: (1fr, 1fr), gutter: 24pt,
+    ..(b, b.at("beside", default: none)).filter(own => own != none).map(own => block(
+      width: 100%, stroke: (top: 0.6pt), inset: (top: 4pt),
+      sans(7.3pt, fill: grey, own.line) + own.lines.map(line => linebreak() + line).join(),
+    )),
+  )),
   search: _ => none,
   intervals: intervals,
   grid: ratio-grid,
