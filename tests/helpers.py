@@ -6,9 +6,10 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import chdir, closing, nullcontext
 from itertools import takewhile
 from pathlib import Path
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import nbformat
 import pandas as pd
@@ -17,7 +18,8 @@ import yaml
 from bs4 import BeautifulSoup
 from matplotlib.figure import Figure
 from nbformat import NotebookNode
-from pypdf import PdfReader
+from papermill.parameterize import parameterize_notebook
+from pypdfium2 import PdfDocument
 
 import auditlib
 from auditlib.cli import main
@@ -27,6 +29,7 @@ from auditlib.disk import sha256
 from auditlib.intake.records import load_records
 from auditlib.publish.document import Document
 from auditlib.resources import MASTER
+from auditlib.results.charts import Chart
 from auditlib.results.saved import SavedResults
 from auditlib.settings.audit import load_audit
 
@@ -90,6 +93,19 @@ def rates(records, by="sex"):
     return {rate.label: (rate.count, rate.total) for rate in found.rates}
 
 
+_drawn, _draw, _save = set(), Chart.figure, Figure.savefig
+
+
+def _drawn_once(chart, *args, **kwargs):
+    """A chart that says just what an earlier one said is not drawn again."""
+    key = chart.caption, chart.alt, chart.height, *chart.names, *args
+    if key in _drawn:
+        return Mock()
+    figure = _draw(chart, *args, **kwargs)
+    _drawn.add(key)
+    return figure
+
+
 class Run:
     """The master notebook's own cells, run in this process: a kernel costs seconds for each test.
     Charts are drawn but not rendered, unless asked for, and the auditor's own sections are not run.
@@ -103,14 +119,15 @@ class Run:
         self.names = {"audit": audit, "framework": framework, "today": today}
         self.names["display"], self._shown = self._display, {}
         with (
-            patch.object(Figure, "savefig", Figure.savefig if render else lambda *_, **__: None),
+            patch.object(Figure, "savefig", _save if render else lambda *_, **__: None),
+            patch.object(Chart, "figure", _draw if render else _drawn_once),
             patch("auditlib.results.result.display", self._publish),
         ):
             for cell in notebook.cells:
                 if cell.cell_type == "code" and cell.id not in ("parameters", "sections-code"):
                     self._outputs = cell.outputs = []
                     exec(cell.source, self.names)
-        self.document = Document(notebook)
+        self.notebook, self.document = notebook, Document(notebook)
         self.results = json.loads(self.document.results_json)
         self.codes = [warning["code"] for warning in self.results["warnings"]]
 
@@ -141,6 +158,20 @@ class Run:
     @property
     def text(self):
         return json.dumps(self.document.report(), ensure_ascii=False)
+
+
+def executed_here(parameters, folder, progress, **_):
+    """Stands in for a kernel in `folder`."""
+    audit, law, today = (parameters[name] for name in ("audit", "framework", "today"))
+    named = isinstance(audit, str)
+    with nullcontext() if named else chdir(folder):
+        notebook = Run(folder / audit if named else audit, law, today, render=True).notebook
+    notebook.metadata["papermill"] = {}
+    for cell in notebook.cells:
+        cell.metadata.setdefault("tags", [])
+    return parameterize_notebook(
+        notebook, dict(parameters), kernel_name="python3", language="python"
+    )
 
 
 def front(run):
@@ -210,7 +241,8 @@ def figure(results, metric, within=None, **group):
 
 
 def pdf_pages(path):
-    return [" ".join(page.extract_text().split()) for page in PdfReader(path).pages]
+    with closing(PdfDocument(path)) as pdf:
+        return [" ".join(page.get_textpage().get_text_bounded().split()) for page in pdf]
 
 
 def command(capsys, *words):

@@ -11,7 +11,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import Run, command, pdf_pages, write_audit
+from helpers import Run, command, executed_here, pdf_pages, write_audit
 
 from auditlib import disclosure, run_audit
 from auditlib.intake.records import load_records
@@ -209,7 +209,9 @@ def test_figures_are_rounded_only_where_a_salary_could_be_worked_out(tmp_path):
     assert rounded["rounded_to"] * len(men) >= frame.salary.std(ddof=0)
 
 
-def test_filtered_ids_cannot_be_guessed_from_a_bundle_that_still_reruns(tmp_path, capsys):
+def test_filtered_ids_cannot_be_guessed_from_a_bundle_that_still_reruns(
+    tmp_path, capsys, monkeypatch
+):
     frame = applicants(3)
     frame.loc[7, "sex"] = name = f"{MARK}a Doe"
     path = write_audit(
@@ -225,6 +227,7 @@ def test_filtered_ids_cannot_be_guessed_from_a_bundle_that_still_reruns(tmp_path
     assert not [own for own in ("E48017", MARK, *guesses) if own in text + raw]
     assert command(capsys, "verify", bundle, "--rerun")[0] == 0
 
+    monkeypatch.setattr("auditlib.publish.bundle.execute", executed_here)
     frame.iloc[:-1].to_csv(tmp_path / "data.csv", index=False)
     hidden_with_other_data = run_audit(path, out=tmp_path / "other") / "audit.yml"
     assert not {*re.findall(r"hidden:\w+", raw)} & {*hidden_with_other_data.read_text().split()}

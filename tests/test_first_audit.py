@@ -10,6 +10,8 @@ import yaml
 from helpers import ROOT, command, figure
 from signing_support import PASSWORD, certificate
 
+pytestmark = pytest.mark.usefixtures("no_kernel")
+
 
 def test_the_first_engagement_ends_in_a_signed_report(tmp_path, monkeypatch, capsys):
     page, audit = (ROOT / "docs" / "first-audit.md").read_text("utf-8"), {}

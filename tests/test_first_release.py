@@ -22,6 +22,7 @@ from auditlib.stored.corrections import Replay, why_changed
 from auditlib.stored.names import metric_of
 from auditlib.stored.results import read_results
 
+pytestmark = pytest.mark.usefixtures("no_kernel")
 RELEASED = json.loads((ROOT / "tests" / "fixtures" / "public-1.json").read_text())
 """The names of commit 5c031ba, as that commit's own code and examples list them."""
 

@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import sys
 from collections import Counter
+from functools import cache
 
 import nbformat
 import pandas as pd
@@ -59,7 +60,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def imported_parts(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+    for node in ast.walk(source_trees()[path]):
         names = [alias.name for alias in getattr(node, "names", []) if isinstance(alias, ast.alias)]
         if isinstance(node, ast.ImportFrom):
             assert node.level == 0, path
@@ -74,6 +75,7 @@ def test_imports_run_one_way():
             assert LAYERS.index(part) <= LAYERS.index(own), f"{path.name} imports {part}"
 
 
+@cache
 def source_trees():
     return {path: ast.parse(path.read_text("utf-8")) for path in (ROOT / "auditlib").rglob("*.py")}
 

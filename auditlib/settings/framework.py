@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -248,7 +249,8 @@ def load_framework(name: str, folder: Path = Path()) -> Framework:
     return validate(FrameworkFile, read_yaml(path), path.name).framework
 
 
-def bundled_frameworks(pattern: str = "*") -> list[Framework]:
+@cache
+def bundled_frameworks(pattern: str = "*") -> tuple[Framework, ...]:
     """Every bundled framework whose id matches, by mode and then by id."""
     frameworks = [load_framework(path.stem) for path in sorted(FRAMEWORKS.glob(f"{pattern}.yml"))]
-    return sorted(frameworks, key=lambda framework: list(MODES).index(framework.mode))
+    return tuple(sorted(frameworks, key=lambda framework: list(MODES).index(framework.mode)))

@@ -1,6 +1,7 @@
 """Slates of texts to be ranked, with names and positions rotated."""
 
 from collections import defaultdict
+from functools import cache
 from itertools import product
 
 from auditlib.errors import InputError
@@ -100,16 +101,15 @@ def _showings(
         first, last = ([own for own in names if own.lower() not in old] or names for names in lists)
         return first[draw % len(first)], last[(draw // 64 + (sex == "Female")) % len(last)]
 
+    @cache
+    def read_as(i: int, sex: str, race: str) -> str:
+        return changes.with_name(hand[i], *name(sex, race), SEXES[sex], wording.pronouns)
+
     found = []
     for turn, step in product(range(len(groups)), (1, -1)):
-        seats = [(person, groups[(i + turn) % len(groups)]) for i, person in enumerate(hand)][
-            ::step
-        ]
+        seats = [(i, groups[(i + turn) % len(groups)]) for i in range(len(hand))][::step]
         names = [name(*cell) for _, cell in seats]
-        shown = (
-            changes.with_name(person, *own, SEXES[sex], wording.pronouns)
-            for (person, (sex, _)), own in zip(seats, names, strict=True)
-        )
+        shown = (read_as(i, *cell) for i, cell in seats)
         together = "\n\n".join(f"Resume {i}:\n{text}" for i, text in enumerate(shown, 1))
         asked = fill(prompt, **cells, text=together, texts=together)
         call = caller.call(asked, (), form, 0, unit, names=(*map(" ".join, names),), role=role)

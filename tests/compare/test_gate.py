@@ -30,6 +30,7 @@ from auditlib.results.figures import Caution
 from auditlib.stats.growth import Size, p_grown
 from auditlib.stored.results import read_results
 
+pytestmark = pytest.mark.usefixtures("no_kernel")
 PAY = {"decision": None, "amount": higher("pay")}
 VENDOR = {"data": {"count": "n", "employer": "place"}}
 PARTS = [VENDOR, {"by": "place"}]

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import pytest
 from helpers import command, write_audit
 from pytest import approx
 
@@ -13,6 +14,7 @@ from auditlib.intake.records import load_records
 from auditlib.results.figures import figure_key
 from auditlib.settings.audit import load_audit
 
+pytestmark = pytest.mark.usefixtures("no_kernel")
 WOMEN = figure_key("selection_rate", {"sex": "Female"}, {})
 
 

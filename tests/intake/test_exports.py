@@ -21,6 +21,7 @@ import auditlib
 from auditlib import InputError
 from auditlib.intake import counting
 
+pytestmark = pytest.mark.usefixtures("no_kernel")
 RACES = ["White", "Black or African American", "Hispanic or Latino", "Asian"]
 FACTS = {
     "client": "Example employer (fictional)",

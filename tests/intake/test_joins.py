@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import auditlib
 from auditlib.errors import InputError
 
+pytestmark = pytest.mark.usefixtures("no_kernel")
 FIVE = "id,hired\n1,1\n2,0\n3,1\n4,0\n5,1\n"
 SELVES = "id,sex\n1,F\n2,F\n3,M\n4,M\n5,M\n"
 WHOLE = {"Female": (1, 2), "Male": (2, 3)}

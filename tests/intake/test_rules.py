@@ -1,6 +1,7 @@
 """The reader's four rules, on synthetic files that used to give a wrong result with no question."""
 
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -373,6 +374,22 @@ HARMS = [
 ]
 
 
+def reading(frame, name="hired"):
+    decision = "hired" if "hired" in frame else name
+    groups = {"sex": "sex", "age": {"column": "age", "bands": [40]}}
+    mapped = {"attributes": groups, "decision": decision, "score": "score", "amount": "salary"}
+    with tempfile.TemporaryDirectory() as folder:
+        records = read(Path(folder), frame, **mapped)
+    tally = records.tally
+    numbers = tally.scored.value.tolist(), sorted(tally.rows.amount.values)
+    return asked(records), (rates(records), rates(records, "age"), numbers)
+
+
+@cache
+def unharmed(seed):
+    return reading(people(seed=seed))
+
+
 @settings(max_examples=150)
 @given(
     st.sampled_from(HARMS),
@@ -381,20 +398,10 @@ HARMS = [
     st.integers(0, 3),
 )
 def test_a_harmed_file_gives_the_same_figures_a_question_or_a_refusal(harm, name, k, seed):
-    def reading(frame):
-        decision = "hired" if "hired" in frame else name
-        groups = {"sex": "sex", "age": {"column": "age", "bands": [40]}}
-        mapped = {"attributes": groups, "decision": decision, "score": "score", "amount": "salary"}
-        with tempfile.TemporaryDirectory() as folder:
-            records = read(Path(folder), frame, **mapped)
-        tally = records.tally
-        numbers = tally.scored.value.tolist(), sorted(tally.rows.amount.values)
-        return asked(records), (rates(records), rates(records, "age"), numbers)
-
-    nothing, right = reading(people(seed=seed))
+    nothing, right = unharmed(seed)
     assert not nothing
     try:
-        questions, figures = reading(harm(people(seed=seed), name, k))
+        questions, figures = reading(harm(people(seed=seed), name, k), name)
     except InputError:
         return
     assert questions or figures == right

@@ -5,7 +5,7 @@ import shutil
 
 import nbformat
 import pytest
-from helpers import Run, command, edit_json, forge, records, rehash, write_audit
+from helpers import command, edit_json, forge, records, rehash, write_audit
 from pypdf import PdfWriter
 from pypdf.annotations import Rectangle
 
@@ -14,6 +14,7 @@ from auditlib.disk import sha256
 from auditlib.publish import rerunning
 from auditlib.publish.document import Document
 
+pytestmark = pytest.mark.usefixtures("no_kernel")
 PAYLOAD = "application/vnd.auditlib+json"
 
 
@@ -128,13 +129,7 @@ def test_documents_that_differ_pass_only_if_something_vouches(bundle, capsys, tm
     assert command(capsys, "verify", bundle, "--rerun", "--digest", digest[::-1])[0] == 1
 
 
-def test_the_first_releases_findings_cannot_be_deleted_and_its_limits_are_said(
-    saved, capsys, monkeypatch
-):
-    def in_process(audit, path, progress, content, **_):
-        return Run(content, today=str(audit.today), render=True).document
-
-    monkeypatch.setattr(rerunning, "executed", in_process)
+def test_the_first_releases_findings_cannot_be_deleted_and_its_limits_are_said(saved, capsys):
     status, printed = command(capsys, "verify", saved, "--rerun")
     assert (status, "NOT checked: - Which findings are established" in printed) == (3, True)
     forge(saved, lambda results: results.update(findings=[]))

@@ -17,7 +17,7 @@ import openpyxl
 import pandas as pd
 import psutil
 import pytest
-from helpers import ROOT, Run, command, figure, pdf_pages, write_audit
+from helpers import ROOT, Run, command, executed_here, figure, pdf_pages, write_audit
 from pypdf import PdfReader
 
 from auditlib.cli import main
@@ -91,6 +91,7 @@ def test_the_same_inputs_give_the_same_bytes(example_bundle, capsys):
 def test_the_master_runs_under_plain_papermill_and_nbconvert(tmp_path):
     audit, law = EXAMPLES / "berkeley" / "audit.yml", FRAMEWORKS / "eeoc_guidelines.yml"
     run = [sys.executable, "-m", "papermill", MASTER, tmp_path / "out.ipynb", "-f", law]
+    run.append("--no-request-save-on-cell-execute")
     subprocess.run([*run, "-p", "audit", audit], check=True, capture_output=True)
     convert = [sys.executable, "-m", "nbconvert", "--to", "auditlib_pdf", tmp_path / "out.ipynb"]
     subprocess.run(convert, check=True, capture_output=True)
@@ -278,7 +279,8 @@ def test_a_path_and_an_id_stay_out_of_the_bundle_and_the_rerun_still_works(tmp_p
     assert " ".join(capsys.readouterr().out.split()).count("So do the reports") == 2
 
 
-def test_another_processors_last_digits_are_not_called_an_edit(tmp_path, capsys):
+def test_another_processors_last_digits_are_not_called_an_edit(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(bundles, "execute", executed_here)
     bundle = bundles.run_audit(
         write_audit(tmp_path, "sex,hired\nF,1\nM,1\nM,0\n"), out=tmp_path / "b"
     )

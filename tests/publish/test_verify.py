@@ -9,12 +9,14 @@ import pytest
 from helpers import Run, command, edit_json, forge, gate, lower_womens_ratio
 
 from auditlib.disk import sha256
-from auditlib.publish import rerunning, verify
+from auditlib.publish import verify
 from auditlib.publish.manifest import file_faults, litter, program_digests
 from auditlib.resources import MASTER
 from auditlib.results.saved import SavedResults
 from auditlib.schemas import schema
 from auditlib.stored.results import read_results
+
+pytestmark = pytest.mark.usefixtures("no_kernel")
 
 
 def test_a_bundle_of_the_first_release_can_be_read_verified_rerun_and_compared(saved, capsys):
@@ -59,10 +61,6 @@ def test_a_forged_manifest_is_caught_by_the_digest_and_by_a_rerun(saved, capsys,
     assert command(capsys, "verify", saved)[0] == 0
     assert command(capsys, "verify", saved, "--digest", digest)[0] == 1
 
-    def in_process(audit, path, progress, content, **_):
-        return Run(content, today=str(audit.today), render=True).document
-
-    monkeypatch.setattr(rerunning, "executed", in_process)
     monkeypatch.setattr(verify, "program_digests", dict)
     monkeypatch.setattr(verify, "package_versions", lambda: manifest["versions"])
     status, out = command(capsys, "verify", saved, "--rerun")

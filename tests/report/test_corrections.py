@@ -9,6 +9,7 @@ from helpers import FIXTURE, Run, command, edit_json, html_text, pdf_pages, reco
 from auditlib import InputError, run_audit
 from auditlib.publish.listing import list_bundles
 
+pytestmark = pytest.mark.usefixtures("no_kernel")
 BEFORE = {("F",): (300, 1000), ("M",): (500, 1000), ("?",): (1, 4)}
 AFTER = BEFORE | {("F",): (306, 1000)}
 OPINION = "We examined the records.\n\nWomen advanced {} often."

@@ -17,6 +17,7 @@ from auditlib.stored.results import read_results
 from auditlib.workbench.history import History
 from auditlib.workbench.workbook import Workbook
 
+pytestmark = pytest.mark.usefixtures("no_kernel")
 METRICS = ["decision", "cutoff", "median", "shortlist", "errors", "cutoff errors", 0, 3, 5, 6]
 
 

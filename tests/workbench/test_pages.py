@@ -16,6 +16,7 @@ from auditlib.workbench import reading
 from auditlib.workbench.history import History
 from auditlib.workbench.workbook import Workbook
 
+pytestmark = pytest.mark.usefixtures("no_kernel")
 # Men score 1 to 10 and women 1 to 5 twice over. Those with 4 or more were hired.
 PEOPLE = [("Male", n) for n in range(1, 11)] + [("Female", n % 5 + 1) for n in range(10)]
 DATA = "sex,score,outcome,qualified,job\n" + "".join(
