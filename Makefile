@@ -1,28 +1,40 @@
 PYTHON ?= python3
 AUDIT ?= parameters/examples/hiring/audit.yml
-# In the activated conda environment of environment.yml, use its commands and install nothing.
+# In the activated conda environment of environment.yml, use that and make no .venv.
 ifeq ($(notdir $(CONDA_DEFAULT_ENV)),auditlib)
 BIN := $(CONDA_PREFIX)/bin
+TOOLS := conda-tools
 else
 BIN := .venv/bin
 INSTALLED := .venv/installed
+TOOLS := .venv/tools
 endif
+INSTALL := .venv/bin/uv pip install --quiet --python .venv --compile-bytecode -c requirements.txt
 
 .DEFAULT_GOAL := help
-.PHONY: help setup audit lab test test-browser lint bench simulate docs pins
+.PHONY: help setup tools conda-tools audit lab test test-browser lint bench simulate docs pins
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
-setup: $(INSTALLED) ## Install everything into .venv
+setup: $(INSTALLED) ## Install what an audit needs into .venv
 
 .venv/installed: pyproject.toml requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "auditlib needs Python 3.11 or later: make PYTHON=python3.11")'
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet --disable-pip-version-check uv
-	.venv/bin/uv pip install --quiet --python .venv --compile-bytecode -r requirements.txt -e .
+	$(INSTALL) -e .
 	.venv/bin/python -m compileall -q auditlib
 	touch $@
+
+tools: $(TOOLS) ## Install the development tools too
+
+.venv/tools: .venv/installed
+	$(INSTALL) -e ".[dev]"
+	touch $@
+
+conda-tools:
+	"$(BIN)/python" -m pip install --quiet -c requirements.txt -e ".[dev]"
 
 audit: export AUDIT := $(AUDIT)
 audit: setup ## Audit the example, or your own: make audit AUDIT=path/to/audit.yml
@@ -31,21 +43,21 @@ audit: setup ## Audit the example, or your own: make audit AUDIT=path/to/audit.y
 lab: setup ## Open the analyst's workbook in JupyterLab
 	"$(BIN)/auditlib" lab
 
-test: setup ## Run the tests; they need no browser
+test: tools ## Run the tests; they need no browser
 	"$(BIN)/pytest" -n auto --maxprocesses 4 --dist loadscope
 
-test-browser: setup ## Run the tests that drive Chromium, which must be on the PATH
+test-browser: tools ## Run the tests that drive Chromium, which must be on the PATH
 	"$(BIN)/pytest" -m browser
 
-lint: setup ## Run ruff on all code and mypy on the library
+lint: tools ## Run ruff on all code and mypy on the library
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 
-bench: setup ## Measure speed and memory beside other tools (about 25 minutes)
+bench: tools ## Measure speed and memory beside other tools (about 25 minutes)
 	"$(BIN)/python" tests/benchmarks/speed.py
 
-simulate: setup ## Measure false findings, power and coverage (under 20 minutes)
+simulate: tools ## Measure false findings, power and coverage (about 20 minutes)
 	"$(BIN)/python" tests/benchmarks/simulate.py
 
 docs: setup ## Regenerate the reference pages and the JSON Schemas

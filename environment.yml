@@ -9,5 +9,5 @@ dependencies:
   - make
   - pip
   - pip:
-      - -r requirements.txt
+      - -c requirements.txt
       - -e .

@@ -1,6 +1,7 @@
-"""Seconds from a CSV file to every group's rates, ratios and error rates, imports aside.
+"""Seconds from a CSV file to every group's rates, ratios and error rates. A tool may load much of
+itself late, so it first has an untimed run on a small file.
 
-Usage: core.py TOOL AUDIT_FOLDER. Each peer runs in the peers' own environment.
+Usage: core.py TOOL SMALL_FOLDER FOLDER. Each peer runs in the peers' own environment.
 """
 
 import sys
@@ -63,6 +64,7 @@ def fairlearn():
 
 if __name__ == "__main__":
     run = globals()[sys.argv[1]]()
-    start = time.perf_counter()
     run(Path(sys.argv[2]))
+    start = time.perf_counter()
+    run(Path(sys.argv[3]))
     print(time.perf_counter() - start)

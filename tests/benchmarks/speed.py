@@ -173,15 +173,17 @@ def joined(scratch):
 
 
 def peers(scratch):
-    """From CSV to rates, ratios and error rates at a million rows, imports aside"""
+    """From CSV to rates, ratios and error rates at a million rows, each tool warmed first"""
     python = PEERS / "bin" / "python"
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
     install = [python, "-m", "pip", "install", "--quiet", "-r", HERE / "peers.txt"]
     subprocess.run(install, check=True)
-    folder, seconds = prepare(scratch / "million", 1_000_000), {}
+    folders = prepare(scratch / "small", 5_000), prepare(scratch / "million", 1_000_000)
+    seconds = {}
     for tool, repeats in {"auditlib": 5, "aequitas": 5, "fairlearn": 1}.items():
-        command = sys.executable if tool == "auditlib" else python, HERE / "core.py", tool, folder
+        own = sys.executable if tool == "auditlib" else python
+        command = own, HERE / "core.py", tool, *folders
         seconds[tool] = median(float(measure(*command)[2].split()[-1]) for _ in range(repeats))
         print(
             f"  {tool}: {seconds[tool]:.2f} s, {seconds[tool] / seconds['auditlib']:.1f} times ours"
