@@ -41,5 +41,5 @@ def test_jobs_can_be_searched_and_a_link_still_reaches_one_that_is_hidden(page):
     load(page, "ats_export")
     page.get_by_role("searchbox").fill("DATA eng")
     expect(page.locator(".place:visible h3")).to_have_text(["Data Engineering"])
-    page.get_by_role("link", name="Security Analysis").first.click()
+    page.get_by_role("link", name="Product Operations").first.click()
     expect(page.locator(".place:visible")).to_have_count(40)

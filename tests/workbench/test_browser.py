@@ -7,12 +7,20 @@ import pandas as pd
 import pytest
 from helpers import pdf_pages, unpacked_wheel
 from playwright.sync_api import expect
+from signing_support import PASSWORD, certificate
 from workbench_lab import lab
 from workbench_support import coded_workbook
 
+from auditlib.publish.manifest import file_faults
 from auditlib.resources import DEFAULT_AUDIT, NOTEBOOKS
 
 TITLE = "Pay of $5 to $6 <b>"
+RAN = """code => jupyterapp.shell.currentWidget.sessionContext.session.kernel
+    .requestExecute({code}).done.then(reply => reply.content.status == "ok")"""
+OPEN = """async path => {
+    const opened = await jupyterapp.commands.execute("docmanager:open", {path});
+    await Promise.all([opened.context.ready, opened.sessionContext.ready]);
+}"""
 
 
 def tab(book, title):
@@ -126,10 +134,26 @@ def test_a_coded_excel_file_becomes_a_final_pdf_from_an_installed_package(tmp_pa
         assert "DRAFT" not in cover and "Half typed" in cover
         assert "Women were selected less often than men: 30.0% against 50.0%" in front
         expect(page.get_by_text("Jupyter news")).to_have_count(0)
-        where = f"import auditlib; assert auditlib.__file__.startswith({str(site)!r})"
-        ran = "code => jupyterapp.shell.currentWidget.sessionContext.session.kernel"
-        ran += ".requestExecute({code}).done.then(reply => reply.content.status)"
-        assert page.evaluate(ran, where) == "ok"
+        assert page.evaluate(RAN, f"import auditlib; assert {str(site)!r} in auditlib.__file__")
+
+        certificate(tmp_path, "Firm")
+        tab(book, "Past audits")
+        book.get_by_text("Sign this bundle").click()
+        book.get_by_label("Key file").fill(str(tmp_path / "Firm.p12"))
+        book.get_by_label("Password or PIN").fill(PASSWORD)
+        click("Sign")
+        expect(book.get_by_role("link", name="PDF (signed)").last).to_be_visible()
+
+        [report] = (tmp_path / "work").glob("outputs/*/report.ipynb")
+        written = report.read_bytes()
+        page.evaluate(OPEN, report.relative_to(tmp_path / "work").as_posix())
+        page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+        assert (report.read_bytes() == written, file_faults(report.parent)) == (False, [])
+
+        page.evaluate(OPEN, "outputs/audit.ipynb")
+        assert page.evaluate(RAN, "import os; assert os.path.isdir('audits')")
+        formats = page.evaluate("jupyterapp.serviceManager.nbconvert.getExportFormats()")
+        assert "pdf" not in formats and "auditlib_pdf" in formats
 
 
 @pytest.mark.browser
