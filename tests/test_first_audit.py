@@ -15,6 +15,7 @@ pytestmark = pytest.mark.usefixtures("no_kernel")
 
 def test_the_first_engagement_ends_in_a_signed_report(tmp_path, monkeypatch, capsys):
     page, audit = (ROOT / "docs" / "first-audit.md").read_text("utf-8"), {}
+    page = page.partition("## Other engagements")[0]
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("AUDITLIB_KEY_PASSWORD", PASSWORD)
     said = []
@@ -28,6 +29,7 @@ def test_the_first_engagement_ends_in_a_signed_report(tmp_path, monkeypatch, cap
             if program == "cd":
                 monkeypatch.chdir(*words)
                 certificate(Path(), "firm")
+                certificate(Path(), "reviewer")
             if program == "auditlib":
                 status, printed = command(capsys, *words)
                 assert status == int("# exits 1" in line), printed

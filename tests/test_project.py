@@ -156,7 +156,7 @@ def samples(language):
     ]
 
 
-@pytest.mark.parametrize("sample", [s for s in samples("yaml") if "first-audit" not in s.id])
+@pytest.mark.parametrize("sample", [s for s in samples("yaml") if s.id != "first-audit-2"])
 def test_yaml_samples_are_valid(sample, tmp_path):
     (tmp_path / "sample.yml").write_text(sample, "utf-8")
     content = read_yaml(tmp_path / "sample.yml")
