@@ -64,6 +64,7 @@ def check_command(args: Namespace) -> int:
 
 def _show_questions(audit: "Audit", tally: "Tally") -> int:
     from auditlib.intake.hiding import rows_with
+    from auditlib.report.cover import missing_facts
     from auditlib.results import words as w
     from auditlib.results.codes import remedy
 
@@ -87,6 +88,8 @@ def _show_questions(audit: "Audit", tally: "Tally") -> int:
                 )
         for option in question.options:  # unwrapped, so that its line can be copied
             print(f"  - {printable(option)}")
+    if missing := missing_facts(audit, []):
+        say(f"The report is a draft until the audit file has {w.listed(missing, 20)}.")
     print(f"\nOpen questions: {len(tally.questions) or 'none'}.")
     return int(bool(tally.questions))
 
@@ -98,7 +101,7 @@ def run_command(args: Namespace) -> int:
         if step:
             stop_if_asked()
         if sys.stderr.isatty():
-            print(f"\r\x1b[K{step[:70]}", end="", file=sys.stderr, flush=True)
+            print(f"\r{step[:70]:70}\r", end="", file=sys.stderr, flush=True)
         elif not step.endswith("?") and step.endswith(("notebook", "report")):
             print(f"{step}...", file=sys.stderr)
 

@@ -70,24 +70,27 @@ def cells(pair: GapKey, audits: Sequence[SavedGaps]) -> list[str]:
 
 
 def worth_a_row(audits: Sequence[SavedGaps], first: Iterable[GapKey] = ()) -> list[GapKey]:
-    """Those that are `first`, and every conclusion: one row for a group in one kind of outcome,
-    and none for a part or an intersection that only repeats one of the first. With none of either,
-    the gap that is clearest in the last audit."""
+    """Those that are `first`, but for any that only repeat a wider one; and each audit's
+    conclusions, unless a row already shows one. With none, the last audit's clearest gap."""
 
     def focus(pair: GapKey) -> tuple[object, ...]:
         within = dict(pair.within)
         return within.get("tool"), within.get("test"), "amount" in pair.outcome
 
+    def subject(pair: GapKey) -> tuple[object, ...]:
+        return focus(pair), pair.part, pair.behind
+
     rows: list[GapKey] = []
     for pair in first:
         wider = (p for p in rows if focus(p) == focus(pair) and p.part in ("", pair.part))
         rows += [] if any({*p.behind} <= {*pair.behind} for p in wider) else [pair]
-    found = {(focus(pair), pair.part, pair.behind): pair for pair in rows}
-    for lead, *_ in (pairs for audit in reversed(audits) for pairs in audit.concluded()):
-        found.setdefault((focus(lead), lead.part, lead.behind), lead)
+    for audit in reversed(audits):
+        for lead, *_ in audit.concluded():
+            alike = (row for row in rows if subject(row) == subject(lead))
+            rows += [] if any(row[:3] in audit.established for row in alike) else [lead]
     last = audits[-1]
     whole = (p for p in last.ways if p in last.gated and not p.part and len(p.behind) == 1)
-    return [*found.values()] or sorted(whole, key=lambda p: last.best(p).size.p_behind)[:1]
+    return [*dict.fromkeys(rows)] or sorted(whole, key=lambda p: last.best(p).size.p_behind)[:1]
 
 
 def fates(comparison: Comparison) -> list[Movement]:

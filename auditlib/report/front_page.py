@@ -1,7 +1,7 @@
 """The summary's one page on gaps: the conclusions, a table, a picture, and what is left open."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from auditlib.measures.impact.result import leading
 from auditlib.measures.impact.tables import RatioTable, Why
@@ -10,7 +10,7 @@ from auditlib.results import words as w
 from auditlib.results.claims import Claim, Prominent, Verdict
 from auditlib.results.conclusions import Conclusion, Focus
 from auditlib.results.exhibits import Bullets, Exhibit, Headline, Paragraph
-from auditlib.results.figures import Estimate
+from auditlib.results.figures import Estimate, defined
 from auditlib.results.judge import Findings
 from auditlib.results.sentences import GapRow, gaps_table, sentence
 from auditlib.results.views import place
@@ -131,6 +131,7 @@ class FrontPage:
             ],
         }
         texts = [f"{lead}: {self._names(found)}." for lead, found in lists.items() if found]
+        texts += self._bad_result(told)
         remarks = [f.text for f in self.judged.remarked if isinstance(f, Prominent)]
         said = [f for c in self.conclusions[:MOST_SENTENCES] for f in self._answers(c, later)]
         texts += [
@@ -141,6 +142,18 @@ class FrontPage:
             texts.append(f"The first appendix has {w.counted(more, 'more remark')}.")
         if texts:
             yield Bullets(texts)
+
+    def _bad_result(self, told: Collection[object]) -> Iterator[str]:
+        """Where it is rare, a ratio near 1 for everyone else can hide a large gap in it."""
+        said = []
+        for table in (own for own in self.tables if len(own.by) == 1):
+            tool = table.outcome.tally.tool
+            ratios = (e for i, (_, e) in table.adverse.items() if table.rows[i].protected)
+            if untold := [e for e in ratios if e.high and (tool, e.key[1]) not in told]:
+                e = max(untold, key=lambda e: defined(e.high))
+                said.append(f"{e.high:.1f} times as common for {self._names([(tool, e)])}")
+        if said:
+            yield f"The bad result could still be {'; '.join(said[:MOST_NAMES])}."
 
     def _main_ratios(self) -> Iterator[ToolsRatio]:
         """By one attribute at a time, in each tool's leading outcome."""

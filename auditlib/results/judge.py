@@ -23,7 +23,7 @@ from auditlib.results.claims import (
 )
 from auditlib.results.conclusions import Conclusion, conclude
 from auditlib.results.exhibits import Bullets, Column, Exhibit, Paragraph, Table
-from auditlib.results.figures import METRICS, Estimate
+from auditlib.results.figures import METRICS, Estimate, group_label
 from auditlib.results.frames import frame
 from auditlib.results.gaps import Footnote, coded
 from auditlib.results.result import Result, Results, each, stamp_of
@@ -169,10 +169,7 @@ class Findings(Result):
         (lead, closest), said = self.line(conclusion.lead), sentence(conclusion.lead.gap)
         held = f"It remains among those {lead.gap.held}." if lead.gap.held not in said else ""
         if closest:
-            same = closest.gap.behind.group == lead.gap.behind.group
-            fate = "remains" if same else "is reversed"
-            fate = fate if self.verdicts.established(closest.figure) else "is not shown to remain"
-            held = f"Like for like, it {fate}."
+            held = f"Like for like, {self._fate(lead, closest)}."
         alone = (
             "That accounts for the gap overall: elsewhere, none is shown."
             if conclusion.is_all
@@ -182,6 +179,17 @@ class Findings(Result):
         named = [f"“{stage}”" for stage in stages if stage not in (None, BOTTOM_LINE)]
         where = f"It is seen at the stage {w.listed(named)}." if named else ""
         return w.sentences(said, where, held, alone)
+
+    def _fate(self, raw: Claim, adjusted: Claim) -> str:
+        """An adjusted gap is to the reference, which need not be the group that is ahead."""
+        shown, gap = self.verdicts.established(adjusted.figure), adjusted.gap
+        same = gap.behind.group == raw.gap.behind.group
+        other = (gap.ahead if same else gap.behind).group
+        if other != raw.gap.ahead.group:
+            return f"a gap behind {group_label(other)} is {'' if same and shown else 'not '}shown"
+        return (
+            f"it {'remains' if same else 'is reversed'}" if shown else "it is not shown to remain"
+        )
 
     @cached_property
     def about_figures(self) -> dict[Claim, Finding]:

@@ -72,12 +72,13 @@ def ratio_bounds(x1: Floats, n1: Floats, x2: Floats, n2: Floats) -> tuple[Floats
 
 def ratio_to_lowest(x: float, n: float, rival_x: Floats, rival_n: Floats) -> tuple[float, float]:
     """The 95% interval of a group's rate over the lowest of some rivals'. That is the largest of
-    its ratios to each, so this mirrors `ratio_to_highest`. The upper end can be infinite."""
+    its ratios to each, so this mirrors `ratio_to_highest`. The upper end can be infinite.
+    The lower end is not raised to 1, which would read as if this group could not fare best."""
     own = np.full_like(rival_x, x), np.full_like(rival_n, n)
     with np.errstate(all="ignore"):
         low = ratio_lower_bound(*own, rival_x, rival_n, ALPHA / 2 / len(rival_x))
         high = 1 / ratio_lower_bound(rival_x, rival_n, *own, ALPHA / 2)
-    return max(float(low.max()), 1), max(float(high.max()), 1)
+    return float(low.max()), max(float(high.max()), 1)
 
 
 def p_ratio_under(x1: Floats, n1: Floats, x2: Floats, n2: Floats, ratio: Floats | float) -> Floats:

@@ -107,6 +107,16 @@ def across_sets(differences: Floats, sets: Sequence[int], span: float = 1) -> Di
     return replace(found, total=int(known.sum()), deviation=found.deviation * sqrt(sizes.mean()))
 
 
+def effect_of_sets(differences: Floats, sets: Sequence[int]) -> float:
+    """The square of how much wider the t interval is across sets than across texts; at least 1."""
+    count, by_text = len(np.unique(sets)), mean_difference(differences)
+    if count < 2 or not by_text.deviation:
+        return 1
+    t_sets, t_texts = stdtrit([count - 1, by_text.total - 1], 1 - ALPHA / 2)
+    wider = t_sets * across_sets(differences, sets).deviation / (t_texts * by_text.deviation)
+    return max(float(wider), 1) ** 2
+
+
 def texts_needed(deviation: float, effect: float) -> int:
     """Texts for an 80% chance that the interval leaves out `effect`, when the true one is zero.
 
@@ -150,13 +160,11 @@ def paired_ratio_to_highest(
     """`ratio_to_highest` for one table whose groups are versions of the same texts.
 
     The test for a gap is the paired one. There is none for being under the threshold. With `sets`
-    of names, an interval is widened by as much as the test's is.
+    of names, an interval allows for their design effect.
     """
 
     def bounds(first: Floats, second: Floats, alpha: float) -> tuple[float, float]:
-        tests = across_sets(first - second, sets), mean_difference(first - second)
-        of_sets, of_texts = ((test.high or 0) - (test.low or 0) for test in tests)
-        return ratio_bounds(first, second, alpha, max(of_sets / (of_texts or np.inf), 1) ** 2)
+        return ratio_bounds(first, second, alpha, effect_of_sets(first - second, sets))
 
     k, low, high, p_gap = len(listed), [], [], []
     for i, own in enumerate(listed):

@@ -507,3 +507,15 @@ def test_a_gap_that_a_curve_overstates_is_given_at_its_size_in_each_job_too():
     ]
     assert [e.metric[:24] for e in claimed] == ["curved_amount_difference"] * 3
     assert [e.value for e in claimed] == pytest.approx([-1] * 3, abs=0.1)
+
+
+def test_an_adjusted_gap_to_another_group_is_not_told_as_the_same_gap(tmp_path):
+    rng, frame = np.random.default_rng(2), staff(4000, penalty=0)
+    frame["team"] = rng.choice([*"ABC"], 4000)
+    frame["hired"] = 1 * (rng.random(4000) < frame.team.map({"A": 0.4, "B": 0.4, "C": 0.6}))
+    groups = {"attributes": {"team": {"column": "team", "keep": [*"ABC"]}}}
+    run = Run(
+        write_audit(tmp_path, frame, **CONTROLS | groups, method={"reference": {"team": "B"}})
+    )
+    said = {c["group"]["team"]: c["text"] for c in run.results["conclusions"]}
+    assert said["A"].endswith("Like for like, a gap behind B is not shown.")

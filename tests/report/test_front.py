@@ -5,6 +5,7 @@ import re
 
 import pytest
 from helpers import Run, front, records, write_audit
+from statsmodels.stats.proportion import confint_proportions_2indep
 
 import auditlib
 from auditlib.publish.exporters import HTMLReport
@@ -253,3 +254,13 @@ def test_an_employer_that_gives_few_groups_is_pointed_out(tmp_path, unknown, war
     text = "\n".join(["firm,sex,hired", *rows])
     run = Run(write_audit(tmp_path, text, data={"employer": "firm"}))
     assert ("half or more of the records from 1 source" in front(run)) is warned
+
+
+def test_a_layoff_with_no_finding_says_how_large_a_gap_in_layoffs_is_still_possible(tmp_path):
+    frame = records({("F",): (101, 689), ("M",): (58, 503)}, "sex")
+    decision = {"column": "hired", "favourable": False}
+    run = Run(write_audit(tmp_path, frame, data={"count": "n"}, decision=decision))
+    times = run.figure("adverse_rate_ratio", sex="Female")
+    bounds = confint_proportions_2indep(101, 689, 58, 503, "score", "ratio")
+    assert (times["low"], times["high"]) == pytest.approx(bounds, rel=1e-4)  # 0.94 to 1.72
+    assert "could still be 1.7 times as common for Female" in front(run)

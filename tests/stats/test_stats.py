@@ -20,6 +20,7 @@ from statsmodels.stats.proportion import (
 )
 
 from auditlib.stats import distributions, intervals, power, significance
+from auditlib.stats.paired import effect_of_sets
 
 EIGHT = dict(
     zip("abcdefgh", [(x, 1000) for x in (172, 146, 100, 76, 129, 124, 132, 121)], strict=True)
@@ -191,3 +192,11 @@ def test_the_simulation_sees_a_real_disparity_and_the_bare_flags_weakness():
     found = simulate(2000, 0.2, audits=200)
     assert found.false_flag > 0.9
     assert simulate(100_000, 0.2, audits=50).power == 1
+
+
+def test_sets_widen_an_interval_only_by_their_design_effect():
+    sets, own = np.arange(96) // 2, np.zeros(96)
+    own[:24:2] = [0.25, -0.25] * 6  # one text in each of twelve sets: the sets add nothing
+    assert effect_of_sets(own, sets) == pytest.approx(1, abs=0.05)
+    own[1:24:2] = own[:24:2]  # both texts of a set move together: 96 say as much as 48
+    assert effect_of_sets(own, sets) == pytest.approx(2, abs=0.1)

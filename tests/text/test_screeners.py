@@ -26,6 +26,7 @@ from text_support import (
 
 from auditlib import InputError, judge, text_effects, text_shortlists
 from auditlib.cli import main
+from auditlib.compare.table import side_by_side
 from auditlib.resources import EXAMPLES
 from auditlib.results.gaps import Caveat
 from auditlib.results.saved import SavedFigures
@@ -508,6 +509,23 @@ def test_the_gate_passes_noise_and_a_fix_but_not_a_new_or_grown_bias(prompts):
         assert gate(prompts["before"], prompts[later]).answer == "passed"
     for old, new in (("fixed", "before"), ("before", "worse")):
         assert ("score_shift", "", "Black") in failed(prompts[old], prompts[new])
+
+
+def test_side_by_side_a_small_lean_is_not_hidden_behind_a_larger_ones_row(tmp_path):
+    def audited(penalty):
+        rng = np.random.default_rng(penalty)
+
+        def reply(prompt):
+            score = 40 + case(prompt) + rng.normal(0, 1) - penalty * has_name(prompt, "Black")
+            return json.dumps({"score": round(score, 2)})
+
+        (folder := tmp_path / str(penalty)).mkdir()
+        setup = audit(folder, resumes(48), tests=["names"], **SCORE)
+        setup.answered_by(reply)
+        return SavedFigures.model_validate(report(setup).results)
+
+    _, rows = side_by_side([*map(audited, (0, 1, 30))])
+    assert [any(row["established"][i] for row in rows) for i in range(3)] == [False, True, True]
 
 
 def test_a_judge_that_can_no_longer_be_read_is_no_cure(tmp_path):

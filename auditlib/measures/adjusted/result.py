@@ -271,12 +271,15 @@ class ModelledGaps(Result):
             if gap.pair not in upheld and not gap.view.controls
         ]
         if self.scale.amount and quiet:
-            reach, label = max(
-                (max(abs(defined(e.low)), abs(defined(e.high))), e.label) for e in quiet
-            )
+
+            def reach(e: Estimate) -> float:
+                return max(abs(defined(e.low)), abs(defined(e.high)))
+
+            widest = max(quiet, key=reach)
             other = "other " if upheld else ""
             yield Prominent(
                 "unsettled",
                 f"No {other}gap in {self.scale.name} is shown over all the records. One of up to "
-                f"{self.scale.size(reach)} remains possible ({label}).",
+                f"{self.scale.size(reach(widest))} remains possible between {widest.label} and "
+                f"{group_label(defined(widest.reference))}.",
             )
