@@ -9,6 +9,7 @@ from auditlib.compare.join import name, who
 from auditlib.compare.obstacles import title
 from auditlib.compare.table import NEW, WIDER, fates, whom
 from auditlib.errors import InputError
+from auditlib.measures.impact.tables import RATE
 from auditlib.results import words as w
 
 
@@ -85,7 +86,8 @@ class Gate:
             return ""
         ends = dict.fromkeys((falls[0], falls[-1]))
         sizes = (f"{w.decimal(fall, 2 * (fall < 100))} for {whom(pair)}" for pair, fall in ends)
-        outcome = falls[0][0].outcome.replace("_", " ")
+        outcome = falls[0][0].outcome
+        outcome = f"the {outcome} ratio" if outcome in RATE else outcome.replace("_", " ")
         parts = any(pair.part for pair in self.comparison.watched)
         return w.sentences(
             f"A fall in {outcome} could have gone unseen, of up to {', or '.join(sizes)}.",

@@ -121,8 +121,9 @@ def _data(saved: SavedFigures) -> dict[str, str]:
     """A bundle holds no records, so this is all that is known of them."""
     about = saved.model_dump(include={"files", "readings"})
     digests = {f"the {role}": own for role, own in saved.inputs.items() if role != "data"}
-    digests |= {file["name"]: file["sha256"] for file in about.get("files", [])}
     found = {f"Fingerprint of {what}": digest[:12] for what, digest in digests.items()}
+    for i, file in enumerate(about.get("files", []), 1):
+        found[f"File {i}, and its fingerprint"] = f"{file['name']}, {file['sha256'][:12]}"
     found["Period"] = " to ".join(map(w.day, (saved.period or {}).values()))
     found |= {step["step"]: f"{step['people']:,}" for step in saved.ledger}
     for own in about.get("readings", []):

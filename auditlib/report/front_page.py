@@ -151,7 +151,13 @@ class FrontPage:
             ratios = (e for i, (_, e) in table.adverse.items() if table.rows[i].protected)
             if untold := [e for e in ratios if e.high and (tool, e.key[1]) not in told]:
                 e = max(untold, key=lambda e: defined(e.high))
-                said.append(f"{e.high:.1f} times as common for {self._names([(tool, e)])}")
+                said.append(
+                    w.sentences(
+                        f"{e.high:.1f} times as common for",
+                        self._names([("", e)]),
+                        tool and f"({tool})",
+                    )
+                )
         if said:
             yield f"The bad result could still be {'; '.join(said[:MOST_NAMES])}."
 
@@ -182,5 +188,5 @@ class FrontPage:
             crossed = [name for name, attributes in groups.items() if attributes > 1]
             names = [name for name in groups if name not in crossed]
             names += [f"{len(crossed):,} intersections"] if crossed[1:] else crossed
-            said.append(w.sentences(w.groups(names, MOST_NAMES), tool and f"({tool})"))
-        return "; ".join(said)
+            said.append(w.sentences(tool and f"in “{tool}”,", w.groups(names, MOST_NAMES)))
+        return ". ".join([*said[:1], *map(w.capital, said[1:])])

@@ -1,5 +1,6 @@
 """An audit file, opened: its settings, with its data read and its transcript replayed."""
 
+import datetime as dt
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -39,6 +40,12 @@ class OpenAudit(Audit):
     def tally(self) -> Tally:
         """The records, counted. It is empty if the audit has none."""
         return self.records.tally if self.records else without_records(self)
+
+    @property
+    def expires(self) -> dt.date | None:
+        """A correction does not lengthen an audit's life."""
+        own, old = super().expires, self.superseded and self.superseded.results.expires
+        return min(own, old) if own and old else own
 
     @property
     def rules(self) -> Rules:
@@ -131,6 +138,7 @@ def open_audit(
         path = DEFAULT_AUDIT if given is None else Path(given)
         content = read_yaml(path)
     audit = make_audit(content, path, framework, today)
+    superseded = read_superseded(audit)
     return OpenAudit.model_construct(
         **dict(audit),
         path=path,
@@ -138,7 +146,7 @@ def open_audit(
         records=load_records(audit),
         replayed=_replayed(audit),
         earlier=read_results(audit.folder / audit.previous) if audit.previous else None,
-        superseded=read_superseded(audit),
+        superseded=superseded,
     )
 
 

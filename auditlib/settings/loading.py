@@ -210,7 +210,8 @@ def _explain(model: type[BaseModel], fault: Mapping[str, Any]) -> str:
     if kind == "extra_forbidden":
         return f"`{key}` is not a setting. {_where_it_belongs(model, path)}"
     if kind == "missing":
-        return f"`{key}` is missing. Add it."
+        block = f", unless you clear the rest of `{'.'.join(path[:-1])}`" if path[2:] else ""
+        return f"`{key}` is missing. Add it{block}."
     if kind == "value_error":
         return (f"`{key}`: " if key else "") + str(fault["ctx"]["error"])
     wanted = fault["msg"].replace("Input should", "It should")

@@ -61,7 +61,7 @@ class Report(Settings):
     signatory: Annotated[Signatory, Shorthand("name")] | None = None
     reviewer: Annotated[Reviewer, Shorthand("name")] | None = None
     """A second person, who has a line to sign on too."""
-    supersedes: Supersedes | None = None
+    supersedes: Annotated[Supersedes | None, Label("Correction")] = None
     """Makes this a corrected issue, which lists what has changed."""
     logo: Annotated[str, Label(control="file")] = ""
     """A PNG, JPEG or SVG file."""

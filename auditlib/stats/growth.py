@@ -38,7 +38,9 @@ class Size(NamedTuple):
             spread += (n1 * n2 * (x1 + x2) - x1 * x2 * n) / n**2
             second, everyone = second + n2, everyone + n
         below = max(below, 0.25)
-        return cls(above / below, max(spread / below**2, _LEAST), True, second / everyone / below)
+        step = second / everyone / below
+        # Where everyone has the same result there is no spread, and yet one outcome could differ.
+        return cls(above / below, max(spread / below**2, step**2), True, step)
 
     def reversed(self) -> "Size":
         """From the other group's side. A ratio must not be 0."""

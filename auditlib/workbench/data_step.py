@@ -92,9 +92,11 @@ class DataStep(ui.VBox):
         yield from self._outcomes(())
         yield form.words("shortlists", "Lists of the best scores, as sizes or shares: 250 10%")
         tools = partial(form.entries, "tools", "tool", self._tool)
-        yield form.fold(
+        several = form.fold(
             "Several tools", lambda: [hint(in_words(setting("tools").advice)), tools()], "tools"
         )
+        several.selected_index = 0 if self.draft.get("tools") else None  # it has the outcomes
+        yield several
         yield form.fold("Controls, inputs and columns to search", self._controls, *_LISTED)
         alternatives = partial(laid_out, form, ("alternatives",))
         yield form.fold("Alternatives with less impact", alternatives, "alternatives")

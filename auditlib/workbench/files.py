@@ -35,6 +35,11 @@ def protected(path: Path) -> bool:
     return ours or all((path.parent / name).exists() for name in (MANIFEST, "results.json"))
 
 
+def typed_path(text: str) -> Path | None:
+    """Windows copies a path in quotation marks."""
+    return Path(typed).expanduser() if (typed := text.strip().strip('"')) else None
+
+
 def keep(name: str, body: bytes) -> Path:
     """Save a file in audits/, with a number after its name if another file has that name."""
     AUDITS.mkdir(exist_ok=True)

@@ -221,9 +221,13 @@ class Form:
             for own in re.split(r"\n(?! )", str(error))
         ]
         for line in lines:
-            named = (self._field(key) for key in re.findall(r"`([^`:]+)", line))
+            tools = (f"tools.{i}." for i in range(len(self.draft.items("tools"))))
+            names = {at: self.draft.get(f"{at}name") for at in tools}
+            of_tool = (at for at, name in names.items() if f'the tool "{name}"' in line)
+            under = next(of_tool, "")
+            named = (self._field(under + key) for key in re.findall(r"`([^`:]+)", line))
             if field := next(filter(None, named), None):
-                own = re.sub(r"^`[^`]+` is missing\. Add it\.$", "This is needed.", line)
+                own = re.sub(r"^`[^`]+` is missing\. Add it(?=[.,])", "This is needed", line)
                 text = in_words(re.sub(r"^`[^`]+`: ", "", own))
                 field.problem.value += Note(text, warning=True)._repr_html_()
         return [*map(in_words, lines)]

@@ -29,7 +29,7 @@ from auditlib.results.exhibits import Bullets, Note, Paragraph, Table, text_colu
 from auditlib.settings.paths import portable, with_paths
 from auditlib.stored.results import read_results
 from auditlib.workbench.draft import Draft
-from auditlib.workbench.files import AUDITS, audit_files, keep, shown
+from auditlib.workbench.files import AUDITS, audit_files, keep, shown, typed_path
 from auditlib.workbench.running import Runner, links
 from auditlib.workbench.signing import Signing
 from auditlib.workbench.widgets import Confirm, Fold, Panel, button, labelled, row, visible
@@ -47,6 +47,8 @@ class History(ui.VBox):
         self.reverse.layout.width = "120px"
         self.bundle = labelled(ui.Dropdown, "Bundle", width=600, indent=110)
         self.earlier = labelled(ui.Dropdown, "Earlier bundle", width=600, indent=110)
+        self.trust = labelled(ui.Text, "Trust", width=600, indent=110)
+        self.trust.placeholder = "For Verify: the path of a signer's certificate, or its issuer's"
         self.title = labelled(ui.Text, "New title", width=600, indent=110)
         self.table, self.links, self.message = Panel(), ui.HTML(), Panel()
         self.links.layout.margin = "0 0 6px 120px"
@@ -61,6 +63,7 @@ class History(ui.VBox):
             [
                 row(self.bundle, verify, button("Delete…", self._ask_to_delete, self.message)),
                 self.links,
+                self.trust,
                 Fold("Sign this bundle", lambda: [Signing(lambda: self.path, self._signed)]),
                 row(self.earlier, button("Compare", self._show_changes, self.message)),
                 row(self.title, button("Retitle and run again", self._run_again, self.message)),
@@ -77,13 +80,14 @@ class History(ui.VBox):
             replaced = w.sentences(*(entry.replaced for entry in found))
             table = Table("Past audits", rows, text_columns(*map(w.capital, SORT_KEYS)), replaced)
             self.table.show([table if found else Paragraph(f"There are no bundles in {OUTPUTS}/.")])
-            names = [entry.bundle for entry in found]
+            names, was = [entry.bundle for entry in found], self.listed
+            self.listed = []  # nothing is chosen while the boxes are filled
             for box in (self.bundle, self.earlier):
                 chosen, box.options = box.value, names
                 box.value = chosen if chosen in names else next(iter(names), None)
             visible(self.actions, found)
-            if found != self.listed:
-                self.listed = found
+            self.listed = found
+            if found != was:
                 self._chosen(None)
 
     def _start_afresh(self) -> None:
@@ -100,6 +104,9 @@ class History(ui.VBox):
         self.confirm.dismiss()
         self.message.show()
         self.links.value = links(self.path) if self.bundle.value else ""
+        for own in (own for own in self.listed if own.bundle == self.bundle.value):
+            self.earlier.value = _before(own, self.listed).bundle
+            self.message.show([Note(own.replaced, warning=True)] if own.replaced else [])
 
     def choose(self, bundle: Path) -> None:
         self.refresh()
@@ -111,13 +118,15 @@ class History(ui.VBox):
         self.message.say(f"Signed by {who}. The links now lead to the signed PDFs.")
 
     def _verify(self) -> None:
+        trust = typed_path(self.trust.value)
         if faults := file_faults(self.path):
             self.message.show([Bullets(faults, lead="The bundle is not as it was written")])
-        elif (self.path / SIGNED).exists():
+        elif trust or (self.path / SIGNED).exists():
             from auditlib.publish.signatures import BrokenError, account_of_signatures  # slow
 
             try:
-                self.message.show([Bullets(account_of_signatures(self.path), "Every file matches")])
+                said = account_of_signatures(self.path, trust)
+                self.message.show([Bullets(said, "Every file matches")])
             except BrokenError as error:
                 self.message.warn(str(error))
         else:
@@ -175,6 +184,16 @@ class History(ui.VBox):
         needed = needed and f"It is named by {needed}, which could not be run again."
         question = w.sentences(f"Delete {path.name}?", needed, "This cannot be undone.")
         self.confirm.ask(question, "Delete for good", delete)
+
+
+def _before(own: Listed, listed: list[Listed]) -> Listed:
+    """The likeliest to compare it with: the latest earlier one that stands, of the same title."""
+
+    def fit(other: Listed) -> tuple[object, ...]:
+        earlier = other is not own and other.date <= own.date
+        return earlier, other.title == own.title, not other.superseded_by, other.date
+
+    return max(listed, key=fit)
 
 
 def _naming(bundle: Path) -> Iterator[str]:

@@ -21,7 +21,7 @@ from auditlib.workbench.widgets import Panel
 FILES = {"PDF": "report.pdf", "HTML": "report.html", "Notebook": "report.ipynb"}
 FILES |= {"JSON": "results.json", "Spreadsheet": "results.xlsx", "Public summary": "summary.pdf"}
 _NEXT = {
-    "final": "Once it is reviewed, sign it under Past audits.",
+    "final": "It is final. Once it is reviewed, sign it under Past audits.",
     "draft": "It is a draft: its cover says what it lacks.",
     "what-if": "It is a what-if.",
 }

@@ -6,6 +6,7 @@ from pathlib import Path
 import ipywidgets as ui
 
 from auditlib.errors import InputError
+from auditlib.workbench.files import typed_path
 from auditlib.workbench.widgets import Panel, button, hint, indented, labelled
 
 _LIBRARIES = ".dll", ".dylib", ".so"
@@ -31,9 +32,8 @@ class Signing(ui.VBox):
         from auditlib.publish.signing import sign_bundle
 
         secret, self.secret.value = self.secret.value, ""  # a notebook can save its widgets
-        if not (typed := self.key.value.strip().strip('"')):  # Windows copies a path in quotes
+        if not (path := typed_path(self.key.value)):
             raise InputError("Type the path of your key file.")
-        path = Path(typed).expanduser()
         if set(_LIBRARIES) & {suffix.lower() for suffix in path.suffixes}:
             key = in_a_token(path, self.label.value.strip(), lambda _: secret)
         else:

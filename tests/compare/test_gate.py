@@ -328,3 +328,10 @@ def test_data_that_is_wholly_older_cannot_be_gated(audit):
 
     assert gate(of(2024), of(2025)).answer == "passed"
     assert gate(of(2025), of(2024)).answer == "cannot be compared"
+
+
+def test_a_job_in_which_nobody_of_either_group_was_selected_shows_no_gap(audit):
+    old = {("M", "a"): (70, 100), ("F", "a"): (20, 70), ("F", "b"): (4, 12)}
+    new = {("M", "a"): (0, 2), ("F", "a"): (0, 1), ("F", "b"): (4, 6)}
+    assert failed(*(audit(own, "sex", "job", by="job") for own in (old, new))) == []
+    assert Size.of_counts([(0, 2, 0, 1)]).p_behind > 0.25

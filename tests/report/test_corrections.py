@@ -43,7 +43,7 @@ def changes(results, part):
 def test_it_lists_the_data_the_settings_the_words_and_the_figures(issues):
     results = json.loads((issues[1] / "results.json").read_text())
     data = changes(results, "data")
-    assert len(set(data.pop("Fingerprint of data.csv"))) == 2
+    assert len(set(data.pop("File 1, and its fingerprint"))) == 2
     assert data == {
         "hired: “1”": ("801, read as Favourable", "807, read as Favourable"),
         "hired: “0”": ("1,203, read as Unfavourable", "1,197, read as Unfavourable"),
@@ -118,3 +118,25 @@ def test_what_cannot_be_superseded(issues, tmp_path):
     edited = shutil.copytree(issues[0], tmp_path / "edited")
     edit_json(edited / "results.json", lambda results: results.update(flags=0))
     refused("results.json has been changed", **correcting(edited))
+
+
+def test_a_correction_does_not_lengthen_an_audits_life(tmp_path):
+    frame = records({(*key, "White"): own for key, own in AFTER.items()}, "sex", "race")
+    city = {"framework": "nyc_ll144", "attributes": {"sex": "sex", "race_ethnicity": "race"}}
+    city["data"] = {"count": "n"}
+    first = run_audit(write_audit(tmp_path, frame, date="2026-01-15", **city), out=tmp_path / "a")
+    run = Run(write_audit(tmp_path, frame, date="2026-02-10", report=correcting(first), **city))
+    assert (run.results["date"], run.results["expires"]) == ("2026-02-10", "2027-01-15")
+
+
+def test_next_years_audit_does_not_go_out_as_last_years_correction(issues, tmp_path):
+    def asked(year, **settings):
+        data = {"count": "n", "period": {"start": f"{year}-01-01", "end": f"{year}-06-30"}}
+        path = write_audit(tmp_path, records(AFTER, "sex"), data=data, **WHO, **settings)
+        return path, [question["id"] for question in Run(path).results["questions"]]
+
+    first = run_audit(asked(2025)[0], out=tmp_path / "first")
+    assert asked(2025, report=correcting(first))[1] == []
+    assert asked(2026, report=correcting(first))[1] == ["issue.period"]
+    copied = asked(2026, report=correcting(issues[0]), previous=str(issues[1]))
+    assert copied[1] == ["issue.number", "issue.previous"]

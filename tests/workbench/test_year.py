@@ -66,7 +66,9 @@ def test_two_people_sign_and_the_links_lead_to_the_signed_pdf(example_bundle):
     assert len(checked_signatures(bundle)) == 2
     assert 'href="/files/outputs/b/signed/report.pdf"' in markup(page)
     assert "final 2" in text(page.table)
+    control(page, "Trust").value = "Second.pem"
     click(page, "Verify")
+    assert "Second.pem vouches" in text(page.message)
     assert "Name: First" in text(page.message) and "Name: Second" in text(page.message)
 
 
@@ -168,3 +170,11 @@ def test_a_sheet_of_codes_is_said_not_to_be_data():
         value(setup, said).label = meaning
     click(setup, "It is not data")
     assert "holds no records" in str(setup.draft.get("accept"))
+
+
+def test_a_fault_in_one_tool_stands_beside_that_tools_field():
+    tools = "tools: [{name: A, decision: hired}, {name: B, decision: {column: job}}]\n"
+    Path("audit.yml").write_text(AUDIT.partition("decision:")[0] + tools)
+    fields = Workbook("audit.yml").setup.form.fields
+    told = [key for key, own in fields.items() if "not clear" in text(own.problem)]
+    assert [key.rpartition(".")[0] for key in told] == ["tools.1.decision"]
