@@ -45,6 +45,7 @@ class Singles:
     other_scores: Sequence[Variable] = ()
 
     def __getitem__(self, which: np.ndarray) -> "Singles":
+        which = np.flatnonzero(which) if which.dtype == bool else which  # quicker, used so often
         return Singles(
             self.cell[which],
             self.sample[which],

@@ -151,9 +151,9 @@ class Contrasts:
         alone = self.present and self.shown[self.top]
         return "there are under two groups to compare" if alone else str(self.why_not(self.top))
 
-    def pair(self, i: int) -> tuple[Mask, "Contrasts"]:
+    def pair(self, i: int) -> tuple[np.ndarray, "Contrasts"]:
         """The rows of this group and the reference, and the same contrast among those alone."""
-        rows, own = (self.code == i) | (self.code == self.top), copy(self)
+        rows, own = np.flatnonzero((self.code == i) | (self.code == self.top)), copy(self)
         own.code, own.sample = self.code[rows], self.sample[rows]
         own.others, own.compared = [i], [i]
         own.term = Term(codes=(own.code == i).astype(np.int16) - 1)

@@ -40,7 +40,7 @@ class Term(NamedTuple):
         own = self.values[rows]
         return own if self.knot is None else np.maximum(own - self.knot, 0)
 
-    def among(self, rows: Mask) -> "Term":
+    def among(self, rows: np.ndarray) -> "Term":
         values, codes = (None if own is None else own[rows] for own in (self.values, self.codes))
         return self._replace(values=values, codes=codes)
 

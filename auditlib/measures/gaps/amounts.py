@@ -175,8 +175,9 @@ class ComparedAmounts:
             held = models.Held(
                 view, cell, nouns, self.outcome.explained and not (nouns or self.part)
             )
-            controls = [control[groups.used] for control in self.controls]
-            y, binary = self.y[groups.used], self.outcome.binary
+            used = np.flatnonzero(groups.used)
+            controls = [control[used] for control in self.controls]
+            y, binary = self.y[used], self.outcome.binary
             self.models[view] = models.adjust(groups, y, controls, binary, why, held)
         return self.models[view]
 
