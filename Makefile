@@ -54,10 +54,10 @@ lint: tools ## Run ruff on all code and mypy on the library
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 
-bench: tools ## Measure speed and memory beside other tools (about 25 minutes)
+bench: tools ## Measure speed and memory beside other tools (about 20 minutes)
 	"$(BIN)/python" tests/benchmarks/speed.py
 
-simulate: tools ## Measure false findings, power and coverage (about 20 minutes)
+simulate: tools ## Measure false findings, power and coverage (about 10 minutes)
 	"$(BIN)/python" tests/benchmarks/simulate.py
 
 docs: setup ## Regenerate the reference pages and the JSON Schemas
