@@ -23,8 +23,8 @@ def compare_command(args: Namespace) -> int:
     paths = [args.old, args.new, *args.more]
     files = [path.suffix.lower() in (".yml", ".yaml") for path in paths]
     gated = args.gate or args.beyond_chance or (args.tolerance, args.floor) != (None, None)
-    if args.more and (gated or any(files)):
-        raise InputError("Three or more bundles stand side by side. A gate, or pairing, takes two.")
+    if args.more and (gated or args.all or any(files)):
+        raise InputError("Three or more stand side by side. A gate, --all or pairing takes two.")
     if gated and not args.gate:
         raise InputError("--tolerance, --floor and --beyond-chance go with --gate.")
     if any(files) != all(files):
@@ -95,9 +95,10 @@ def _as_json(gate: Gate, *, gated: bool) -> dict[str, object]:
 def _side_by_side(paths: Sequence[Path], args: Namespace) -> int:
     saved = [*map(read_results, paths)]
     shown, rows = table.side_by_side(saved)
-    later = enumerate(saved[1:], 2)
-    limits = [f"1 and {i}: {why}" for i, s in later for why in Comparison(saved[0], s).obstacles]
-    limits[:0] = damage_in(paths)
+    limits = [*damage_in(paths)]
+    for i, later in enumerate(saved[1:], 2):
+        reasons = *Comparison(saved[0], later).obstacles, *caveats(saved[0], later, None)
+        limits += [f"1 and {i}: {why}" for why in reasons]
     if args.json:
         named = [
             {"bundle": str(p), "title": s.title, "date": str(s.date)}
@@ -107,5 +108,5 @@ def _side_by_side(paths: Sequence[Path], args: Namespace) -> int:
         return 0
     for number, (path, audit) in enumerate(zip(paths, saved, strict=True), 1):
         say(f"{path.name}: {audit.title} ({audit.date})", bullet=f"{number}. ")
-    _show([shown, *([Bullets(limits, "Not all can be compared")] if limits else [])])
+    _show([shown, *([Bullets(limits, "Limits of the comparison")] if limits else [])])
     return 0

@@ -290,7 +290,8 @@ def test_the_gate_sets_the_exit_status_and_gives_its_answer_first(saved, capsys)
     status, out = command(capsys, "compare", old, saved, "--gate", "--tolerance", "0.2", "--json")
     assert (status, json.loads(out)["answer"]) == (0, "passed")
     assert command(capsys, "compare", old, saved, "--all")[0] == 0
-    for wrong in ([saved.parent], [saved, "--floor", "0.8"], [saved, saved, "--gate"]):
+    three = ([saved, saved, option] for option in ("--gate", "--all"))
+    for wrong in ([saved.parent], [saved, "--floor", "0.8"], *three):
         assert command(capsys, "compare", old, *wrong)[0] == 2
 
 
@@ -308,6 +309,15 @@ def test_three_bundles_stand_side_by_side_and_are_listed_in_their_folders(
     assert {(entry["bundle"], entry["conclusions"]) for entry in listed} == {
         (f"client/{y}", 2) for y in "abc"
     }
+
+
+def test_side_by_side_a_draft_is_said_to_be_provisional(saved, tmp_path, capsys):
+    text = "sex,hired,n\nF,1,450\nF,0,550\nM,1,500\nM,0,500\nQ,1,90\n"
+    draft = tmp_path / "draft"
+    draft.mkdir()
+    command(capsys, "run", write_audit(draft, text, data={"count": "n"}), "--out", draft / "out")
+    shown = json.loads(command(capsys, "compare", saved, saved, draft / "out", "--json")[1])
+    assert [line[:7] for line in shown["caveats"] if "provisional" in line] == ["1 and 3"]
 
 
 def test_the_previous_audit_measures_a_new_mitigation(saved, tmp_path):
